@@ -1,0 +1,13 @@
+#!/bin/bash
+# Builds the in-tree driver as a peer for the tests: Debian's kernels leave it out.
+kernel=$(basename "$(readlink /vmlinuz)")
+kernel=${kernel#vmlinuz-}
+series=$(cut -d. -f1,2 <<<"$kernel")
+work=$(mktemp -d)
+tar -xf "/usr/src/linux-source-$series.tar.xz" -C "$work" --strip-components=1 \
+	"linux-source-$series/drivers/infiniband/hw/vmw_pvrdma"
+make -j"$(nproc)" -C "/lib/modules/$kernel/build" M="$work/drivers/infiniband/hw/vmw_pvrdma" \
+	CONFIG_INFINIBAND_VMWARE_PVRDMA=m modules
+install -D -m 644 "$work/drivers/infiniband/hw/vmw_pvrdma/vmw_pvrdma.ko" \
+	"/usr/lib/rig/$kernel/vmw_pvrdma.ko"
+rm -r "$work"
