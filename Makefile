@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+KERNEL ?= 6.12
+TESTS ?= tests
+
+.DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
+
+define HELP
+In a guest:
+  make modules [KDIR=dir]        Build ./vmw_pvrdma.ko
+  make provider [RDMA_CORE=dir]  Build build/libpvrdma-rdmav<N>.so
+
+On any Debian or Ubuntu machine, as root or with sudo:
+  make demo                      Boot two guests; run perftest and rping
+  make test [TESTS=args]         Run every test, or those that pytest's args select
+            [KERNEL=series]      Boot 6.1, 6.12 (the default) or newest
+  make lint                      Check style, types and layering
+  make format                    Reformat the C sources
+  make rig-build                 Compile what the tests need, and run nothing
+
+  make clean                     Remove what was built in this checkout
+endef
+
+.PHONY: help modules demo test lint format rig-build clean
+
+help:
+	@: $(info $(HELP))
+
+modules:
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+-include providers/pvrdma/build.mk
+
+# Runs the same target of tests/rig.mk in the rig, with the named package sets.
+in_rig = @tests/harness/rig/enter "$(1) $(if $(filter-out 6.12,$(KERNEL)),kernels)" \
+	make --no-print-directory -f tests/rig.mk -j$(shell nproc) rig/$@ \
+	KERNEL=$(KERNEL) TESTS='$(subst ','\'',$(TESTS))'
+
+demo:
+	$(call in_rig,demo)
+
+test rig-build:
+	$(call in_rig,demo test)
+
+lint format:
+	$(call in_rig,demo test lint)
+
+clean:
+	rm -rf build Module.symvers modules.order vmw_pvrdma.* .*.cmd .*.o drivers/compat/probed.h
+	find drivers \( -name '*.o' -o -name '.*.cmd' \) -delete

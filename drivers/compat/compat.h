@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Supplies the newest kernel's interfaces on older kernels. */
+#ifndef PVRDMA_COMPAT_H
+#define PVRDMA_COMPAT_H
+
+#include <linux/pci.h>
+#include <linux/slab.h>
+
+#include "compat/probed.h"
+
+#ifndef PCI_IRQ_INTX
+#define PCI_IRQ_INTX PCI_IRQ_LEGACY
+#endif
+
+#if __has_include("compat/net.h")
+#include "compat/net.h"
+#endif
+
+#endif

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Registers a PCI driver for each of the adapter's two functions. */
+
+#include <linux/module.h>
+
+#include "net/driver.h"
+
+static int __init pvrdma_init(void)
+{
+	return pvrdma_net_register();
+}
+
+static void __exit pvrdma_exit(void)
+{
+	pvrdma_net_unregister();
+}
+
+module_init(pvrdma_init);
+module_exit(pvrdma_exit);
+
+MODULE_DESCRIPTION("Ethernet and RDMA driver for VMware's paravirtual RDMA adapter");
+MODULE_LICENSE("Dual BSD/GPL");

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+# The linters, which run inside the rig.
+
+SOURCE_DIRS := $(wildcard drivers include providers tests tools)
+C_FILES = $(shell find $(SOURCE_DIRS) -name '*.[ch]' ! -name probed.h)
+KERNEL_C_FILES = $(filter drivers/% include/%,$(C_FILES))
+SCRIPTS = $(shell grep -rlIE '^.!/bin/(ba|busybox )?sh' .ci $(SOURCE_DIRS))
+
+CHECKPATCH := /usr/lib/rig/scripts/checkpatch.pl --quiet --terse --file
+
+LINTERS := $(addprefix lint/,kernel provider clang-format checkpatch-kernel checkpatch-user \
+	shellcheck python)
+.PHONY: rig/lint rig/format $(LINTERS)
+
+rig/lint: $(LINTERS)
+	@echo "lint: clean"
+
+rig/format:
+	@clang-format -i $(C_FILES)
+
+lint/kernel:
+	$(call kbuild,build/rig/lint,$(RELEASE),W=1 KCFLAGS=-Werror C=2 \
+		CF='-D__CHECK_ENDIAN__ -Wsparse-error')
+
+lint/provider: provider-sparse
+
+lint/clang-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint/checkpatch-kernel:
+	@$(CHECKPATCH) --strict $(KERNEL_C_FILES)
+
+# These checks ask for helpers that only the kernel has.
+lint/checkpatch-user:
+	@$(CHECKPATCH) --ignore PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,ARRAY_SIZE \
+		--ignore VOLATILE,STRCPY,STRNCPY,SSCANF_TO_KSTRTO,NAKED_SSCANF,PREFER_FALLTHROUGH \
+		$(filter-out $(KERNEL_C_FILES),$(C_FILES))
+
+lint/shellcheck:
+	@shellcheck $(SCRIPTS)
+
+lint/python:
+	@flake8 --max-line-length 100 tests
+	@mypy --strict --no-error-summary --cache-dir build/rig/mypy tests/harness
