@@ -1,0 +1,45 @@
+"""The kernels that a guest can boot. As a program, prints the release of a series."""
+
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.paths import BUILD
+
+
+@dataclass(frozen=True)
+class Kernel:
+    release: str
+
+    @classmethod
+    def find(cls, series: str) -> "Kernel":
+        """The latest installed release of a series such as "6.12", or the "newest" of all."""
+        releases = [image.name.removeprefix("vmlinuz-") for image in Path("/boot").glob("vmlinuz-*")]
+        matching = [each for each in releases if series == "newest" or each.startswith(f"{series}.")]
+        if not matching:
+            raise LookupError(f"no kernel {series} in the rig, which has {', '.join(releases)}")
+        return cls(max(matching, key=lambda each: [int(n) for n in re.findall(r"\d+", each)]))
+
+    @property
+    def image(self) -> Path:
+        return Path(f"/boot/vmlinuz-{self.release}")
+
+    @property
+    def initramfs(self) -> Path:
+        return BUILD / "rig/kernel" / self.release / "initramfs"
+
+    @property
+    def our_module(self) -> Path:
+        return BUILD / "rig/kernel" / self.release / "vmw_pvrdma.ko"
+
+    @property
+    def in_tree_module(self) -> Path:
+        return Path("/usr/lib/rig") / self.release / "vmw_pvrdma.ko"
+
+
+if __name__ == "__main__":
+    try:
+        print(Kernel.find(sys.argv[1]).release)
+    except LookupError as error:
+        sys.exit(str(error))

@@ -1,0 +1,121 @@
+"""One QEMU process: its command line, monitor and console."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from qemu.qmp.legacy import QEMUMonitorProtocol
+
+from harness.kernel import Kernel
+from harness.topology import Adapter, Topology
+from harness.wait import end_process, wait_for
+
+BOOT_TIMEOUT = 120
+REPLY_TIMEOUT = 60
+
+# The console gets warnings and worse, so whatever appears there is news.
+KERNEL_ARGUMENTS = "console=ttyS0 loglevel=5 panic=-1 mitigations=off no_timer_check"
+
+
+def accelerator() -> list[str]:
+    """/dev/kvm can open on a machine that cannot run a guest, so ask the CPU too."""
+    has_extensions = re.search(r"\b(vmx|svm)\b", Path("/proc/cpuinfo").read_text())
+    if has_extensions and os.access("/dev/kvm", os.R_OK | os.W_OK):
+        return ["-accel", "kvm", "-cpu", "host"]
+    return ["-accel", "tcg", "-cpu", "Nehalem"]
+
+
+def adapter_arguments(adapter: Adapter, directory: Path) -> list[str]:
+    link = f"link{adapter.index}"
+    rdma_function = {
+        "driver": "vfio-user-pci",
+        "addr": f"{adapter.slot:x}.1",
+        "socket": {"type": "unix", "path": str(directory / adapter.rdma_socket)},
+        "rombar": 0,
+        # The device's registers act before the write returns.
+        "x-no-posted-writes": True,
+    }
+    return [
+        "-netdev",
+        f"dgram,id={link},local.type=unix,local.path={directory / adapter.ethernet_socket},"
+        f"remote.type=unix,remote.path={directory / adapter.peer.ethernet_socket}",
+        "-device",
+        f"vmxnet3,netdev={link},mac={adapter.mac},addr={adapter.slot:x}.0,multifunction=on,"
+        "romfile=",
+        "-device",
+        json.dumps(rdma_function),
+    ]
+
+
+class Machine:
+    def __init__(self, number: int, topology: Topology, directory: Path) -> None:
+        self.kernel = Kernel.find(topology.kernel)
+        self.console = directory / f"guest{number}.console"
+        self.agent_socket = directory / f"guest{number}.agent"
+        self._monitor_socket = directory / f"guest{number}.monitor"
+        self._monitor: QEMUMonitorProtocol | None = None
+        command = self._command(topology)
+        for adapter in topology.adapters_of(number):
+            command += adapter_arguments(adapter, directory)
+        with self.console.open("wb") as console:
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=console, stderr=subprocess.STDOUT
+            )
+
+    def _command(self, topology: Topology) -> list[str]:
+        options = [
+            ("-machine", "q35,memory-backend=ram,sata=off,smbus=off,i8042=off"),
+            ("-object", f"memory-backend-memfd,id=ram,size={topology.memory_mib}M,share=on"),
+            ("-smp", str(topology.cpus)),
+            ("-kernel", str(self.kernel.image)),
+            ("-initrd", str(self.kernel.initramfs)),
+            ("-append", KERNEL_ARGUMENTS),
+            ("-display", "none"),
+            ("-serial", "stdio"),
+            ("-qmp", f"unix:{self._monitor_socket},server=on,wait=off"),
+            ("-fsdev", "local,id=rig,path=/,security_model=none,readonly=on,multidevs=remap"),
+            ("-device", "virtio-9p-pci,fsdev=rig,mount_tag=rig,addr=2"),
+            ("-chardev", f"socket,id=agent,path={self.agent_socket},server=on,wait=off"),
+            ("-device", "virtio-serial-pci,max_ports=2,addr=3"),
+            ("-device", "virtserialport,chardev=agent,name=org.qemu.guest_agent.0"),
+        ]
+        words = [word for option in options for word in option]
+        return ["qemu-system-x86_64", "-nodefaults", "-no-reboot", *accelerator(), *words]
+
+    def wait_until_booted(self) -> None:
+        wait_for("QEMU to start", lambda: self._alive() and self.agent_socket.exists(), BOOT_TIMEOUT)
+        wait_for("QEMU's monitor", lambda: self._alive() and self._monitor_socket.exists())
+        self._monitor = QEMUMonitorProtocol(str(self._monitor_socket))
+        self._monitor.settimeout(REPLY_TIMEOUT)
+        self._monitor.connect()
+        wait_for("the guest to boot", lambda: self._alive() and self._agent_is_up(), BOOT_TIMEOUT)
+
+    def _alive(self) -> bool:
+        if self._process.poll() is not None:
+            raise RuntimeError(f"QEMU ended with status {self._process.returncode}")
+        return True
+
+    def _agent_is_up(self) -> bool:
+        devices = self.qmp("query-chardev")
+        return any(each["label"] == "agent" and each["frontend-open"] for each in devices)
+
+    def qmp(self, command: str, **arguments: Any) -> Any:
+        assert self._monitor
+        return self._monitor.cmd(command, **arguments)
+
+    def close(self) -> None:
+        try:
+            if self._monitor:
+                disconnect(self._monitor)
+        finally:
+            end_process(self._process)
+
+
+def disconnect(connection: QEMUMonitorProtocol) -> None:
+    try:
+        connection.close()
+    except (EOFError, OSError):
+        pass  # QEMU went first, which whoever was using it has reported.

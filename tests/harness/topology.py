@@ -1,0 +1,66 @@
+"""The virtual hardware of a pair of guests. Adapter n of one is wired to adapter n of the other."""
+
+from dataclasses import dataclass
+
+GUESTS = 2
+FIRST_SLOT = 5
+
+
+@dataclass(frozen=True)
+class Adapter:
+    guest: int
+    index: int
+
+    @property
+    def device(self) -> int:
+        """Its number in the model."""
+        return self.index * GUESTS + self.guest
+
+    @property
+    def peer(self) -> "Adapter":
+        return Adapter(1 - self.guest, self.index)
+
+    @property
+    def slot(self) -> int:
+        return FIRST_SLOT + self.index
+
+    def pci_address(self, function: int) -> str:
+        return f"0000:00:{self.slot:02x}.{function}"
+
+    @property
+    def mac(self) -> str:
+        return f"00:50:56:00:{self.index:02x}:{self.guest + 1:02x}"
+
+    @property
+    def ipv4(self) -> str:
+        """In a /28."""
+        return f"192.0.2.{self.index * 16 + self.guest + 1}"
+
+    @property
+    def ipv6(self) -> str:
+        """In a /64."""
+        return f"2001:db8:{self.index + 1}::{self.guest + 1}"
+
+    @property
+    def rdma_socket(self) -> str:
+        return f"rdma{self.device}.sock"
+
+    @property
+    def ethernet_socket(self) -> str:
+        return f"eth{self.device}.sock"
+
+
+@dataclass(frozen=True)
+class Topology:
+    kernel: str = "6.12"
+    cpus: int = 1
+    memory_mib: int = 1024
+    adapters: int = 1
+
+    def adapters_of(self, guest: int) -> list[Adapter]:
+        return [Adapter(guest, index) for index in range(self.adapters)]
+
+    def all_adapters(self) -> list[Adapter]:
+        """In the order of their numbers in the model."""
+        adapters = [adapter for guest in range(GUESTS) for adapter in self.adapters_of(guest)]
+        return sorted(adapters, key=lambda adapter: adapter.device)

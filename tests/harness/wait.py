@@ -1,0 +1,27 @@
+"""Waiting, always with a time limit."""
+
+import subprocess
+import time
+from collections.abc import Callable
+from typing import Any
+
+
+def wait_for[T](what: str, attempt: Callable[[], T | None], timeout: float = 30) -> T:
+    """Repeats attempt until it returns something true. Backs off, to leave the guests the CPU."""
+    deadline = time.monotonic() + timeout
+    pause = 0.01
+    while not (result := attempt()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {timeout:g} s for {what}")
+        time.sleep(pause)
+        pause = min(pause * 1.3, 0.25)
+    return result
+
+
+def end_process(process: subprocess.Popen[Any]) -> None:
+    process.terminate()
+    try:
+        process.wait(10)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait(10)
