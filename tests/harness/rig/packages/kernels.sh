@@ -7,6 +7,6 @@ apt-get update
 for suite in bookworm trixie-backports; do
 	mapfile -t packages < <(apt-cache depends --important linux-{image,headers}-amd64/$suite |
 		awk '$1 == "Depends:" && $2 ~ /^linux-(image|headers)-[0-9]/ { print $2 }')
-	apt-get install -y "${packages[@]}"
+	apt-get install -y -t trixie-backports "${packages[@]}"
 done
 rm /etc/apt/sources.list.d/bookworm.list
