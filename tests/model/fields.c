@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "fields.h"
+
+const struct field *field_find(const struct field *fields, const char *name)
+{
+	for (; fields->name; fields++)
+		if (!strcmp(fields->name, name))
+			return fields;
+	return NULL;
+}
+
+static bool parse_name(const char *const *names, json_object *value, uint64_t *number)
+{
+	if (!json_object_is_type(value, json_type_string))
+		return false;
+	for (*number = 0; names[*number]; ++*number)
+		if (!strcmp(names[*number], json_object_get_string(value)))
+			return true;
+	return false;
+}
+
+static bool parse_number(json_object *value, uint64_t *number)
+{
+	*number = json_object_get_uint64(value);
+	return json_object_is_type(value, json_type_boolean) ||
+	       (json_object_is_type(value, json_type_int) && json_object_get_int64(value) >= 0);
+}
+
+bool field_parse(const struct field *field, void *base, json_object *value)
+{
+	uint64_t number;
+
+	if (!(field->names ? parse_name(field->names, value, &number) :
+			     parse_number(value, &number)))
+		return false;
+	if (field->size < sizeof(number) && number >> (CHAR_BIT * field->size))
+		return false;
+	memcpy((char *)base + field->offset, &number, field->size);
+	return true;
+}
+
+static void put_bytes(json_object *object, const char *name, const uint8_t *bytes, size_t size)
+{
+	char *text = zalloc(2 * size + 1, 1);
+
+	for (size_t i = 0; i < size; i++)
+		sprintf(text + 2 * i, "%02x", bytes[i]);
+	put_string(object, name, text);
+	free(text);
+}
+
+void fields_write(json_object *object, const struct field *fields, const void *base)
+{
+	for (; fields->name; fields++) {
+		const uint8_t *bytes = (const uint8_t *)base + fields->offset;
+		uint64_t number = 0;
+
+		if (fields->size > sizeof(number) || !is_power_of_two(fields->size)) {
+			put_bytes(object, fields->name, bytes, fields->size);
+			continue;
+		}
+		memcpy(&number, bytes, fields->size);
+		put_number(object, fields->name, number);
+	}
+}
+
+void put_number(json_object *object, const char *name, uint64_t value)
+{
+	json_object_object_add(object, name, json_object_new_uint64(value));
+}
+
+void put_string(json_object *object, const char *name, const char *value)
+{
+	json_object_object_add(object, name, json_object_new_string(value));
+}
+
+json_object *put_object(json_object *object, const char *name)
+{
+	json_object *child = json_object_new_object();
+
+	json_object_object_add(object, name, child);
+	return child;
+}
+
+const char *failure(const char *format, ...)
+{
+	static char text[256];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	return text;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Moves the members of a structure to and from JSON, by name. */
+#ifndef MODEL_FIELDS_H
+#define MODEL_FIELDS_H
+
+#include <json-c/json.h>
+
+#include "base.h"
+
+/* A list of these ends with an empty one. */
+struct field {
+	const char *name;
+	size_t offset;
+	size_t size;
+	/* If set, JSON holds the name at the value's index. The names end with NULL. */
+	const char *const *names;
+};
+
+#define NAMED_FIELD(type, member, value_names) \
+	{ #member, offsetof(type, member), sizeof(((type *)0)->member), value_names }
+#define FIELD(type, member) NAMED_FIELD(type, member, NULL)
+
+const struct field *field_find(const struct field *fields, const char *name);
+/* Fails if the value is of the wrong type or does not fit. */
+bool field_parse(const struct field *field, void *base, json_object *value);
+/* A member wider than an integer, or of an odd width, is written in hexadecimal. */
+void fields_write(json_object *object, const struct field *fields, const void *base);
+
+void put_number(json_object *object, const char *name, uint64_t value);
+void put_string(json_object *object, const char *name, const char *value);
+json_object *put_object(json_object *object, const char *name);
+
+/* Makes the text of a control command's failure, which lasts until the next. */
+PRINTF_LIKE(1) const char *failure(const char *format, ...);
+
+#endif

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <linux/vfio.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "device.h"
+
+static const struct irq_wiring wirings[] = {
+	{ "msix3", VFIO_PCI_MSIX_IRQ_INDEX, 3 }, { "msix2", VFIO_PCI_MSIX_IRQ_INDEX, 2 },
+	{ "msix1", VFIO_PCI_MSIX_IRQ_INDEX, 1 }, { "msi", VFIO_PCI_MSI_IRQ_INDEX, 1 },
+	{ "intx", VFIO_PCI_INTX_IRQ_INDEX, 1 },
+};
+
+const struct irq_wiring *irq_wiring_named(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(wirings); i++)
+		if (!strcmp(wirings[i].name, name))
+			return &wirings[i];
+	return NULL;
+}
+
+void irq_init(struct irq *irq, const struct irq_wiring *wiring)
+{
+	irq->wiring = wiring;
+	for (int vector = 0; vector < PVRDMA_MAX_INTERRUPTS; vector++)
+		irq->eventfds[vector] = -1;
+}
+
+void irq_reset(struct irq *irq)
+{
+	irq->icr = 0;
+	irq->unsent = 0;
+	irq->imr = UINT32_MAX;
+}
+
+void irq_connect(struct irq *irq, uint32_t vector, int eventfd)
+{
+	if (irq->eventfds[vector] >= 0)
+		close(irq->eventfds[vector]);
+	irq->eventfds[vector] = eventfd;
+	irq->intx_masked = false;
+}
+
+void irq_disconnect_all(struct irq *irq)
+{
+	for (int vector = 0; vector < PVRDMA_MAX_INTERRUPTS; vector++)
+		irq_connect(irq, vector, -1);
+}
+
+/* A cause that has no vector of its own shares the first. */
+static void signal_vector(const struct irq *irq, int vector)
+{
+	int eventfd = irq->eventfds[irq->eventfds[vector] >= 0 ? vector : 0];
+
+	if (eventfd >= 0)
+		eventfd_write(eventfd, 1);
+}
+
+void irq_send_pending(struct device *dev)
+{
+	struct irq *irq = &dev->irq;
+
+	if (irq->imr)
+		return;
+
+	if (irq->wiring->vfio_index != VFIO_PCI_INTX_IRQ_INDEX) {
+		for (int vector = 0; vector < PVRDMA_MAX_INTERRUPTS; vector++)
+			if (irq->unsent & (1 << vector))
+				signal_vector(irq, vector);
+	} else if (irq->icr && !irq->intx_masked) {
+		irq->intx_masked = true;
+		signal_vector(irq, 0);
+	}
+	irq->unsent = 0;
+}
+
+void irq_mask_intx(struct device *dev, bool masked)
+{
+	dev->irq.intx_masked = masked;
+	irq_send_pending(dev);
+}
+
+void irq_raise(struct device *dev, uint32_t causes)
+{
+	dev->irq.icr |= causes;
+	dev->irq.unsent |= causes;
+	irq_send_pending(dev);
+}
+
+uint32_t irq_read_icr(struct device *dev)
+{
+	uint32_t causes = dev->irq.icr;
+
+	dev->irq.icr = 0;
+	return causes;
+}
+
+void irq_write_imr(struct device *dev, uint32_t value)
+{
+	if (value && value != UINT32_MAX)
+		complain(dev, "IMR written with %#x, neither 0 nor all ones (U20)", value);
+	dev->irq.imr = value;
+	irq_send_pending(dev);
+}

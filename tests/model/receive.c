@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Consumes a receive WQE for an arriving message. */
+
+#include "device.h"
+#include "transfer.h"
+
+static enum pvrdma_wc_status place(const struct qp *receiver, const struct recv_wqe *wqe,
+				   const struct buffer *payload, const void *header,
+				   uint32_t header_size)
+{
+	const struct pd *pd = receiver->srq ? receiver->srq->pd : receiver->pd;
+	struct buffer buffer;
+
+	if (!buffer_resolve(&buffer, pd, wqe->sges, wqe->hdr.num_sge, PVRDMA_ACCESS_LOCAL_WRITE))
+		return PVRDMA_WC_LOC_PROT_ERR;
+	if (buffer.length < header_size + payload->length)
+		return PVRDMA_WC_LOC_LEN_ERR;
+	buffer_write(&buffer, 0, header, header_size);
+	buffer_copy(&buffer, header_size, payload);
+	return PVRDMA_WC_SUCCESS;
+}
+
+enum pvrdma_wc_status receive(struct transfer *transfer, struct qp *receiver,
+			      struct pvrdma_cqe *cqe, const struct buffer *payload,
+			      const void *header, uint32_t header_size)
+{
+	const struct pvrdma_sq_wqe_hdr *sent = &transfer->wqe.hdr;
+	struct wq *wq = qp_receive_queue(receiver);
+	struct recv_wqe wqe;
+
+	if (!wq_peek_recv(wq, &wqe))
+		cqe->status = PVRDMA_WC_LOC_QP_OP_ERR;
+	else if (payload)
+		cqe->status = place(receiver, &wqe, payload, header, header_size);
+	wq_take(wq);
+	if (receiver->srq)
+		srq_check_limit(receiver->srq);
+
+	cqe->wr_id = wqe.hdr.wr_id;
+	cqe->qp = receiver->object.handle;
+	cqe->byte_len = header_size + transfer->local.length;
+	cqe->src_qp = transfer->qp->qpn;
+	cqe->pkey_index = receiver->attr.pkey_index;
+	cqe->port_num = PORT_NUMBER;
+	if (sent->opcode == PVRDMA_WR_SEND_WITH_IMM ||
+	    sent->opcode == PVRDMA_WR_RDMA_WRITE_WITH_IMM) {
+		cqe->wc_flags |= PVRDMA_WC_WITH_IMM;
+		cqe->imm_data = sent->ex.imm_data;
+	}
+	if (cqe->status) {
+		note(receiver->object.dev, "a receive on qp %u failed with status %u",
+		     receiver->object.handle, cqe->status);
+		transfer->casualty = receiver;
+	}
+	cq_complete(receiver->recv_cq, wq, cqe, sent->send_flags & PVRDMA_SEND_SOLICITED);
+	return cqe->status;
+}

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A device's counters and state, as JSON. */
+#ifndef MODEL_STATUS_H
+#define MODEL_STATUS_H
+
+#include "fields.h"
+
+void status_write(json_object *status, const struct device *dev);
+
+#endif

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* One attempt at one send WQE: by rc.c or ud.c, and receive.c at the far end. */
+#ifndef MODEL_TRANSFER_H
+#define MODEL_TRANSFER_H
+
+#include "qp.h"
+
+#define FOREVER UINT64_MAX
+
+struct transfer {
+	struct qp *qp;
+	struct send_wqe wqe;
+	struct buffer local;
+
+	/* How long a RETRY_EXC_ERR or RNR_RETRY_EXC_ERR may be retried before it stands. */
+	uint64_t patience_ns;
+	struct wq *empty_queue;
+	/* A receiver that is to enter the error state once the sender has its completion. */
+	struct qp *casualty;
+};
+
+enum pvrdma_wc_status rc_transfer(struct transfer *transfer);
+enum pvrdma_wc_status ud_transfer(struct transfer *transfer);
+
+/*
+ * Takes a receive WQE, which must be there, and completes it with @cqe. If @payload is set, it is
+ * placed there, after @header_size bytes of @header. Returns the status that the receiver got.
+ */
+enum pvrdma_wc_status receive(struct transfer *transfer, struct qp *receiver,
+			      struct pvrdma_cqe *cqe, const struct buffer *payload,
+			      const void *header, uint32_t header_size);
+
+#endif
