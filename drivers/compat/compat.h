@@ -12,8 +12,6 @@
 #define PCI_IRQ_INTX PCI_IRQ_LEGACY
 #endif
 
-#if __has_include("compat/net.h")
 #include "compat/net.h"
-#endif
 
 #endif

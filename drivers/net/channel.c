@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Binds queues to their interrupts and polls. */
+
+#include <linux/interrupt.h>
+
+#include "compat/compat.h"
+#include "net/net.h"
+
+static int pvrdma_channel_poll(struct napi_struct *napi, int budget)
+{
+	struct pvrdma_channel *channel = container_of(napi, struct pvrdma_channel, napi);
+	int work;
+
+	pvrdma_txq_poll(&channel->txq, budget);
+	work = pvrdma_rxq_poll(&channel->rxq, budget);
+
+	if (work < budget && napi_complete_done(napi, work))
+		pvrdma_nic_unmask_intr(&channel->eth->nic, channel->intr);
+	return work;
+}
+
+static void pvrdma_eth_check_events(struct pvrdma_eth *eth)
+{
+	u32 events = pvrdma_nic_take_events(&eth->nic);
+
+	if (events)
+		pvrdma_eth_post_events(eth, events);
+}
+
+static irqreturn_t pvrdma_channel_irq(int irq, void *data)
+{
+	struct pvrdma_channel *channel = data;
+
+	if (!pvrdma_nic_claim_intr(&channel->eth->nic, channel->intr))
+		return IRQ_NONE;
+
+	if (channel->intr == PVRDMA_NIC_EVENT_INTR)
+		pvrdma_eth_check_events(channel->eth);
+	napi_schedule_irqoff(&channel->napi);
+	return IRQ_HANDLED;
+}
+
+static irqreturn_t pvrdma_event_irq(int irq, void *data)
+{
+	struct pvrdma_eth *eth = data;
+
+	if (!pvrdma_nic_claim_intr(&eth->nic, PVRDMA_NIC_EVENT_INTR))
+		return IRQ_NONE;
+
+	pvrdma_eth_check_events(eth);
+	pvrdma_nic_unmask_intr(&eth->nic, PVRDMA_NIC_EVENT_INTR);
+	return IRQ_HANDLED;
+}
+
+static int pvrdma_event_request_irq(struct pvrdma_eth *eth)
+{
+	if (!pvrdma_nic_has_event_vector(&eth->nic))
+		return 0;
+
+	snprintf(eth->event_irq_name, sizeof(eth->event_irq_name), "%s-event", eth->netdev->name);
+	return request_irq(pci_irq_vector(eth->nic.pdev, PVRDMA_NIC_EVENT_INTR), pvrdma_event_irq,
+			   0, eth->event_irq_name, eth);
+}
+
+static void pvrdma_event_free_irq(struct pvrdma_eth *eth)
+{
+	if (pvrdma_nic_has_event_vector(&eth->nic))
+		free_irq(pci_irq_vector(eth->nic.pdev, PVRDMA_NIC_EVENT_INTR), eth);
+}
+
+static int pvrdma_channel_start(struct pvrdma_channel *channel)
+{
+	struct pvrdma_eth *eth = channel->eth;
+
+	pvrdma_txq_start(&channel->txq);
+	pvrdma_rxq_start(&channel->rxq);
+
+	snprintf(channel->irq_name, sizeof(channel->irq_name), "%s-rxtx-%u", eth->netdev->name,
+		 channel->rxq.index);
+	return request_irq(pci_irq_vector(eth->nic.pdev, channel->intr), pvrdma_channel_irq,
+			   eth->nic.msi ? 0 : IRQF_SHARED, channel->irq_name, channel);
+}
+
+static void pvrdma_channel_stop(struct pvrdma_channel *channel)
+{
+	free_irq(pci_irq_vector(channel->eth->nic.pdev, channel->intr), channel);
+	pvrdma_rxq_stop(&channel->rxq);
+	pvrdma_txq_stop(&channel->txq);
+}
+
+/* Readies the rings and the handlers for a device that is about to be activated. */
+int pvrdma_channels_start(struct pvrdma_eth *eth)
+{
+	struct pvrdma_channels *channels = eth->channels;
+	int err;
+	u32 i;
+
+	err = pvrdma_event_request_irq(eth);
+	if (err)
+		return err;
+
+	for (i = 0; i < channels->count; i++) {
+		err = pvrdma_channel_start(&channels->channel[i]);
+		if (err)
+			goto stop_channels;
+	}
+	return 0;
+
+stop_channels:
+	while (i--)
+		pvrdma_channel_stop(&channels->channel[i]);
+	pvrdma_event_free_irq(eth);
+	return err;
+}
+
+void pvrdma_channels_stop(struct pvrdma_eth *eth)
+{
+	for (u32 i = 0; i < eth->channels->count; i++)
+		pvrdma_channel_stop(&eth->channels->channel[i]);
+	pvrdma_event_free_irq(eth);
+}
+
+/* Lets traffic flow through an active device. */
+void pvrdma_channels_enable(struct pvrdma_eth *eth)
+{
+	for (u32 i = 0; i < eth->channels->count; i++) {
+		struct pvrdma_channel *channel = &eth->channels->channel[i];
+
+		pvrdma_rxq_kick(&channel->rxq);
+		napi_enable(&channel->napi);
+	}
+	pvrdma_nic_enable_intrs(&eth->nic);
+	netif_tx_wake_all_queues(eth->netdev);
+}
+
+void pvrdma_channels_disable(struct pvrdma_eth *eth)
+{
+	for (u32 i = 0; i < eth->channels->count; i++) {
+		struct pvrdma_channel *channel = &eth->channels->channel[i];
+
+		/* This comes first, since a poll can wake its transmit queue. */
+		napi_disable(&channel->napi);
+		/* The carrier stays on, so the watchdog would take an idle queue for a hung one. */
+		txq_trans_cond_update(channel->txq.stack_queue);
+	}
+	netif_tx_disable(eth->netdev);
+	pvrdma_nic_disable_intrs(&eth->nic);
+}
+
+static int pvrdma_channel_alloc(struct pvrdma_channel *channel, struct pvrdma_eth *eth, u32 index,
+				const struct pvrdma_nic_config *config)
+{
+	int err;
+
+	channel->eth = eth;
+	channel->intr = pvrdma_nic_queue_intr(&eth->nic, index);
+	channel->txq = (struct pvrdma_txq){
+		.nic = &eth->nic,
+		.index = index,
+		.stack_queue = netdev_get_tx_queue(eth->netdev, index),
+		.xmit_counters = &eth->xmit_counters[index],
+		.poll_counters = &eth->poll_counters[index],
+	};
+	channel->rxq = (struct pvrdma_rxq){
+		.nic = &eth->nic,
+		.index = index,
+		.napi = &channel->napi,
+		.counters = &eth->poll_counters[index],
+	};
+	netif_napi_add(eth->netdev, &channel->napi, pvrdma_channel_poll);
+
+	err = pvrdma_txq_alloc(&channel->txq, config);
+	if (err)
+		goto delete_napi;
+
+	err = pvrdma_rxq_alloc(&channel->rxq, config);
+	if (err)
+		goto free_txq;
+	return 0;
+
+free_txq:
+	pvrdma_txq_free(&channel->txq);
+delete_napi:
+	netif_napi_del(&channel->napi);
+	return err;
+}
+
+static void pvrdma_channel_free(struct pvrdma_channel *channel)
+{
+	pvrdma_rxq_free(&channel->rxq);
+	pvrdma_txq_free(&channel->txq);
+	netif_napi_del(&channel->napi);
+}
+
+/* Touches neither the device nor the channels in use. */
+struct pvrdma_channels *pvrdma_channels_alloc(struct pvrdma_eth *eth,
+					      const struct pvrdma_nic_config *config)
+{
+	struct pvrdma_channels *channels;
+
+	channels = kvzalloc(struct_size(channels, channel, config->nqueues), GFP_KERNEL);
+	if (!channels)
+		return ERR_PTR(-ENOMEM);
+
+	for (u32 i = 0; i < config->nqueues; i++) {
+		int err = pvrdma_channel_alloc(&channels->channel[i], eth, i, config);
+
+		if (err) {
+			pvrdma_channels_free(channels);
+			return ERR_PTR(err);
+		}
+		channels->count++;
+	}
+	return channels;
+}
+
+void pvrdma_channels_free(struct pvrdma_channels *channels)
+{
+	for (u32 i = 0; i < channels->count; i++)
+		pvrdma_channel_free(&channels->channel[i]);
+	kvfree(channels);
+}

@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The one way to start and stop function 0, and every occasion for it. */
+
+#include <linux/rtnetlink.h>
+
+#include "compat/compat.h"
+#include "net/net.h"
+#include "pair/pair.h"
+
+static void pvrdma_eth_update_link(struct pvrdma_eth *eth)
+{
+	if (pvrdma_nic_get_link(&eth->nic, &eth->speed_mbps))
+		netif_carrier_on(eth->netdev);
+	else
+		netif_carrier_off(eth->netdev);
+}
+
+static int pvrdma_eth_start(struct pvrdma_eth *eth)
+{
+	struct net_device *netdev = eth->netdev;
+	int err;
+
+	ASSERT_RTNL();
+
+	err = netif_set_real_num_queues(netdev, eth->config.nqueues, eth->config.nqueues);
+	if (err)
+		return err;
+
+	pvrdma_nic_write_config(&eth->nic, &eth->config,
+				pvrdma_eth_device_features(netdev->features));
+	err = pvrdma_channels_start(eth);
+	if (err)
+		return err;
+
+	err = pvrdma_nic_activate(&eth->nic, netdev->dev_addr);
+	if (err) {
+		pvrdma_channels_stop(eth);
+		return err;
+	}
+
+	pvrdma_eth_load_filter(eth, netdev->features);
+	pvrdma_channels_enable(eth);
+	pvrdma_eth_update_link(eth);
+	eth->started = true;
+	return 0;
+}
+
+/* Leaves the carrier alone, so that a restart does not look like a lost link. */
+static void pvrdma_eth_stop(struct pvrdma_eth *eth)
+{
+	ASSERT_RTNL();
+
+	if (!eth->started)
+		return;
+
+	eth->started = false;
+	pvrdma_channels_disable(eth);
+	pvrdma_nic_deactivate(&eth->nic);
+	pvrdma_channels_stop(eth);
+	atomic_set(&eth->events, 0);
+}
+
+/* Starts a netdev that is up. If that fails it stays up, without carrier, until the next try. */
+static int pvrdma_eth_start_again(struct pvrdma_eth *eth)
+{
+	int err = pvrdma_eth_start(eth);
+
+	if (err) {
+		netdev_err(eth->netdev, "cannot restart: %pe\n", ERR_PTR(err));
+		netif_carrier_off(eth->netdev);
+		return err;
+	}
+
+	pvrdma_pair_report_restart(eth->netdev);
+	return 0;
+}
+
+int pvrdma_eth_open(struct net_device *netdev)
+{
+	struct pvrdma_eth *eth = netdev_priv(netdev);
+	struct pvrdma_channels *channels;
+	int err;
+
+	channels = pvrdma_channels_alloc(eth, &eth->config);
+	if (IS_ERR(channels))
+		return PTR_ERR(channels);
+
+	eth->channels = channels;
+	err = pvrdma_eth_start(eth);
+	if (err) {
+		eth->channels = NULL;
+		pvrdma_channels_free(channels);
+	}
+	return err;
+}
+
+int pvrdma_eth_close(struct net_device *netdev)
+{
+	struct pvrdma_eth *eth = netdev_priv(netdev);
+
+	netif_carrier_off(netdev);
+	pvrdma_eth_stop(eth);
+	pvrdma_channels_free(eth->channels);
+	eth->channels = NULL;
+	return 0;
+}
+
+/* Restarts with other settings and channels, or else with the ones it had. */
+static int pvrdma_eth_switch(struct pvrdma_eth *eth, const struct pvrdma_nic_config *config,
+			     struct pvrdma_channels *channels)
+{
+	struct pvrdma_channels *old_channels = eth->channels;
+	struct pvrdma_nic_config old_config = eth->config;
+	int err;
+
+	pvrdma_eth_stop(eth);
+	eth->config = *config;
+	eth->channels = channels;
+
+	err = pvrdma_eth_start(eth);
+	if (err) {
+		eth->config = old_config;
+		eth->channels = old_channels;
+		pvrdma_eth_start_again(eth);
+		return err;
+	}
+
+	pvrdma_pair_report_restart(eth->netdev);
+	return 0;
+}
+
+static bool pvrdma_eth_same_rings(const struct pvrdma_nic_config *a,
+				  const struct pvrdma_nic_config *b)
+{
+	return a->nqueues == b->nqueues && a->tx_size == b->tx_size &&
+	       !memcmp(a->rx_size, b->rx_size, sizeof(a->rx_size));
+}
+
+/* Applies new settings. On failure the old ones remain in force. */
+int pvrdma_eth_reconfigure(struct pvrdma_eth *eth, const struct pvrdma_nic_config *config)
+{
+	struct pvrdma_channels *old_channels = eth->channels;
+	struct pvrdma_channels *channels;
+	int err;
+
+	ASSERT_RTNL();
+
+	/* A restart may disturb RDMA, so make none that is needless. */
+	if (!memcmp(config, &eth->config, sizeof(*config)))
+		return 0;
+
+	if (!old_channels) {
+		err = netif_set_real_num_queues(eth->netdev, config->nqueues, config->nqueues);
+		if (!err)
+			eth->config = *config;
+		return err;
+	}
+
+	if (pvrdma_eth_same_rings(config, &eth->config))
+		return pvrdma_eth_switch(eth, config, old_channels);
+
+	channels = pvrdma_channels_alloc(eth, config);
+	if (IS_ERR(channels))
+		return PTR_ERR(channels);
+
+	err = pvrdma_eth_switch(eth, config, channels);
+	pvrdma_channels_free(err ? channels : old_channels);
+	return err;
+}
+
+/* Ends all DMA and interrupts, until pvrdma_eth_resume(). */
+void pvrdma_eth_suspend(struct pvrdma_eth *eth)
+{
+	rtnl_lock();
+	pvrdma_eth_stop(eth);
+	netif_device_detach(eth->netdev);
+	rtnl_unlock();
+}
+
+int pvrdma_eth_resume(struct pvrdma_eth *eth)
+{
+	int err = 0;
+
+	rtnl_lock();
+	if (!netif_device_present(eth->netdev)) {
+		/* After hibernation, the kernel that loaded the image may have left it running. */
+		err = pvrdma_nic_reset(&eth->nic);
+		if (!err && eth->channels)
+			err = pvrdma_eth_start_again(eth);
+		/* Attaching wakes the transmit queues, so a device that failed stays detached. */
+		if (err)
+			netif_carrier_off(eth->netdev);
+		else
+			netif_device_attach(eth->netdev);
+	}
+	rtnl_unlock();
+	return err;
+}
+
+/* The device cannot restart one queue alone. */
+static void pvrdma_eth_recover(struct pvrdma_eth *eth)
+{
+	if (net_ratelimit())
+		netdev_warn(eth->netdev, "a queue has stopped; restarting\n");
+	pvrdma_nic_log_queue_errors(&eth->nic);
+
+	eth->recoveries++;
+	pvrdma_eth_stop(eth);
+	pvrdma_eth_start_again(eth);
+}
+
+void pvrdma_eth_event_work(struct work_struct *work)
+{
+	struct pvrdma_eth *eth = container_of(work, struct pvrdma_eth, event_work);
+	u32 events;
+
+	rtnl_lock();
+	events = atomic_xchg(&eth->events, 0);
+	if (eth->started) {
+		if (events & (VMXNET3_ECR_TQERR | VMXNET3_ECR_RQERR))
+			pvrdma_eth_recover(eth);
+		else if (events & VMXNET3_ECR_LINK)
+			pvrdma_eth_update_link(eth);
+	}
+	rtnl_unlock();
+}

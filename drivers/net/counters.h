@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The driver's own counters. They belong to the adapter, and so outlive any ring. */
+#ifndef PVRDMA_NET_COUNTERS_H
+#define PVRDMA_NET_COUNTERS_H
+
+#include <linux/cache.h>
+#include <linux/u64_stats_sync.h>
+
+enum pvrdma_eth_counter {
+	PVRDMA_TX_PACKETS,
+	PVRDMA_TX_BYTES,
+	PVRDMA_TX_DOORBELLS,
+	PVRDMA_TX_RING_FULL,
+	PVRDMA_TX_LINEARIZED,
+	PVRDMA_TX_DROPPED,
+	PVRDMA_TX_BAD_COMPLETIONS,
+	PVRDMA_RX_PACKETS,
+	PVRDMA_RX_BYTES,
+	PVRDMA_RX_CSUM_VERIFIED,
+	PVRDMA_RX_ALLOC_FAILURES,
+	PVRDMA_RX_FRAME_ERRORS,
+	PVRDMA_RX_BAD_COMPLETIONS,
+	PVRDMA_ETH_COUNTERS,
+};
+
+/* A set has one writer: a queue's transmit path, or its poll. */
+struct pvrdma_eth_counters {
+	struct u64_stats_sync sync;
+	u64_stats_t values[PVRDMA_ETH_COUNTERS];
+} ____cacheline_aligned_in_smp;
+
+static inline void pvrdma_eth_count(struct pvrdma_eth_counters *counters,
+				    enum pvrdma_eth_counter counter, u32 amount)
+{
+	u64_stats_update_begin(&counters->sync);
+	u64_stats_add(&counters->values[counter], amount);
+	u64_stats_update_end(&counters->sync);
+}
+
+#endif

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* ethtool: the link, the rings, the channels and RSS. */
+
+#include <linux/log2.h>
+
+#include "compat/compat.h"
+#include "net/net.h"
+
+static void pvrdma_eth_get_drvinfo(struct net_device *netdev, struct ethtool_drvinfo *info)
+{
+	struct pvrdma_eth *eth = netdev_priv(netdev);
+
+	strscpy(info->driver, KBUILD_MODNAME, sizeof(info->driver));
+	strscpy(info->bus_info, pci_name(eth->nic.pdev), sizeof(info->bus_info));
+}
+
+static int pvrdma_eth_get_link_ksettings(struct net_device *netdev,
+					 struct ethtool_link_ksettings *settings)
+{
+	struct pvrdma_eth *eth = netdev_priv(netdev);
+	bool up = netif_carrier_ok(netdev);
+
+	ethtool_link_ksettings_zero_link_mode(settings, supported);
+	ethtool_link_ksettings_zero_link_mode(settings, advertising);
+	ethtool_link_ksettings_add_link_mode(settings, supported, 1000baseT_Full);
+	ethtool_link_ksettings_add_link_mode(settings, supported, 10000baseT_Full);
+	ethtool_link_ksettings_add_link_mode(settings, supported, TP);
+
+	settings->base.port = PORT_TP;
+	settings->base.autoneg = AUTONEG_DISABLE;
+	settings->base.speed = up ? eth->speed_mbps : SPEED_UNKNOWN;
+	settings->base.duplex = up ? DUPLEX_FULL : DUPLEX_UNKNOWN;
+	return 0;
+}
+
+static void pvrdma_eth_get_ringparam(struct net_device *netdev, struct ethtool_ringparam *rings,
+				     struct kernel_ethtool_ringparam *kernel_rings,
+				     struct netlink_ext_ack *extack)
+{
+	struct pvrdma_eth *eth = netdev_priv(netdev);
+
+	rings->tx_max_pending = VMXNET3_TX_RING_MAX_SIZE;
+	rings->rx_max_pending = VMXNET3_RX_RING_MAX_SIZE;
+	rings->rx_jumbo_max_pending = VMXNET3_RX_RING2_MAX_SIZE;
+	rings->tx_pending = eth->config.tx_size;
+	rings->rx_pending = eth->config.rx_size[PVRDMA_RX_HEAD];
+	rings->rx_jumbo_pending = eth->config.rx_size[PVRDMA_RX_BODY];
+}
+
+static int pvrdma_eth_set_ringparam(struct net_device *netdev, struct ethtool_ringparam *rings,
+				    struct kernel_ethtool_ringparam *kernel_rings,
+				    struct netlink_ext_ack *extack)
+{
+	struct pvrdma_eth *eth = netdev_priv(netdev);
+	struct pvrdma_nic_config config = eth->config;
+
+	config.tx_size = pvrdma_desc_ring_round_size(rings->tx_pending);
+	config.rx_size[PVRDMA_RX_HEAD] = pvrdma_desc_ring_round_size(rings->rx_pending);
+	config.rx_size[PVRDMA_RX_BODY] = pvrdma_desc_ring_round_size(rings->rx_jumbo_pending);
+	return pvrdma_eth_reconfigure(eth, &config);
+}
+
+void pvrdma_eth_spread_rss(struct pvrdma_nic_config *config)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(config->rss_table); i++)
+		config->rss_table[i] = ethtool_rxfh_indir_default(i, config->nqueues);
+}
+
+static void pvrdma_eth_get_channels(struct net_device *netdev, struct ethtool_channels *channels)
+{
+	struct pvrdma_eth *eth = netdev_priv(netdev);
+
+	channels->max_combined = eth->max_queues;
+	channels->combined_count = eth->config.nqueues;
+	channels->max_other = pvrdma_nic_has_event_vector(&eth->nic);
+	channels->other_count = channels->max_other;
+}
+
+static int pvrdma_eth_set_channels(struct net_device *netdev, struct ethtool_channels *channels)
+{
+	struct pvrdma_eth *eth = netdev_priv(netdev);
+	struct pvrdma_nic_config config = eth->config;
+
+	if (!is_power_of_2(channels->combined_count) ||
+	    channels->other_count != pvrdma_nic_has_event_vector(&eth->nic))
+		return -EINVAL;
+
+	/* The core has checked that a table of the user's fits the new count. */
+	config.nqueues = channels->combined_count;
+	if (!netif_is_rxfh_configured(netdev))
+		pvrdma_eth_spread_rss(&config);
+	return pvrdma_eth_reconfigure(eth, &config);
+}
+
+static u32 pvrdma_eth_get_rx_ring_count(struct net_device *netdev)
+{
+	struct pvrdma_eth *eth = netdev_priv(netdev);
+
+	return eth->config.nqueues;
+}
+
+static int pvrdma_eth_get_rxfh_fields(struct net_device *netdev, struct ethtool_rxfh_fields *fields)
+{
+	switch (fields->flow_type) {
+	case TCP_V4_FLOW:
+	case TCP_V6_FLOW:
+		fields->data = RXH_IP_SRC | RXH_IP_DST | RXH_L4_B_0_1 | RXH_L4_B_2_3;
+		break;
+	case UDP_V4_FLOW:
+	case UDP_V6_FLOW:
+	case IPV4_FLOW:
+	case IPV6_FLOW:
+		fields->data = RXH_IP_SRC | RXH_IP_DST;
+		break;
+	default:
+		fields->data = 0;
+	}
+	return 0;
+}
+
+static u32 pvrdma_eth_get_rxfh_key_size(struct net_device *netdev)
+{
+	return UPT1_RSS_MAX_KEY_SIZE;
+}
+
+static u32 pvrdma_eth_get_rxfh_indir_size(struct net_device *netdev)
+{
+	return UPT1_RSS_MAX_IND_TABLE_SIZE;
+}
+
+static int pvrdma_eth_get_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh)
+{
+	struct pvrdma_eth *eth = netdev_priv(netdev);
+
+	rxfh->hfunc = ETH_RSS_HASH_TOP;
+	if (rxfh->key)
+		memcpy(rxfh->key, eth->config.rss_key, sizeof(eth->config.rss_key));
+	for (size_t i = 0; rxfh->indir && i < ARRAY_SIZE(eth->config.rss_table); i++)
+		rxfh->indir[i] = eth->config.rss_table[i];
+	return 0;
+}
+
+static int pvrdma_eth_set_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh,
+			       struct netlink_ext_ack *extack)
+{
+	struct pvrdma_eth *eth = netdev_priv(netdev);
+	struct pvrdma_nic_config config = eth->config;
+
+	if (rxfh->hfunc != ETH_RSS_HASH_NO_CHANGE && rxfh->hfunc != ETH_RSS_HASH_TOP) {
+		NL_SET_ERR_MSG_MOD(extack, "the device hashes with Toeplitz only");
+		return -EOPNOTSUPP;
+	}
+
+	for (size_t i = 0; rxfh->indir && i < ARRAY_SIZE(config.rss_table); i++)
+		config.rss_table[i] = rxfh->indir[i];
+
+	/* A running device takes a new table, but reads the key only when it starts. */
+	if (rxfh->key && memcmp(config.rss_key, rxfh->key, sizeof(config.rss_key))) {
+		memcpy(config.rss_key, rxfh->key, sizeof(config.rss_key));
+		return pvrdma_eth_reconfigure(eth, &config);
+	}
+
+	eth->config = config;
+	pvrdma_nic_set_rss_table(&eth->nic, config.rss_table);
+	return 0;
+}
+
+COMPAT_DEFINE_RXFH(pvrdma_eth_get_rxfh, pvrdma_eth_set_rxfh)
+COMPAT_DEFINE_RXNFC(pvrdma_eth_get_rx_ring_count, pvrdma_eth_get_rxfh_fields)
+
+const struct ethtool_ops pvrdma_ethtool_ops = {
+	.get_drvinfo = pvrdma_eth_get_drvinfo,
+	.get_link = ethtool_op_get_link,
+	.get_link_ksettings = pvrdma_eth_get_link_ksettings,
+	.get_ts_info = ethtool_op_get_ts_info,
+	.get_ringparam = pvrdma_eth_get_ringparam,
+	.set_ringparam = pvrdma_eth_set_ringparam,
+	.get_channels = pvrdma_eth_get_channels,
+	.set_channels = pvrdma_eth_set_channels,
+	.get_sset_count = pvrdma_eth_get_sset_count,
+	.get_strings = pvrdma_eth_get_strings,
+	.get_ethtool_stats = pvrdma_eth_get_ethtool_stats,
+	.get_rxfh_key_size = pvrdma_eth_get_rxfh_key_size,
+	.get_rxfh_indir_size = pvrdma_eth_get_rxfh_indir_size,
+	COMPAT_RXFH_OPS(pvrdma_eth_get_rxfh, pvrdma_eth_set_rxfh),
+	COMPAT_RXNFC_OPS(pvrdma_eth_get_rx_ring_count, pvrdma_eth_get_rxfh_fields),
+};

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The netdev's operations, features and defaults. */
+
+#include <linux/etherdevice.h>
+
+#include "compat/compat.h"
+#include "net/net.h"
+#include "net/offload.h"
+
+#define PVRDMA_ETH_DEFAULT_TX_SIZE 512
+#define PVRDMA_ETH_DEFAULT_RX_HEAD_SIZE 1024
+#define PVRDMA_ETH_DEFAULT_RX_BODY_SIZE 512
+#define PVRDMA_ETH_TX_TIMEOUT (5 * HZ)
+
+#define PVRDMA_ETH_OFFLOADS                                                              \
+	(NETIF_F_SG | NETIF_F_IP_CSUM | NETIF_F_IPV6_CSUM | NETIF_F_TSO | NETIF_F_TSO6 | \
+	 NETIF_F_RXCSUM | NETIF_F_LRO | NETIF_F_RXHASH)
+#define PVRDMA_ETH_VLAN_OFFLOADS \
+	(NETIF_F_HW_VLAN_CTAG_TX | NETIF_F_HW_VLAN_CTAG_RX | NETIF_F_HW_VLAN_CTAG_FILTER)
+
+static netdev_tx_t pvrdma_eth_xmit(struct sk_buff *skb, struct net_device *netdev)
+{
+	struct pvrdma_eth *eth = netdev_priv(netdev);
+
+	return pvrdma_txq_xmit(&eth->channels->channel[skb_get_queue_mapping(skb)].txq, skb);
+}
+
+static void pvrdma_eth_tx_timeout(struct net_device *netdev, unsigned int queue)
+{
+	pvrdma_eth_post_events(netdev_priv(netdev), VMXNET3_ECR_TQERR);
+}
+
+static int pvrdma_eth_change_mtu(struct net_device *netdev, int mtu)
+{
+	struct pvrdma_eth *eth = netdev_priv(netdev);
+	struct pvrdma_nic_config config = eth->config;
+	int err;
+
+	config.mtu = mtu;
+	err = pvrdma_eth_reconfigure(eth, &config);
+	if (!err)
+		WRITE_ONCE(netdev->mtu, mtu);
+	return err;
+}
+
+static int pvrdma_eth_set_mac_address(struct net_device *netdev, void *address)
+{
+	struct pvrdma_eth *eth = netdev_priv(netdev);
+	int err = eth_mac_addr(netdev, address);
+
+	if (!err)
+		pvrdma_nic_set_mac(&eth->nic, netdev->dev_addr);
+	return err;
+}
+
+static netdev_features_t pvrdma_eth_fix_features(struct net_device *netdev,
+						 netdev_features_t features)
+{
+	/* Nothing but the device's word vouches for a merged packet's checksum. */
+	return features & NETIF_F_RXCSUM ? features : features & ~NETIF_F_LRO;
+}
+
+static int pvrdma_eth_set_features(struct net_device *netdev, netdev_features_t features)
+{
+	struct pvrdma_eth *eth = netdev_priv(netdev);
+
+	pvrdma_nic_set_features(&eth->nic, pvrdma_eth_device_features(features));
+	if ((features ^ netdev->features) & NETIF_F_HW_VLAN_CTAG_FILTER)
+		pvrdma_eth_load_filter(eth, features);
+	return 0;
+}
+
+static const struct net_device_ops pvrdma_netdev_ops = {
+	.ndo_open = pvrdma_eth_open,
+	.ndo_stop = pvrdma_eth_close,
+	.ndo_start_xmit = pvrdma_eth_xmit,
+	.ndo_features_check = pvrdma_offload_check,
+	.ndo_tx_timeout = pvrdma_eth_tx_timeout,
+	.ndo_change_mtu = pvrdma_eth_change_mtu,
+	.ndo_validate_addr = eth_validate_addr,
+	.ndo_set_mac_address = pvrdma_eth_set_mac_address,
+	.ndo_fix_features = pvrdma_eth_fix_features,
+	.ndo_set_features = pvrdma_eth_set_features,
+	.ndo_set_rx_mode = pvrdma_eth_set_rx_mode,
+	.ndo_vlan_rx_add_vid = pvrdma_eth_add_vlan,
+	.ndo_vlan_rx_kill_vid = pvrdma_eth_remove_vlan,
+	.ndo_get_stats64 = pvrdma_eth_get_stats64,
+};
+
+static void pvrdma_eth_init_config(struct pvrdma_eth *eth)
+{
+	struct pvrdma_nic_config *config = &eth->config;
+
+	config->mtu = eth->netdev->mtu;
+	config->nqueues = eth->max_queues;
+	config->tx_size = PVRDMA_ETH_DEFAULT_TX_SIZE;
+	config->rx_size[PVRDMA_RX_HEAD] = PVRDMA_ETH_DEFAULT_RX_HEAD_SIZE;
+	config->rx_size[PVRDMA_RX_BODY] = PVRDMA_ETH_DEFAULT_RX_BODY_SIZE;
+	netdev_rss_key_fill(config->rss_key, sizeof(config->rss_key));
+	pvrdma_eth_spread_rss(config);
+}
+
+static void pvrdma_eth_init_mac(struct pvrdma_eth *eth)
+{
+	u8 mac[ETH_ALEN] __aligned(2);
+
+	pvrdma_nic_get_perm_mac(&eth->nic, mac);
+	if (is_valid_ether_addr(mac)) {
+		eth_hw_addr_set(eth->netdev, mac);
+		return;
+	}
+
+	dev_warn(&eth->nic.pdev->dev, "invalid MAC address %pM; using a random one\n", mac);
+	eth_hw_addr_random(eth->netdev);
+}
+
+/* Readies the netdev for registration, once the device has its vectors. */
+int pvrdma_eth_setup(struct pvrdma_eth *eth)
+{
+	struct net_device *netdev = eth->netdev;
+
+	INIT_WORK(&eth->event_work, pvrdma_eth_event_work);
+	pvrdma_eth_init_stats(eth);
+	pvrdma_eth_init_config(eth);
+	pvrdma_eth_init_mac(eth);
+
+	netdev->netdev_ops = &pvrdma_netdev_ops;
+	netdev->ethtool_ops = &pvrdma_ethtool_ops;
+	netdev->watchdog_timeo = PVRDMA_ETH_TX_TIMEOUT;
+	netdev->min_mtu = VMXNET3_MIN_MTU;
+	netdev->max_mtu = VMXNET3_MAX_MTU;
+	netdev->priv_flags |= IFF_LIVE_ADDR_CHANGE;
+	netdev->hw_features = PVRDMA_ETH_OFFLOADS | PVRDMA_ETH_VLAN_OFFLOADS;
+	netdev->features = netdev->hw_features | NETIF_F_HIGHDMA;
+	netdev->vlan_features = PVRDMA_ETH_OFFLOADS | NETIF_F_HIGHDMA;
+	netif_carrier_off(netdev);
+
+	return netif_set_real_num_queues(netdev, eth->config.nqueues, eth->config.nqueues);
+}

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Function 0's PCI driver: probe, removal, power management and PCI errors. */
+
+#include <linux/etherdevice.h>
+#include <linux/module.h>
+#include <linux/pci.h>
+
+#include "compat/compat.h"
+#include "net/driver.h"
+#include "net/net.h"
+#include "pair/pair.h"
+
+#define PVRDMA_ETH_DRIVER_NAME KBUILD_MODNAME "_eth"
+
+static bool ethernet = true;
+module_param(ethernet, bool, 0444);
+MODULE_PARM_DESC(ethernet, "Drive the Ethernet function too; 0 leaves it to vmxnet3 (default 1)");
+
+/* What this acquires is managed: it is released after a failed probe, and after removal. */
+static int pvrdma_eth_map_device(struct pvrdma_nic *nic)
+{
+	struct pci_dev *pdev = nic->pdev;
+	int err;
+
+	err = pcim_enable_device(pdev);
+	if (err)
+		return err;
+
+	if (pci_resource_len(pdev, VMXNET3_BAR_PT) < VMXNET3_PT_REG_SIZE ||
+	    pci_resource_len(pdev, VMXNET3_BAR_VD) < VMXNET3_VD_REG_SIZE)
+		return -ENXIO;
+
+	nic->pt_regs = devm_ioremap_resource(&pdev->dev, &pdev->resource[VMXNET3_BAR_PT]);
+	if (IS_ERR(nic->pt_regs))
+		return PTR_ERR(nic->pt_regs);
+
+	nic->vd_regs = devm_ioremap_resource(&pdev->dev, &pdev->resource[VMXNET3_BAR_VD]);
+	if (IS_ERR(nic->vd_regs))
+		return PTR_ERR(nic->vd_regs);
+
+	err = dma_set_mask_and_coherent(&pdev->dev, DMA_BIT_MASK(64));
+	if (err)
+		return err;
+
+	nic->shared = dmam_alloc_coherent(&pdev->dev, sizeof(*nic->shared), &nic->shared_dma,
+					  GFP_KERNEL);
+	return nic->shared ? 0 : -ENOMEM;
+}
+
+static int pvrdma_eth_init_device(struct pvrdma_eth *eth, struct pci_dev *pdev)
+{
+	struct pvrdma_nic *nic = &eth->nic;
+	int err, nqueues;
+
+	nic->pdev = pdev;
+	spin_lock_init(&nic->lock);
+
+	err = pvrdma_eth_map_device(nic);
+	if (err)
+		return dev_err_probe(&pdev->dev, err, "cannot map the device\n");
+
+	err = pvrdma_nic_reset(nic);
+	if (err)
+		return err;
+
+	/* Only now, since it may have been running on another kernel's memory. */
+	pci_set_master(pdev);
+
+	/* pcim_enable_device() has made the vectors managed too. */
+	nqueues = pvrdma_nic_alloc_vectors(nic, num_online_cpus());
+	if (nqueues < 0)
+		return dev_err_probe(&pdev->dev, nqueues, "cannot allocate an interrupt\n");
+
+	eth->max_queues = nqueues;
+	return pci_save_state(pdev);
+}
+
+static int pvrdma_eth_probe(struct pci_dev *pdev, const struct pci_device_id *id)
+{
+	struct net_device *netdev;
+	struct pvrdma_eth *eth;
+	int err;
+
+	/* A plain vmxnet3 NIC has the same id. */
+	if (!pvrdma_pair_slot_has_rdma(pdev))
+		return -ENODEV;
+
+	netdev = devm_alloc_etherdev_mqs(&pdev->dev, sizeof(*eth), PVRDMA_NIC_MAX_QUEUES,
+					 PVRDMA_NIC_MAX_QUEUES);
+	if (!netdev)
+		return -ENOMEM;
+
+	SET_NETDEV_DEV(netdev, &pdev->dev);
+	/* The in-tree RDMA driver takes this for a netdev, whoever set it. */
+	pci_set_drvdata(pdev, netdev);
+	eth = netdev_priv(netdev);
+	eth->netdev = netdev;
+
+	err = pvrdma_eth_init_device(eth, pdev);
+	if (err)
+		return err;
+
+	err = pvrdma_eth_setup(eth);
+	if (err)
+		return err;
+
+	return register_netdev(netdev);
+}
+
+static struct pvrdma_eth *pvrdma_eth_of(struct pci_dev *pdev)
+{
+	return netdev_priv(pci_get_drvdata(pdev));
+}
+
+static void pvrdma_eth_remove(struct pci_dev *pdev)
+{
+	struct pvrdma_eth *eth = pvrdma_eth_of(pdev);
+
+	/* This closes it, which ends the interrupts and the watchdog that queue the work. */
+	unregister_netdev(eth->netdev);
+	cancel_work_sync(&eth->event_work);
+}
+
+static void pvrdma_eth_pci_stop(struct pci_dev *pdev)
+{
+	pvrdma_eth_suspend(pvrdma_eth_of(pdev));
+}
+
+static void pvrdma_eth_pci_restart(struct pci_dev *pdev)
+{
+	pvrdma_eth_resume(pvrdma_eth_of(pdev));
+}
+
+static int pvrdma_eth_pm_suspend(struct device *dev)
+{
+	pvrdma_eth_pci_stop(to_pci_dev(dev));
+	return 0;
+}
+
+static int pvrdma_eth_pm_resume(struct device *dev)
+{
+	return pvrdma_eth_resume(pvrdma_eth_of(to_pci_dev(dev)));
+}
+
+static pci_ers_result_t pvrdma_eth_error_detected(struct pci_dev *pdev, pci_channel_state_t state)
+{
+	pvrdma_eth_pci_stop(pdev);
+	return state == pci_channel_io_perm_failure ? PCI_ERS_RESULT_DISCONNECT :
+						      PCI_ERS_RESULT_NEED_RESET;
+}
+
+static pci_ers_result_t pvrdma_eth_slot_reset(struct pci_dev *pdev)
+{
+	pci_restore_state(pdev);
+	pci_save_state(pdev);
+	return PCI_ERS_RESULT_RECOVERED;
+}
+
+static const struct pci_error_handlers pvrdma_eth_error_handlers = {
+	.error_detected = pvrdma_eth_error_detected,
+	.slot_reset = pvrdma_eth_slot_reset,
+	.resume = pvrdma_eth_pci_restart,
+	.reset_prepare = pvrdma_eth_pci_stop,
+	.reset_done = pvrdma_eth_pci_restart,
+};
+
+static DEFINE_SIMPLE_DEV_PM_OPS(pvrdma_eth_pm_ops, pvrdma_eth_pm_suspend, pvrdma_eth_pm_resume);
+
+static const struct pci_device_id pvrdma_eth_ids[] = {
+	{ PCI_VDEVICE(VMWARE, PCI_DEVICE_ID_VMWARE_VMXNET3) }, {}
+};
+MODULE_DEVICE_TABLE(pci, pvrdma_eth_ids);
+
+static struct pci_driver pvrdma_eth_driver = {
+	.name = PVRDMA_ETH_DRIVER_NAME,
+	.id_table = pvrdma_eth_ids,
+	.probe = pvrdma_eth_probe,
+	.remove = pvrdma_eth_remove,
+	.shutdown = pvrdma_eth_pci_stop,
+	.err_handler = &pvrdma_eth_error_handlers,
+	.driver.pm = pm_sleep_ptr(&pvrdma_eth_pm_ops),
+};
+
+int pvrdma_net_register(void)
+{
+	return ethernet ? pci_register_driver(&pvrdma_eth_driver) : 0;
+}
+
+void pvrdma_net_unregister(void)
+{
+	if (ethernet)
+		pci_unregister_driver(&pvrdma_eth_driver);
+}

@@ -1,0 +1,403 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Turns packets into descriptors, and takes their completions. */
+
+#include <linux/bitfield.h>
+#include <linux/skbuff.h>
+
+#include "compat/compat.h"
+#include "net/offload.h"
+#include "net/tx.h"
+
+/* With this much room, any packet fits. */
+#define PVRDMA_TXQ_STOP_ROOM VMXNET3_MAX_TSO_TXD_PER_PKT
+
+static struct device *pvrdma_txq_dev(const struct pvrdma_txq *txq)
+{
+	return &txq->nic->pdev->dev;
+}
+
+/* One slot stays unused, so that equal indices mean an empty ring. */
+static u32 pvrdma_txq_room(const struct pvrdma_txq *txq)
+{
+	return txq->ring.size - 1 -
+	       pvrdma_desc_ring_distance(&txq->ring, READ_ONCE(txq->tail), READ_ONCE(txq->head));
+}
+
+static u32 pvrdma_txq_wake_room(const struct pvrdma_txq *txq)
+{
+	return max_t(u32, PVRDMA_TXQ_STOP_ROOM, txq->ring.size / 4);
+}
+
+static void pvrdma_txq_unmap(struct pvrdma_txq *txq, const struct pvrdma_tx_slot *slot)
+{
+	if (slot->mapped)
+		dma_unmap_page(pvrdma_txq_dev(txq), slot->dma, slot->len, DMA_TO_DEVICE);
+}
+
+/* The nth slot of the packet that is being built. */
+static struct pvrdma_tx_slot *pvrdma_txq_slot(struct pvrdma_txq *txq, u32 n)
+{
+	return &txq->slots[pvrdma_desc_ring_add(&txq->ring, txq->ring.next, n)];
+}
+
+static u32 pvrdma_tx_count_descs(const struct sk_buff *skb)
+{
+	const struct skb_shared_info *info = skb_shinfo(skb);
+	u32 ndescs = DIV_ROUND_UP(skb_headlen(skb), VMXNET3_MAX_TX_BUF_SIZE);
+
+	for (int i = 0; i < info->nr_frags; i++)
+		ndescs += DIV_ROUND_UP(skb_frag_size(&info->frags[i]), VMXNET3_MAX_TX_BUF_SIZE);
+	return ndescs;
+}
+
+/* Makes the packet fit the device's limit on descriptors. */
+static int pvrdma_txq_fit(struct pvrdma_txq *txq, struct sk_buff *skb)
+{
+	u32 limit = skb_is_gso(skb) ? VMXNET3_MAX_TSO_TXD_PER_PKT : VMXNET3_MAX_TXD_PER_PKT;
+
+	if (likely(pvrdma_tx_count_descs(skb) <= limit))
+		return 0;
+	if (skb->len > limit * VMXNET3_MAX_TX_BUF_SIZE)
+		return -EMSGSIZE;
+
+	pvrdma_eth_count(txq->xmit_counters, PVRDMA_TX_LINEARIZED, 1);
+	return skb_linearize(skb);
+}
+
+/* The host keeps the data ring mapped, so a short copy is cheaper for it than a buffer. */
+static int pvrdma_txq_copy(struct pvrdma_txq *txq, const struct sk_buff *skb, u32 len, u32 *nslots)
+{
+	struct Vmxnet3_TxDataDesc *entries = txq->data.entries;
+	u8 *data = entries[txq->ring.next].data;
+	int err;
+
+	err = skb_copy_bits(skb, 0, data, len);
+	if (err)
+		return err;
+
+	if (skb->len < ETH_ZLEN) {
+		memset(data + len, 0, ETH_ZLEN - len);
+		len = ETH_ZLEN;
+	}
+
+	*pvrdma_txq_slot(txq, (*nslots)++) = (struct pvrdma_tx_slot){
+		.dma = txq->data.dma + txq->ring.next * sizeof(*entries),
+		.len = len,
+	};
+	return 0;
+}
+
+static int pvrdma_txq_map_buffer(struct pvrdma_txq *txq, struct page *page, u32 offset, u32 size,
+				 u32 *nslots)
+{
+	struct device *dev = pvrdma_txq_dev(txq);
+
+	for (u32 done = 0; done < size; done += VMXNET3_MAX_TX_BUF_SIZE) {
+		u32 len = min_t(u32, size - done, VMXNET3_MAX_TX_BUF_SIZE);
+		dma_addr_t dma = dma_map_page(dev, page, offset + done, len, DMA_TO_DEVICE);
+
+		if (dma_mapping_error(dev, dma))
+			return -ENOMEM;
+
+		*pvrdma_txq_slot(txq, (*nslots)++) =
+			(struct pvrdma_tx_slot){ .dma = dma, .len = len, .mapped = true };
+	}
+	return 0;
+}
+
+/* The linear part is never split short of 16 KiB, so the first slot has all the headers. */
+static int pvrdma_txq_fill_slots(struct pvrdma_txq *txq, const struct sk_buff *skb, u32 *nslots)
+{
+	const struct skb_shared_info *info = skb_shinfo(skb);
+	u32 linear = skb_headlen(skb);
+	int err;
+
+	if (skb->len <= VMXNET3_HDR_COPY_SIZE)
+		return pvrdma_txq_copy(txq, skb, skb->len, nslots);
+
+	if (linear && linear <= VMXNET3_HDR_COPY_SIZE)
+		err = pvrdma_txq_copy(txq, skb, linear, nslots);
+	else
+		err = pvrdma_txq_map_buffer(txq, virt_to_page(skb->data), offset_in_page(skb->data),
+					    linear, nslots);
+
+	for (int i = 0; !err && i < info->nr_frags; i++) {
+		const skb_frag_t *frag = &info->frags[i];
+
+		err = pvrdma_txq_map_buffer(txq, skb_frag_page(frag), skb_frag_off(frag),
+					    skb_frag_size(frag), nslots);
+	}
+	return err;
+}
+
+/* Does all that can fail, before any descriptor is written. Returns the slots used, or an errno. */
+static int pvrdma_txq_stage(struct pvrdma_txq *txq, struct sk_buff *skb,
+			    struct pvrdma_offload *offload)
+{
+	u32 nslots = 0;
+	int err;
+
+	err = pvrdma_txq_fit(txq, skb);
+	if (err)
+		return err;
+
+	err = pvrdma_offload_prepare(skb, offload);
+	if (err)
+		return err;
+
+	err = pvrdma_txq_fill_slots(txq, skb, &nslots);
+	if (err) {
+		while (nslots)
+			pvrdma_txq_unmap(txq, pvrdma_txq_slot(txq, --nslots));
+		return err;
+	}
+
+	pvrdma_txq_slot(txq, nslots - 1)->skb = skb;
+	return nslots;
+}
+
+/* Writes the next descriptor, except for word 2, which is returned and would make it valid. */
+static __le32 pvrdma_txq_write_desc(struct pvrdma_txq *txq, u32 word2, u32 word3)
+{
+	const struct pvrdma_tx_slot *slot = pvrdma_txq_slot(txq, 0);
+	struct Vmxnet3_TxDesc *descs = txq->ring.entries;
+
+	if (slot->skb)
+		word3 |= VMXNET3_TXD_EOP | VMXNET3_TXD_CQ;
+	/* The largest length is written as 0. */
+	word2 |= FIELD_PREP(VMXNET3_TXD_LEN, slot->len % VMXNET3_MAX_TX_BUF_SIZE) |
+		 FIELD_PREP(VMXNET3_TXD_GEN, txq->ring.gen);
+
+	descs[txq->ring.next].addr = cpu_to_le64(slot->dma);
+	descs[txq->ring.next].word3 = cpu_to_le32(word3);
+	pvrdma_desc_ring_advance(&txq->ring);
+	return cpu_to_le32(word2);
+}
+
+/* The device may be polling: it can send and complete the packet before this returns. */
+static void pvrdma_txq_publish(struct pvrdma_txq *txq, u32 nslots,
+			       const struct pvrdma_offload *offload)
+{
+	struct Vmxnet3_TxDesc *descs = txq->ring.entries;
+	struct Vmxnet3_TxDesc *first = &descs[txq->ring.next];
+	__le32 first_word2 = pvrdma_txq_write_desc(txq, offload->word2, offload->word3);
+
+	while (--nslots) {
+		struct Vmxnet3_TxDesc *desc = &descs[txq->ring.next];
+
+		WRITE_ONCE(desc->word2, pvrdma_txq_write_desc(txq, 0, 0));
+	}
+
+	/* Pairs with pvrdma_txq_ends_packet(), which reads the slots. */
+	smp_store_release(&txq->head, txq->ring.next);
+	/* The device starts on a packet when its first descriptor turns valid. */
+	dma_wmb();
+	WRITE_ONCE(first->word2, first_word2);
+}
+
+/*
+ * Below its threshold the host finds packets by polling. It clears the count whenever it likes,
+ * so the decision is made on our own sum and remembered until the batch ends.
+ */
+static void pvrdma_txq_defer(struct pvrdma_txq *txq, u32 wire_packets)
+{
+	struct Vmxnet3_TxQueueCtrl *ctrl = &pvrdma_nic_tx_desc(txq->nic, txq->index)->ctrl;
+	u32 deferred = le32_to_cpu(READ_ONCE(ctrl->txNumDeferred)) + wire_packets;
+
+	WRITE_ONCE(ctrl->txNumDeferred, cpu_to_le32(deferred));
+	if (deferred >= le32_to_cpu(READ_ONCE(ctrl->txThreshold)))
+		txq->doorbell_due = true;
+}
+
+/* A stopped queue will send nothing more that could reach the threshold. */
+static void pvrdma_txq_end_batch(struct pvrdma_txq *txq)
+{
+	if (!txq->doorbell_due && !netif_xmit_stopped(txq->stack_queue))
+		return;
+
+	txq->doorbell_due = false;
+	WRITE_ONCE(pvrdma_nic_tx_desc(txq->nic, txq->index)->ctrl.txNumDeferred, 0);
+	pvrdma_nic_write_pt(txq->nic, VMXNET3_REG_TXPROD, txq->index, txq->ring.next);
+	pvrdma_eth_count(txq->xmit_counters, PVRDMA_TX_DOORBELLS, 1);
+}
+
+/* Returns whether any packet would fit. If not, the queue is stopped until one would. */
+static bool pvrdma_txq_keep_room(struct pvrdma_txq *txq)
+{
+	if (netif_txq_maybe_stop(txq->stack_queue, pvrdma_txq_room(txq), PVRDMA_TXQ_STOP_ROOM,
+				 pvrdma_txq_wake_room(txq)))
+		return true;
+
+	pvrdma_eth_count(txq->xmit_counters, PVRDMA_TX_RING_FULL, 1);
+	return false;
+}
+
+netdev_tx_t pvrdma_txq_xmit(struct pvrdma_txq *txq, struct sk_buff *skb)
+{
+	struct pvrdma_offload offload;
+	bool batch_ends;
+	int nslots;
+
+	/* A poll can wake the queue just after we have filled and stopped it again. */
+	if (unlikely(!pvrdma_txq_keep_room(txq))) {
+		pvrdma_txq_end_batch(txq);
+		return NETDEV_TX_BUSY;
+	}
+
+	nslots = pvrdma_txq_stage(txq, skb, &offload);
+	if (unlikely(nslots < 0)) {
+		dev_kfree_skb_any(skb);
+		pvrdma_eth_count(txq->xmit_counters, PVRDMA_TX_DROPPED, 1);
+		pvrdma_txq_end_batch(txq);
+		return NETDEV_TX_OK;
+	}
+
+	pvrdma_eth_count(txq->xmit_counters, PVRDMA_TX_PACKETS, 1);
+	pvrdma_eth_count(txq->xmit_counters, PVRDMA_TX_BYTES, skb->len);
+	skb_tx_timestamp(skb);
+	batch_ends = __netdev_tx_sent_queue(txq->stack_queue, skb->len, netdev_xmit_more());
+
+	pvrdma_txq_defer(txq, offload.wire_packets);
+	pvrdma_txq_publish(txq, nslots, &offload);
+
+	if (!pvrdma_txq_keep_room(txq) || batch_ends)
+		pvrdma_txq_end_batch(txq);
+	return NETDEV_TX_OK;
+}
+
+static bool pvrdma_txq_next_completion(struct pvrdma_txq *txq, u32 *index)
+{
+	const struct Vmxnet3_TxCompDesc *descs = txq->comp.entries;
+	const struct Vmxnet3_TxCompDesc *desc = &descs[txq->comp.next];
+
+	if (le32_get_bits(READ_ONCE(desc->word3), VMXNET3_TCD_GEN) != txq->comp.gen)
+		return false;
+
+	/* The device writes the generation last. */
+	dma_rmb();
+	*index = le32_get_bits(READ_ONCE(desc->word0), VMXNET3_TCD_TXDIDX);
+	pvrdma_desc_ring_advance(&txq->comp);
+	return true;
+}
+
+/* Whether a completion names the last descriptor of an outstanding packet. */
+static bool pvrdma_txq_ends_packet(struct pvrdma_txq *txq, u32 index)
+{
+	/* Pairs with pvrdma_txq_publish(). */
+	u32 head = smp_load_acquire(&txq->head);
+
+	return index < txq->ring.size &&
+	       pvrdma_desc_ring_distance(&txq->ring, txq->tail, index) <
+		       pvrdma_desc_ring_distance(&txq->ring, txq->tail, head) &&
+	       txq->slots[index].skb;
+}
+
+/* Frees the oldest slot, and returns the packet that ended there, if any. */
+static struct sk_buff *pvrdma_txq_retire(struct pvrdma_txq *txq)
+{
+	struct pvrdma_tx_slot *slot = &txq->slots[txq->tail];
+	struct sk_buff *skb = slot->skb;
+
+	pvrdma_txq_unmap(txq, slot);
+	/* The transmit path refills the slot as soon as pvrdma_txq_room() counts it. */
+	smp_store_release(&txq->tail, pvrdma_desc_ring_add(&txq->ring, txq->tail, 1));
+	return skb;
+}
+
+void pvrdma_txq_poll(struct pvrdma_txq *txq, int budget)
+{
+	u32 packets = 0, bytes = 0;
+	u32 index, end;
+
+	for (u32 n = 0; n < txq->comp.size && pvrdma_txq_next_completion(txq, &index); n++) {
+		/* The next good completion covers for a bad one; failing that, the watchdog. */
+		if (unlikely(!pvrdma_txq_ends_packet(txq, index))) {
+			pvrdma_eth_count(txq->poll_counters, PVRDMA_TX_BAD_COMPLETIONS, 1);
+			continue;
+		}
+
+		end = pvrdma_desc_ring_add(&txq->ring, index, 1);
+		while (txq->tail != end) {
+			struct sk_buff *skb = pvrdma_txq_retire(txq);
+
+			if (!skb)
+				continue;
+			packets++;
+			bytes += skb->len;
+			napi_consume_skb(skb, budget);
+		}
+	}
+
+	netif_txq_completed_wake(txq->stack_queue, packets, bytes, pvrdma_txq_room(txq),
+				 pvrdma_txq_wake_room(txq));
+}
+
+void pvrdma_txq_start(struct pvrdma_txq *txq)
+{
+	struct Vmxnet3_TxQueueConf *conf = &pvrdma_nic_tx_desc(txq->nic, txq->index)->conf;
+
+	pvrdma_desc_ring_reset(&txq->ring);
+	pvrdma_desc_ring_reset(&txq->comp);
+	txq->head = 0;
+	txq->tail = 0;
+	txq->doorbell_due = false;
+
+	conf->txRingBasePA = cpu_to_le64(txq->ring.dma);
+	conf->txRingSize = cpu_to_le32(txq->ring.size);
+	conf->dataRingBasePA = cpu_to_le64(txq->data.dma);
+	conf->dataRingSize = cpu_to_le32(txq->data.size);
+	conf->txDataRingDescSize = cpu_to_le16(sizeof(struct Vmxnet3_TxDataDesc));
+	conf->compRingBasePA = cpu_to_le64(txq->comp.dma);
+	conf->compRingSize = cpu_to_le32(txq->comp.size);
+	conf->ddPA = cpu_to_le64(U64_MAX);
+	conf->intrIdx = pvrdma_nic_queue_intr(txq->nic, txq->index);
+}
+
+void pvrdma_txq_stop(struct pvrdma_txq *txq)
+{
+	while (txq->tail != txq->head)
+		dev_kfree_skb(pvrdma_txq_retire(txq));
+	netdev_tx_reset_queue(txq->stack_queue);
+}
+
+int pvrdma_txq_alloc(struct pvrdma_txq *txq, const struct pvrdma_nic_config *config)
+{
+	struct device *dev = pvrdma_txq_dev(txq);
+	u32 size = config->tx_size;
+	int err;
+
+	txq->slots = kvcalloc(size, sizeof(*txq->slots), GFP_KERNEL);
+	if (!txq->slots)
+		return -ENOMEM;
+
+	err = pvrdma_desc_ring_alloc(&txq->ring, dev, size, sizeof(struct Vmxnet3_TxDesc));
+	if (err)
+		goto free_slots;
+
+	err = pvrdma_desc_ring_alloc(&txq->data, dev, size, sizeof(struct Vmxnet3_TxDataDesc));
+	if (err)
+		goto free_ring;
+
+	err = pvrdma_desc_ring_alloc(&txq->comp, dev, size, sizeof(struct Vmxnet3_TxCompDesc));
+	if (err)
+		goto free_data;
+	return 0;
+
+free_data:
+	pvrdma_desc_ring_free(&txq->data, dev);
+free_ring:
+	pvrdma_desc_ring_free(&txq->ring, dev);
+free_slots:
+	kvfree(txq->slots);
+	return err;
+}
+
+void pvrdma_txq_free(struct pvrdma_txq *txq)
+{
+	struct device *dev = pvrdma_txq_dev(txq);
+
+	pvrdma_desc_ring_free(&txq->comp, dev);
+	pvrdma_desc_ring_free(&txq->data, dev);
+	pvrdma_desc_ring_free(&txq->ring, dev);
+	kvfree(txq->slots);
+}
