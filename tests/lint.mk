@@ -30,10 +30,11 @@ lint/clang-format:
 lint/checkpatch-kernel:
 	@$(CHECKPATCH) --strict $(KERNEL_C_FILES)
 
-# These checks ask for helpers that only the kernel has.
+# These checks ask for helpers and conventions that only the kernel has.
 lint/checkpatch-user:
 	@$(CHECKPATCH) --ignore PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_KERNEL_TYPES,ARRAY_SIZE \
 		--ignore VOLATILE,STRCPY,STRNCPY,SSCANF_TO_KSTRTO,NAKED_SSCANF,PREFER_FALLTHROUGH \
+		--ignore USE_NEGATIVE_ERRNO \
 		$(filter-out $(KERNEL_C_FILES),$(C_FILES))
 
 lint/shellcheck:

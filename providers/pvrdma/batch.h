@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Decides whether a post may wait for later ones. It only counts: no locks, clock or I/O. */
+#ifndef PVRDMA_BATCH_H
+#define PVRDMA_BATCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "clock.h"
+
+/* The most WRs behind one doorbell, unless the application chains more itself. */
+#define PVRDMA_BATCH_MAX_WRS 64
+/* The posts of a burst that ring at once. Data followed by a notice is too common to delay. */
+#define PVRDMA_BATCH_LEAD_POSTS 2
+/* A longer pause between two posts ends a burst. */
+#define PVRDMA_BATCH_QUIET_NS (20 * PVRDMA_NS_PER_US)
+/* A batch takes no more posts at this age, which bounds the delay in a slow stream. */
+#define PVRDMA_BATCH_MAX_AGE_NS (200 * PVRDMA_NS_PER_US)
+
+/* After a miss, this many posts ring at once. The penalty grows with each further miss. */
+#define PVRDMA_BATCH_MIN_PENALTY 16
+#define PVRDMA_BATCH_MAX_PENALTY 65536
+#define PVRDMA_BATCH_PENALTY_GROWTH 8
+/* It halves whenever this many doorbells were saved, which is about what a miss costs. */
+#define PVRDMA_BATCH_PARDON 256
+
+struct pvrdma_batch {
+	uint32_t limit; /* WRs; at most 1 on a queue that never batches */
+	uint32_t hold; /* posts that must yet ring at once */
+	uint32_t penalty;
+	uint32_t saved; /* doorbells, since the penalty last changed */
+	uint32_t lead; /* posts of this burst that rang at once */
+	uint32_t polls;
+	uint64_t last_post_ns;
+	uint64_t opened_ns;
+};
+
+struct pvrdma_post {
+	uint32_t nwrs;
+	uint32_t nwaiting; /* WRs of earlier posts */
+	uint32_t polls; /* changes whenever one of the queue's CQs is polled */
+	uint64_t now_ns;
+};
+
+void pvrdma_batch_init(struct pvrdma_batch *batch, uint32_t nslots, bool enabled);
+bool pvrdma_batch_bypass(struct pvrdma_batch *batch);
+bool pvrdma_batch_may_wait(struct pvrdma_batch *batch, const struct pvrdma_post *post);
+void pvrdma_batch_resume(struct pvrdma_batch *batch, uint64_t now_ns);
+void pvrdma_batch_missed(struct pvrdma_batch *batch);
+
+#endif

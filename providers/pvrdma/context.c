@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Contexts, and the device's attributes. */
+
+#include <stdio.h>
+
+#include "commands.h"
+#include "table.h"
+
+/* Rings come in powers of two, so the rest of a limit cannot be used. */
+static int pvrdma_usable_ring_size(int limit)
+{
+	return limit > 0 ? 1 << (31 - __builtin_clz(limit)) : 0;
+}
+
+/* The in-tree driver passes on what the device claims, whether or not it can be used. */
+static void pvrdma_trim_device_attr(struct ibv_device_attr *attr)
+{
+	attr->max_qp_wr = pvrdma_usable_ring_size(attr->max_qp_wr);
+	attr->max_srq_wr = pvrdma_usable_ring_size(attr->max_srq_wr);
+	attr->max_cqe = pvrdma_usable_ring_size(attr->max_cqe);
+	attr->max_mr_size = min_t(uint64_t, attr->max_mr_size, PVRDMA_MAX_REGION_SIZE);
+	if (!(attr->page_size_cap & PVRDMA_PAGE_SIZE))
+		attr->page_size_cap = PVRDMA_PAGE_SIZE;
+
+	/* Only kernel QPs may invalidate (U17), and no command exists for the others (U22, U29). */
+	attr->device_cap_flags &= ~(IBV_DEVICE_MEM_MGT_EXTENSIONS | IBV_DEVICE_RESIZE_MAX_WR |
+				    IBV_DEVICE_SRQ_RESIZE | IBV_DEVICE_XRC | IBV_DEVICE_MEM_WINDOW |
+				    IBV_DEVICE_MEM_WINDOW_TYPE_2A | IBV_DEVICE_MEM_WINDOW_TYPE_2B);
+	attr->max_mw = 0;
+	attr->max_mcast_grp = 0;
+	attr->max_mcast_qp_attach = 0;
+	attr->max_total_mcast_qp_attach = 0;
+}
+
+static int pvrdma_query_device_ex(struct ibv_context *context,
+				  const struct ibv_query_device_ex_input *input,
+				  struct ibv_device_attr_ex *attr, size_t attr_size)
+{
+	struct ib_uverbs_ex_query_device_resp resp = {};
+	size_t resp_size = sizeof(resp);
+	uint64_t firmware;
+	int err;
+
+	err = ibv_cmd_query_device_any(context, input, attr, attr_size, &resp, &resp_size);
+	if (err)
+		return err;
+
+	firmware = resp.base.fw_ver;
+	snprintf(attr->orig_attr.fw_ver, sizeof(attr->orig_attr.fw_ver), "%u.%u.%u",
+		 (uint16_t)(firmware >> 32), (uint16_t)(firmware >> 16), (uint16_t)firmware);
+	pvrdma_trim_device_attr(&attr->orig_attr);
+	if (attr_size >= offsetof(struct ibv_device_attr_ex, tso_caps))
+		attr->device_cap_flags_ex &= ~(uint64_t)UINT32_MAX |
+					     attr->orig_attr.device_cap_flags;
+	return 0;
+}
+
+static int pvrdma_query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr)
+{
+	struct ibv_query_port cmd;
+
+	return ibv_cmd_query_port(context, port, attr, &cmd, sizeof(cmd));
+}
+
+static void pvrdma_free_context(struct ibv_context *ibcontext)
+{
+	struct pvrdma_context *context = to_context(ibcontext);
+
+	pvrdma_backstop_fini(&context->backstop);
+	/* A child of fork() may have something else at that address by now. */
+	if (!pvrdma_backstop_is_inherited(&context->backstop))
+		pvrdma_uar_unmap(&context->uar);
+	pvrdma_mr_table_fini(&context->mrs);
+	pvrdma_qp_table_fini(&context->qps);
+	verbs_uninit_context(&context->verbs);
+	free(context);
+}
+
+static const struct verbs_context_ops pvrdma_context_ops = {
+	.alloc_parent_domain = pvrdma_alloc_parent_domain,
+	.alloc_pd = pvrdma_alloc_pd,
+	.alloc_td = pvrdma_alloc_td,
+	.create_ah = pvrdma_create_ah,
+	.create_cq = pvrdma_create_cq,
+	.create_cq_ex = pvrdma_create_cq_ex,
+	.create_qp = pvrdma_create_qp,
+	.create_qp_ex = pvrdma_create_qp_ex,
+	.create_srq = pvrdma_create_srq,
+	.dealloc_pd = pvrdma_dealloc_pd,
+	.dealloc_td = pvrdma_dealloc_td,
+	.dereg_mr = pvrdma_dereg_mr,
+	.destroy_ah = pvrdma_destroy_ah,
+	.destroy_cq = pvrdma_destroy_cq,
+	.destroy_qp = pvrdma_destroy_qp,
+	.destroy_srq = pvrdma_destroy_srq,
+	.free_context = pvrdma_free_context,
+	.modify_qp = pvrdma_modify_qp,
+	.modify_srq = pvrdma_modify_srq,
+	.poll_cq = pvrdma_poll_cq,
+	.post_recv = pvrdma_post_recv,
+	.post_send = pvrdma_post_send,
+	.post_srq_recv = pvrdma_post_srq_recv,
+	.query_device_ex = pvrdma_query_device_ex,
+	.query_port = pvrdma_query_port,
+	.query_qp = pvrdma_query_qp,
+	.query_srq = pvrdma_query_srq,
+	.reg_dmabuf_mr = pvrdma_reg_dmabuf_mr,
+	.reg_mr = pvrdma_reg_mr,
+	.req_notify_cq = pvrdma_req_notify_cq,
+	.rereg_mr = pvrdma_rereg_mr,
+	.resize_cq = pvrdma_resize_cq,
+};
+
+static int pvrdma_context_read_setting(struct pvrdma_context *context)
+{
+	const char *setting = getenv("PVRDMA_BATCH");
+
+	if (!setting || !*setting)
+		setting = "send";
+	context->batch_receives = !strcmp(setting, "all");
+	context->batch_sends = context->batch_receives || !strcmp(setting, "send");
+	if (context->batch_sends || !strcmp(setting, "off"))
+		return 0;
+
+	fprintf(stderr, "libpvrdma: PVRDMA_BATCH is \"%s\"; it must be off, send or all\n",
+		setting);
+	return EINVAL;
+}
+
+static int pvrdma_context_negotiate(struct pvrdma_context *context)
+{
+	/* The in-tree driver leaves the features as they are. */
+	struct pvrdma_context_cmd_resp resp = {};
+	struct pvrdma_context_cmd cmd = {};
+	struct ibv_device_attr_ex attr;
+	int err;
+
+	err = ibv_cmd_get_context(&context->verbs, &cmd.ibv_cmd, sizeof(cmd), NULL, &resp.ibv_resp,
+				  sizeof(resp));
+	if (err)
+		return err;
+	context->features = resp.features;
+
+	err = pvrdma_query_device_ex(&context->verbs.context, NULL, &attr, sizeof(attr.orig_attr));
+	if (err)
+		return err;
+	context->limits = attr.orig_attr;
+	return 0;
+}
+
+struct verbs_context *pvrdma_alloc_context(struct ibv_device *device, int cmd_fd,
+					   void *private_data)
+{
+	struct pvrdma_context *context;
+	int err;
+
+	context = verbs_init_and_alloc_context(device, cmd_fd, context, verbs,
+					       RDMA_DRIVER_VMW_PVRDMA);
+	if (!context)
+		return NULL;
+
+	err = pvrdma_context_read_setting(context);
+	if (!err)
+		err = pvrdma_context_negotiate(context);
+	if (!err)
+		err = pvrdma_uar_map(&context->uar, cmd_fd);
+	if (err)
+		goto err_uninit;
+	err = pvrdma_qp_table_init(&context->qps);
+	if (err)
+		goto err_unmap;
+
+	pvrdma_mr_table_init(&context->mrs);
+	pvrdma_backstop_init(&context->backstop);
+	verbs_set_ops(&context->verbs, &pvrdma_context_ops);
+	return &context->verbs;
+
+err_unmap:
+	pvrdma_uar_unmap(&context->uar);
+err_uninit:
+	verbs_uninit_context(&context->verbs);
+	return pvrdma_fail(context, err);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * What the device gets in place of a wr_id, and hands back in the CQE.
+ *
+ * Unlike the application's value it names one WR. So it tells which queue a failed
+ * completion is for, how many unsignalled sends it retires, and whether it is genuine.
+ */
+#ifndef PVRDMA_COOKIE_H
+#define PVRDMA_COOKIE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define PVRDMA_COOKIE_RECV (1ULL << 63)
+
+static inline uint64_t pvrdma_recv_cookie(uint32_t sequence, uint16_t record)
+{
+	return PVRDMA_COOKIE_RECV | (uint64_t)sequence << 16 | record;
+}
+
+static inline uint16_t pvrdma_recv_cookie_record(uint64_t cookie)
+{
+	return cookie & UINT16_MAX;
+}
+
+/* The cookie of a send is just its 32-bit sequence number. */
+static inline bool pvrdma_cookie_is_recv(uint64_t cookie)
+{
+	return cookie & PVRDMA_COOKIE_RECV;
+}
+
+#endif

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * Rings a work queue's doorbell.
+ *
+ * A post only adds to a count of finished entries. Whoever rings takes that count and
+ * moves the shared tail with it (U7). So pollers and the backstop need not take the
+ * queue's lock, which may be elided, or held from ibv_wr_start() onward.
+ */
+
+#include <ccan/container_of.h>
+
+#include "doorbell.h"
+
+static void pvrdma_doorbell_publish(struct pvrdma_watch *watch, bool overdue)
+{
+	struct pvrdma_doorbell *doorbell = container_of(watch, struct pvrdma_doorbell, watch);
+	/* Not atomic_exchange(), which rdma-core's headers for sparse get wrong. */
+	uint32_t nwrs = atomic_fetch_and(&doorbell->nwaiting, 0);
+
+	if (!nwrs)
+		return;
+	if (overdue)
+		atomic_store(&doorbell->missed, true);
+	doorbell->tail = pvrdma_index_wrap(doorbell->tail + nwrs, doorbell->nslots);
+	pvrdma_index_store(&doorbell->shared->prod_tail, doorbell->tail);
+	pvrdma_uar_write(doorbell->uar, doorbell->offset, doorbell->value);
+}
+
+void pvrdma_doorbell_init(struct pvrdma_doorbell *doorbell, const struct pvrdma_producer *ring,
+			  const struct pvrdma_doorbell_attr *attr)
+{
+	*doorbell = (struct pvrdma_doorbell){
+		.watch.pollers = { attr->pollers[0], attr->pollers[1] },
+		.watch.ring = pvrdma_doorbell_publish,
+		.backstop = attr->backstop,
+		.uar = attr->uar,
+		.shared = ring->shared,
+		.nslots = ring->nslots,
+		.offset = attr->offset,
+		.value = attr->value,
+	};
+	pthread_mutex_init(&doorbell->watch.ring_mutex, NULL);
+	pvrdma_batch_init(&doorbell->batch, ring->nslots, attr->batches);
+}
+
+/* Call pvrdma_doorbell_flush() first, while the device still knows the queue. */
+void pvrdma_doorbell_fini(struct pvrdma_doorbell *doorbell)
+{
+	pthread_mutex_destroy(&doorbell->watch.ring_mutex);
+}
+
+/* Rings at once, for @nwrs new entries and for any that wait. */
+void pvrdma_doorbell_ring(struct pvrdma_doorbell *doorbell, uint32_t nwrs)
+{
+	atomic_fetch_add(&doorbell->nwaiting, nwrs);
+	pthread_mutex_lock(&doorbell->watch.ring_mutex);
+	pvrdma_doorbell_publish(&doorbell->watch, false);
+	pthread_mutex_unlock(&doorbell->watch.ring_mutex);
+}
+
+/* For control verbs: on return the device has seen every post, and no doorbell is under way. */
+void pvrdma_doorbell_flush(struct pvrdma_doorbell *doorbell)
+{
+	if (pvrdma_backstop_is_inherited(doorbell->backstop))
+		return;
+	pvrdma_backstop_forget(doorbell->backstop, &doorbell->watch);
+	pvrdma_doorbell_ring(doorbell, 0);
+}
+
+/* For a queue in RESET, whose indices start again from zero. */
+void pvrdma_doorbell_reset(struct pvrdma_doorbell *doorbell)
+{
+	pthread_mutex_lock(&doorbell->watch.ring_mutex);
+	atomic_store(&doorbell->nwaiting, 0);
+	doorbell->tail = 0;
+	pthread_mutex_unlock(&doorbell->watch.ring_mutex);
+}
+
+static uint32_t pvrdma_poller_polls(struct pvrdma_poller *poller)
+{
+	return poller ? atomic_load_explicit(&poller->polls, memory_order_relaxed) : 0;
+}
+
+/* Adds @nwrs entries to the batch. Returns whether it can be left waiting. */
+static bool pvrdma_doorbell_defer(struct pvrdma_doorbell *doorbell, uint32_t nwrs)
+{
+	struct pvrdma_watch *watch = &doorbell->watch;
+	struct pvrdma_post post = {
+		.nwrs = nwrs,
+		.nwaiting = atomic_fetch_add(&doorbell->nwaiting, nwrs),
+		.polls = pvrdma_poller_polls(watch->pollers[0]) +
+			 pvrdma_poller_polls(watch->pollers[1]),
+		.now_ns = pvrdma_now_ns(),
+	};
+
+	if (!pvrdma_batch_may_wait(&doorbell->batch, &post))
+		return false;
+	if (post.nwaiting)
+		return true;
+	if (!pvrdma_backstop_watch(doorbell->backstop, watch, post.now_ns))
+		return false;
+	/* Waking the backstop can take longer than a pause that ends the burst. */
+	pvrdma_batch_resume(&doorbell->batch, pvrdma_now_ns());
+	return true;
+}
+
+/* Has @nwrs new entries rung for, now or soon. */
+void pvrdma_doorbell_post(struct pvrdma_doorbell *doorbell, uint32_t nwrs)
+{
+	if (unlikely(atomic_load_explicit(&doorbell->missed, memory_order_relaxed))) {
+		atomic_store(&doorbell->missed, false);
+		pvrdma_batch_missed(&doorbell->batch);
+	}
+
+	if (pvrdma_batch_bypass(&doorbell->batch)) {
+		pvrdma_doorbell_ring(doorbell, nwrs);
+	} else if (!pvrdma_doorbell_defer(doorbell, nwrs)) {
+		pvrdma_doorbell_ring(doorbell, 0);
+		pvrdma_batch_resume(&doorbell->batch, pvrdma_now_ns());
+	}
+}

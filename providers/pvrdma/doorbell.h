@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Shows a work queue's new entries to the device, at once or in batches. */
+#ifndef PVRDMA_DOORBELL_H
+#define PVRDMA_DOORBELL_H
+
+#include "backstop.h"
+#include "batch.h"
+#include "index.h"
+#include "uar.h"
+
+struct pvrdma_doorbell_attr {
+	struct pvrdma_uar *uar;
+	struct pvrdma_backstop *backstop;
+	struct pvrdma_poller *pollers[2];
+	uint32_t offset;
+	uint32_t value; /* the handle and the operation */
+	bool batches;
+};
+
+struct pvrdma_doorbell {
+	struct pvrdma_batch batch; /* guarded by the queue's lock */
+	atomic_uint nwaiting;
+	atomic_bool missed;
+
+	struct pvrdma_watch watch;
+	uint32_t tail; /* as the device sees it; guarded by watch.ring_mutex */
+
+	struct pvrdma_backstop *backstop;
+	struct pvrdma_uar *uar;
+	struct pvrdma_ring *shared;
+	uint32_t nslots;
+	uint32_t offset;
+	uint32_t value;
+};
+
+void pvrdma_doorbell_init(struct pvrdma_doorbell *doorbell, const struct pvrdma_producer *ring,
+			  const struct pvrdma_doorbell_attr *attr);
+void pvrdma_doorbell_fini(struct pvrdma_doorbell *doorbell);
+
+/* These need the queue's lock. */
+void pvrdma_doorbell_post(struct pvrdma_doorbell *doorbell, uint32_t nwrs);
+void pvrdma_doorbell_reset(struct pvrdma_doorbell *doorbell);
+
+/* These do not. */
+void pvrdma_doorbell_ring(struct pvrdma_doorbell *doorbell, uint32_t nwrs);
+void pvrdma_doorbell_flush(struct pvrdma_doorbell *doorbell);
+
+#endif

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Memory regions. */
+
+#include "commands.h"
+#include "table.h"
+
+#define PVRDMA_DEVICE_ACCESS                                                         \
+	(IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ | \
+	 IBV_ACCESS_REMOTE_ATOMIC)
+/* These permit or hint, and promise nothing. The in-tree driver would show them to the device. */
+#define PVRDMA_IGNORED_ACCESS (IBV_ACCESS_MW_BIND | IBV_ACCESS_HUGETLB | IBV_ACCESS_OPTIONAL_RANGE)
+
+static struct pvrdma_mr *to_mr(struct verbs_mr *vmr)
+{
+	return container_of(vmr, struct pvrdma_mr, verbs);
+}
+
+static int pvrdma_mr_check(struct ibv_pd *pd, uint64_t iova, size_t length, int access)
+{
+	if (!check_comp_mask(access, PVRDMA_DEVICE_ACCESS | PVRDMA_IGNORED_ACCESS))
+		return EOPNOTSUPP;
+	if (!length || length > to_context(pd->context)->limits.max_mr_size ||
+	    length > PVRDMA_MAX_REGION_SIZE - iova % PVRDMA_PAGE_SIZE)
+		return EINVAL;
+	return 0;
+}
+
+/* Registers the range that @mr describes. */
+static int pvrdma_mr_create(struct pvrdma_mr *mr, struct ibv_pd *pd, int access)
+{
+	struct ib_uverbs_reg_mr_resp resp;
+	struct ibv_reg_mr cmd;
+	int err;
+
+	err = pvrdma_mr_check(pd, mr->iova, mr->length, access);
+	if (err)
+		return err;
+	if (mr->iova != (uintptr_t)mr->addr &&
+	    !(to_context(pd->context)->features & PVRDMA_FEATURE_MR_IOVA))
+		return EOPNOTSUPP;
+	return ibv_cmd_reg_mr(pd, mr->addr, mr->length, mr->iova, access & PVRDMA_DEVICE_ACCESS,
+			      &mr->verbs, &cmd, sizeof(cmd), &resp, sizeof(resp));
+}
+
+struct ibv_mr *pvrdma_reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,
+			     int access)
+{
+	struct pvrdma_mr *mr = malloc(sizeof(*mr));
+	int err;
+
+	if (!mr)
+		return NULL;
+	*mr = (struct pvrdma_mr){ .addr = addr, .iova = iova, .length = length };
+	err = pvrdma_mr_create(mr, pd, access);
+	if (err)
+		return pvrdma_fail(mr, err);
+
+	mr->verbs.ibv_mr.pd = pd;
+	pvrdma_pd_get(pd);
+	pvrdma_mr_table_insert(&to_context(pd->context)->mrs, mr);
+	return &mr->verbs.ibv_mr;
+}
+
+/* It stays out of the table, having no address in the process. */
+struct ibv_mr *pvrdma_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length,
+				    uint64_t iova, int fd, int access)
+{
+	int err = pvrdma_mr_check(pd, iova, length, access);
+	struct pvrdma_mr *mr;
+
+	if (err)
+		return pvrdma_fail(NULL, err);
+	mr = calloc(1, sizeof(*mr));
+	if (!mr)
+		return NULL;
+	err = ibv_cmd_reg_dmabuf_mr(pd, offset, length, iova, fd, access & PVRDMA_DEVICE_ACCESS,
+				    &mr->verbs, NULL);
+	if (err)
+		return pvrdma_fail(mr, err == EPROTONOSUPPORT ? EOPNOTSUPP : err);
+	pvrdma_pd_get(pd);
+	return &mr->verbs.ibv_mr;
+}
+
+static int pvrdma_mr_destroy(struct pvrdma_mr *mr)
+{
+	struct pvrdma_mr_table *table = &to_context(mr->verbs.ibv_mr.context)->mrs;
+	int err;
+
+	pvrdma_mr_table_remove(table, mr);
+	err = ibv_cmd_dereg_mr(&mr->verbs);
+	if (!err)
+		pvrdma_pd_put(mr->verbs.ibv_mr.pd);
+	else if (mr->verbs.mr_type == IBV_MR_TYPE_MR)
+		pvrdma_mr_table_insert(table, mr);
+	return err;
+}
+
+int pvrdma_dereg_mr(struct verbs_mr *vmr)
+{
+	int err = pvrdma_mr_destroy(to_mr(vmr));
+
+	if (!err)
+		free(to_mr(vmr));
+	return err;
+}
+
+/* The new region comes first, so that a failure leaves the old one as it was. */
+static int pvrdma_mr_replace(struct pvrdma_mr *mr, struct pvrdma_mr *next, struct ibv_pd *pd,
+			     int access)
+{
+	struct ibv_context *context = mr->verbs.ibv_mr.context;
+	int err;
+
+	if (!pd || pd->context != context)
+		return EINVAL;
+	err = pvrdma_mr_create(next, pd, access);
+	if (err)
+		return err;
+	err = pvrdma_mr_destroy(mr);
+	if (err) {
+		ibv_cmd_dereg_mr(&next->verbs);
+		return err;
+	}
+
+	*mr = *next;
+	pvrdma_pd_get(pd);
+	pvrdma_mr_table_insert(&to_context(context)->mrs, mr);
+	return 0;
+}
+
+/* The device has no such command. libibverbs updates the public PD, address and length. */
+int pvrdma_rereg_mr(struct verbs_mr *vmr, int flags, struct ibv_pd *pd, void *addr, size_t length,
+		    int access)
+{
+	struct pvrdma_mr next = *to_mr(vmr);
+	int err;
+
+	if (flags & IBV_REREG_MR_CHANGE_TRANSLATION) {
+		next.addr = addr;
+		next.iova = (uintptr_t)addr;
+		next.length = length;
+	}
+	if (!(flags & IBV_REREG_MR_CHANGE_PD))
+		pd = vmr->ibv_mr.pd;
+	if (!(flags & IBV_REREG_MR_CHANGE_ACCESS))
+		access = vmr->access;
+
+	err = flags ? pvrdma_mr_replace(to_mr(vmr), &next, pd, access) : EINVAL;
+	if (err)
+		errno = err;
+	return err;
+}

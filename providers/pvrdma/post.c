@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Posts lists of work requests. Those before a bad one are posted all the same. */
+
+#include "wqe.h"
+
+static int pvrdma_send_set_operands(struct pvrdma_qp *qp, const struct ibv_send_wr *wr)
+{
+	const struct pvrdma_opcode *opcode = qp->wqe.opcode;
+
+	if (opcode->has_imm)
+		pvrdma_wqe_set_imm(qp, wr->imm_data);
+
+	if (opcode->operands == PVRDMA_OPERANDS_RDMA)
+		pvrdma_wqe_set_rdma(qp, wr->wr.rdma.rkey, wr->wr.rdma.remote_addr);
+	else if (opcode->operands == PVRDMA_OPERANDS_ATOMIC)
+		pvrdma_wqe_set_atomic(qp, wr->wr.atomic.rkey, wr->wr.atomic.remote_addr,
+				      wr->wr.atomic.compare_add, wr->wr.atomic.swap);
+	else if (qp->verbs.qp.qp_type == IBV_QPT_UD)
+		return pvrdma_wqe_set_ud(qp, wr->wr.ud.ah, wr->wr.ud.remote_qpn,
+					 wr->wr.ud.remote_qkey);
+	return 0;
+}
+
+static int pvrdma_send_set_data(struct pvrdma_qp *qp, const struct ibv_send_wr *wr)
+{
+	int err = 0;
+
+	if (!(wr->send_flags & IBV_SEND_INLINE))
+		return pvrdma_wqe_set_sges(qp, wr->sg_list, wr->num_sge);
+
+	for (int i = 0; i < wr->num_sge && !err; i++)
+		err = pvrdma_wqe_append_inline(qp, (void *)(uintptr_t)wr->sg_list[i].addr,
+					       wr->sg_list[i].length);
+	return err;
+}
+
+static int pvrdma_send_stage(struct pvrdma_qp *qp, const struct ibv_send_wr *wr)
+{
+	int err;
+
+	if ((uint32_t)wr->num_sge > qp->sq.attr.max_sge)
+		return EINVAL;
+	err = pvrdma_wqe_begin(qp, wr->wr_id, wr->opcode, wr->send_flags);
+	if (!err)
+		err = pvrdma_send_set_operands(qp, wr);
+	if (!err)
+		err = pvrdma_send_set_data(qp, wr);
+	return err ?: pvrdma_wqe_end(qp);
+}
+
+int pvrdma_post_send(struct ibv_qp *ibqp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
+{
+	struct pvrdma_qp *qp = to_qp(ibqp);
+	int err = 0;
+
+	pvrdma_lock(&qp->sq.lock);
+	for (; wr; wr = wr->next) {
+		err = pvrdma_send_stage(qp, wr);
+		if (err) {
+			*bad_wr = wr;
+			break;
+		}
+	}
+	/* After an error, no more posts are likely to follow. */
+	pvrdma_sq_commit(&qp->sq, err);
+	pvrdma_unlock(&qp->sq.lock);
+	return err;
+}
+
+int pvrdma_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
+{
+	struct pvrdma_qp *qp = to_qp(ibqp);
+
+	if (ibqp->srq || atomic_load_explicit(&qp->state, memory_order_relaxed) == IBV_QPS_RESET) {
+		*bad_wr = wr;
+		return EINVAL;
+	}
+	return pvrdma_rq_post(qp->rq, wr, bad_wr);
+}
+
+int pvrdma_post_srq_recv(struct ibv_srq *ibsrq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
+{
+	return pvrdma_rq_post(&to_srq(ibsrq)->rq, wr, bad_wr);
+}

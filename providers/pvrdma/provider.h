@@ -1,0 +1,257 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * The provider's objects, and the verbs that each file implements.
+ *
+ * Lock order: QP table, CQ, send or receive queue, backstop, a doorbell's ring_mutex.
+ * Posting never takes a CQ's lock, and polling never takes a send queue's.
+ *
+ * Functions return zero or a positive errno, as verbs do.
+ */
+#ifndef PVRDMA_PROVIDER_H
+#define PVRDMA_PROVIDER_H
+
+#include <stdlib.h>
+
+#include "compat/compat.h"
+
+#include <ccan/array_size.h>
+#include <ccan/minmax.h>
+
+#include "buf.h"
+#include "rq.h"
+#include "sq.h"
+
+#define PVRDMA_PORT 1
+#define PVRDMA_MAX_INLINE 512
+/* What one page directory describes (U12). */
+#define PVRDMA_MAX_REGION_SIZE (1ULL << 30)
+
+/* The QPs by device handle. A CQ's lock keeps the QPs that feed it alive. */
+struct pvrdma_qp_table {
+	pthread_mutex_t mutex; /* serialises changes */
+	struct pvrdma_qp **slots;
+};
+
+/* The MRs by lkey. */
+struct pvrdma_mr_table {
+	pthread_mutex_t mutex;
+	void *tree;
+};
+
+struct pvrdma_context {
+	struct verbs_context verbs;
+	struct pvrdma_uar uar;
+	struct pvrdma_qp_table qps;
+	atomic_uint srq_outstanding; /* WRs on all SRQs */
+	struct pvrdma_backstop backstop;
+	struct pvrdma_mr_table mrs;
+
+	uint64_t features;
+	bool batch_sends;
+	bool batch_receives;
+	struct ibv_device_attr limits;
+};
+
+struct pvrdma_td {
+	struct ibv_td ibv;
+	atomic_uint users;
+};
+
+/* A protection domain, or a parent domain if parent.pd is set. */
+struct pvrdma_pd {
+	struct ibv_pd ibv;
+	uint32_t handle;
+	atomic_uint users; /* those that the kernel cannot count for us */
+	struct ibv_parent_domain_init_attr parent;
+};
+
+struct pvrdma_mr {
+	struct verbs_mr verbs;
+	void *addr;
+	uint64_t iova;
+	uint64_t length;
+};
+
+struct pvrdma_ah {
+	struct ibv_ah ibv;
+	struct pvrdma_av av;
+};
+
+struct pvrdma_cq {
+	struct verbs_cq verbs;
+	struct pvrdma_lock lock; /* guards ring, current and ndiscarded */
+	struct pvrdma_consumer ring;
+	struct ibv_wc current; /* of ibv_start_poll() */
+	uint64_t ndiscarded;
+
+	struct pvrdma_poller poller;
+	atomic_uint outstanding; /* WRs of the queues that feed it, other than SRQs */
+	atomic_uint nsrq_qps;
+	atomic_bool armed; /* since its last POLL doorbell */
+
+	uint32_t handle;
+	struct pvrdma_buf buf;
+	struct pvrdma_pd *parent;
+};
+
+struct pvrdma_srq {
+	struct ibv_srq ibv;
+	struct pvrdma_rq rq;
+	struct pvrdma_buf buf;
+};
+
+/* The WR that is being built. Guarded by the send queue's lock. */
+struct pvrdma_wqe {
+	struct pvrdma_sq_wqe_hdr *hdr;
+	const struct pvrdma_opcode *opcode;
+	uint32_t inline_length;
+};
+
+struct pvrdma_qp {
+	struct verbs_qp verbs;
+	struct pvrdma_sq sq;
+	struct pvrdma_wqe wqe;
+	int wr_error; /* the first since ibv_wr_start() */
+	uint32_t opcodes; /* a bit for each ibv_wr_opcode that it takes */
+	atomic_int state;
+	atomic_uint qkey;
+
+	struct pvrdma_rq *rq; /* own_rq, or its SRQ's */
+	struct pvrdma_rq own_rq;
+
+	uint32_t handle;
+	atomic_bool dying;
+	bool sig_all;
+	struct pvrdma_buf sq_buf;
+	struct pvrdma_buf rq_buf;
+	struct pvrdma_buf inline_buf;
+	struct ibv_mr *inline_mr;
+};
+
+static inline struct pvrdma_context *to_context(struct ibv_context *context)
+{
+	return container_of(context, struct pvrdma_context, verbs.context);
+}
+
+static inline struct pvrdma_td *to_td(struct ibv_td *td)
+{
+	return container_of(td, struct pvrdma_td, ibv);
+}
+
+static inline struct pvrdma_pd *to_pd(struct ibv_pd *pd)
+{
+	return container_of(pd, struct pvrdma_pd, ibv);
+}
+
+static inline struct pvrdma_ah *to_ah(struct ibv_ah *ah)
+{
+	return container_of(ah, struct pvrdma_ah, ibv);
+}
+
+static inline struct pvrdma_cq *to_cq(struct ibv_cq *cq)
+{
+	return container_of(cq, struct pvrdma_cq, verbs.cq);
+}
+
+static inline struct pvrdma_srq *to_srq(struct ibv_srq *srq)
+{
+	return container_of(srq, struct pvrdma_srq, ibv);
+}
+
+static inline struct pvrdma_qp *to_qp(struct ibv_qp *qp)
+{
+	return container_of(qp, struct pvrdma_qp, verbs.qp);
+}
+
+/* Ends a create verb that failed. */
+static inline void *pvrdma_fail(void *object, int err)
+{
+	free(object);
+	errno = err;
+	return NULL;
+}
+
+/* context.c */
+struct verbs_context *pvrdma_alloc_context(struct ibv_device *device, int cmd_fd,
+					   void *private_data);
+
+/* pd.c */
+struct ibv_pd *pvrdma_alloc_pd(struct ibv_context *context);
+struct ibv_pd *pvrdma_alloc_parent_domain(struct ibv_context *context,
+					  struct ibv_parent_domain_init_attr *attr);
+int pvrdma_dealloc_pd(struct ibv_pd *ibpd);
+struct ibv_td *pvrdma_alloc_td(struct ibv_context *context, struct ibv_td_init_attr *attr);
+int pvrdma_dealloc_td(struct ibv_td *ibtd);
+void pvrdma_pd_get(struct ibv_pd *pd);
+void pvrdma_pd_put(struct ibv_pd *pd);
+
+/* mr.c */
+struct ibv_mr *pvrdma_reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,
+			     int access);
+struct ibv_mr *pvrdma_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length,
+				    uint64_t iova, int fd, int access);
+int pvrdma_rereg_mr(struct verbs_mr *vmr, int flags, struct ibv_pd *pd, void *addr, size_t length,
+		    int access);
+int pvrdma_dereg_mr(struct verbs_mr *vmr);
+
+/* ah.c */
+struct ibv_ah *pvrdma_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr);
+int pvrdma_destroy_ah(struct ibv_ah *ibah);
+
+/* cq.c */
+struct ibv_cq *pvrdma_create_cq(struct ibv_context *context, int cqe,
+				struct ibv_comp_channel *channel, int comp_vector);
+struct ibv_cq_ex *pvrdma_create_cq_ex(struct ibv_context *context,
+				      struct ibv_cq_init_attr_ex *attr);
+int pvrdma_resize_cq(struct ibv_cq *ibcq, int cqe);
+int pvrdma_destroy_cq(struct ibv_cq *ibcq);
+
+/* srq.c */
+struct ibv_srq *pvrdma_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *attr);
+int pvrdma_modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask);
+int pvrdma_query_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr);
+int pvrdma_destroy_srq(struct ibv_srq *ibsrq);
+
+/* qp.c */
+struct ibv_qp *pvrdma_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr);
+struct ibv_qp *pvrdma_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr);
+int pvrdma_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask);
+int pvrdma_query_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask,
+		    struct ibv_qp_init_attr *init_attr);
+int pvrdma_destroy_qp(struct ibv_qp *ibqp);
+
+/* qp_queues.c */
+int pvrdma_qp_alloc_queues(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex *attr);
+void pvrdma_qp_free_queues(struct pvrdma_qp *qp);
+struct ibv_qp_cap pvrdma_qp_cap(const struct pvrdma_qp *qp);
+
+static inline bool pvrdma_qp_owns_rq(const struct pvrdma_qp *qp)
+{
+	return qp->rq == &qp->own_rq;
+}
+
+/* post.c */
+int pvrdma_post_send(struct ibv_qp *ibqp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
+int pvrdma_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
+int pvrdma_post_srq_recv(struct ibv_srq *ibsrq, struct ibv_recv_wr *wr,
+			 struct ibv_recv_wr **bad_wr);
+
+/* post_ex.c */
+int pvrdma_qp_check_send_ops(uint32_t opcodes, uint64_t send_ops);
+void pvrdma_qp_set_send_ops(struct pvrdma_qp *qp);
+
+/* poll.c */
+int pvrdma_poll_cq(struct ibv_cq *ibcq, int nentries, struct ibv_wc *wc);
+int pvrdma_req_notify_cq(struct ibv_cq *ibcq, int solicited_only);
+void pvrdma_cq_enter(struct pvrdma_cq *cq);
+int pvrdma_cq_next(struct pvrdma_cq *cq, struct ibv_wc *wc, bool has_some);
+void pvrdma_cq_fetch(struct pvrdma_cq *cq);
+void pvrdma_qp_purge(struct pvrdma_qp *qp);
+
+/* poll_ex.c */
+void pvrdma_cq_set_poll_ops(struct pvrdma_cq *cq);
+
+/* cqe.c */
+bool pvrdma_cqe_complete(struct pvrdma_cq *cq, const struct pvrdma_cqe *cqe, struct ibv_wc *wc);
+
+#endif

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Creates, changes, queries and destroys queue pairs. */
+
+#include "commands.h"
+#include "table.h"
+#include "wqe.h"
+
+#define PVRDMA_QP_COMP_MASK \
+	(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_CREATE_FLAGS | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS)
+
+static int pvrdma_qp_check(struct ibv_context *context, const struct ibv_qp_init_attr_ex *attr)
+{
+	if (!check_comp_mask(attr->comp_mask, PVRDMA_QP_COMP_MASK) ||
+	    ((attr->comp_mask & IBV_QP_INIT_ATTR_CREATE_FLAGS) && attr->create_flags) ||
+	    (attr->qp_type != IBV_QPT_RC && attr->qp_type != IBV_QPT_UD))
+		return EOPNOTSUPP;
+	if (!(attr->comp_mask & IBV_QP_INIT_ATTR_PD) || !attr->pd || !attr->send_cq ||
+	    !attr->recv_cq)
+		return EINVAL;
+	/* The kernel would take another context's handles for this one's. */
+	if (attr->pd->context != context || attr->send_cq->context != context ||
+	    attr->recv_cq->context != context || (attr->srq && attr->srq->context != context))
+		return EINVAL;
+	if (!(attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS))
+		return 0;
+	return pvrdma_qp_check_send_ops(pvrdma_wqe_opcodes(to_context(context), attr->qp_type),
+					attr->send_ops_flags);
+}
+
+static void pvrdma_qp_init_doorbells(struct pvrdma_qp *qp)
+{
+	struct ibv_qp *ibqp = &qp->verbs.qp;
+	struct pvrdma_context *context = to_context(ibqp->context);
+	struct pvrdma_doorbell_attr attr = {
+		.uar = &context->uar,
+		.backstop = &context->backstop,
+		.pollers = { &to_cq(ibqp->send_cq)->poller, &to_cq(ibqp->recv_cq)->poller },
+		.offset = PVRDMA_UAR_QP_OFFSET,
+		.value = qp->handle | PVRDMA_UAR_QP_SEND,
+		.batches = context->batch_sends,
+	};
+
+	pvrdma_doorbell_init(&qp->sq.doorbell, &qp->sq.ring, &attr);
+	if (!pvrdma_qp_owns_rq(qp))
+		return;
+	attr.value = qp->handle | PVRDMA_UAR_QP_RECV;
+	attr.batches = context->batch_receives;
+	pvrdma_doorbell_init(&qp->rq->doorbell, &qp->rq->ring, &attr);
+}
+
+static void pvrdma_qp_fini_doorbells(struct pvrdma_qp *qp)
+{
+	if (pvrdma_qp_owns_rq(qp))
+		pvrdma_doorbell_fini(&qp->rq->doorbell);
+	pvrdma_doorbell_fini(&qp->sq.doorbell);
+}
+
+/* The device is told its rings' sizes, and nothing of the backlog or of inline data. */
+static int pvrdma_qp_register(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex *wanted)
+{
+	struct ibv_qp_init_attr_ex attr = { .comp_mask = IBV_QP_INIT_ATTR_PD, .pd = wanted->pd };
+	struct ibv_context *context = wanted->pd->context;
+	struct pvrdma_qp_cmd_resp resp = {};
+	struct pvrdma_qp_cmd cmd = {};
+	int err;
+
+	memcpy(&attr, wanted, offsetof(struct ibv_qp_init_attr_ex, comp_mask));
+	attr.cap = pvrdma_qp_cap(qp);
+	attr.cap.max_recv_wr = qp->own_rq.attr.nslots;
+	attr.cap.max_inline_data = 0;
+	cmd.sbuf_addr = (uintptr_t)qp->sq_buf.addr;
+	cmd.sbuf_size = qp->sq_buf.size;
+	cmd.rbuf_addr = (uintptr_t)qp->rq_buf.addr;
+	cmd.rbuf_size = qp->rq_buf.size;
+	err = ibv_cmd_create_qp_ex(context, &qp->verbs, &attr, &cmd.ibv_cmd, sizeof(cmd),
+				   &resp.ibv_resp, sizeof(resp));
+	if (err)
+		return err;
+
+	qp->handle = resp.qp_handle;
+	if (qp->handle > PVRDMA_UAR_HANDLE_MASK)
+		err = EIO;
+	else
+		err = pvrdma_qp_table_insert(&to_context(context)->qps, qp);
+	if (err)
+		ibv_cmd_destroy_qp(&qp->verbs.qp);
+	return err;
+}
+
+struct ibv_qp *pvrdma_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr)
+{
+	int err = pvrdma_qp_check(context, attr);
+	struct pvrdma_qp *qp;
+
+	if (err)
+		return pvrdma_fail(NULL, err);
+	qp = calloc(1, sizeof(*qp));
+	if (!qp)
+		return NULL;
+	qp->opcodes = pvrdma_wqe_opcodes(to_context(context), attr->qp_type);
+	qp->sig_all = attr->sq_sig_all;
+
+	err = pvrdma_qp_alloc_queues(qp, attr);
+	if (err)
+		return pvrdma_fail(qp, err);
+	err = pvrdma_qp_register(qp, attr);
+	if (err) {
+		pvrdma_qp_free_queues(qp);
+		return pvrdma_fail(qp, err);
+	}
+
+	pvrdma_qp_init_doorbells(qp);
+	if (attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS)
+		pvrdma_qp_set_send_ops(qp);
+	if (attr->srq)
+		atomic_fetch_add(&to_cq(attr->recv_cq)->nsrq_qps, 1);
+	pvrdma_pd_get(attr->pd);
+	attr->cap = pvrdma_qp_cap(qp);
+	return &qp->verbs.qp;
+}
+
+struct ibv_qp *pvrdma_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
+{
+	struct ibv_qp_init_attr_ex attr_ex = { .comp_mask = IBV_QP_INIT_ATTR_PD, .pd = pd };
+	struct ibv_qp *qp;
+
+	memcpy(&attr_ex, attr, offsetof(struct ibv_qp_init_attr_ex, comp_mask));
+	qp = pvrdma_create_qp_ex(pd->context, &attr_ex);
+	attr->cap = attr_ex.cap;
+	return qp;
+}
+
+/* A command must not overtake the WRs that were posted before it. */
+static void pvrdma_qp_flush(struct pvrdma_qp *qp)
+{
+	if (pvrdma_qp_owns_rq(qp))
+		pvrdma_doorbell_flush(&qp->rq->doorbell);
+	pvrdma_doorbell_flush(&qp->sq.doorbell);
+}
+
+/* Prepares for a command after which the device takes no doorbell and writes no CQE. */
+static void pvrdma_qp_pause(struct pvrdma_qp *qp)
+{
+	struct ibv_qp *ibqp = &qp->verbs.qp;
+
+	if (pvrdma_backstop_is_inherited(&to_context(ibqp->context)->backstop))
+		return;
+	pvrdma_qp_flush(qp);
+	/* An SRQ gets its records back only through CQEs, which the host may still hold. */
+	if (pvrdma_qp_owns_rq(qp))
+		pvrdma_rq_pause(qp->rq, true);
+	else
+		pvrdma_cq_fetch(to_cq(ibqp->recv_cq));
+}
+
+static void pvrdma_qp_resume(struct pvrdma_qp *qp)
+{
+	if (pvrdma_qp_owns_rq(qp))
+		pvrdma_rq_pause(qp->rq, false);
+}
+
+static int pvrdma_qp_reset(struct pvrdma_qp *qp, struct ibv_qp_attr *attr, int mask)
+{
+	struct ibv_modify_qp cmd = {};
+	int err;
+
+	pvrdma_qp_pause(qp);
+	err = ibv_cmd_modify_qp(&qp->verbs.qp, attr, mask, &cmd, sizeof(cmd));
+	if (!err) {
+		atomic_store(&qp->state, IBV_QPS_RESET);
+		pvrdma_qp_purge(qp);
+		pvrdma_sq_reset(&qp->sq);
+		if (pvrdma_qp_owns_rq(qp))
+			pvrdma_rq_reset(qp->rq);
+	}
+	pvrdma_qp_resume(qp);
+	return err;
+}
+
+int pvrdma_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
+{
+	struct pvrdma_qp *qp = to_qp(ibqp);
+	struct ibv_modify_qp cmd = {};
+	int err;
+
+	if ((mask & IBV_QP_STATE) && attr->qp_state == IBV_QPS_RESET)
+		return pvrdma_qp_reset(qp, attr, mask);
+
+	pvrdma_qp_flush(qp);
+	err = ibv_cmd_modify_qp(ibqp, attr, mask, &cmd, sizeof(cmd));
+	if (err)
+		return err;
+	if (mask & IBV_QP_QKEY)
+		atomic_store(&qp->qkey, attr->qkey);
+	if (mask & IBV_QP_STATE)
+		atomic_store(&qp->state, attr->qp_state);
+	return 0;
+}
+
+int pvrdma_query_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask,
+		    struct ibv_qp_init_attr *init_attr)
+{
+	struct pvrdma_qp *qp = to_qp(ibqp);
+	struct ibv_query_qp cmd;
+	int err;
+
+	pvrdma_qp_flush(qp);
+	err = ibv_cmd_query_qp(ibqp, attr, mask, init_attr, &cmd, sizeof(cmd));
+	if (err)
+		return err;
+
+	/* A QP that failed before RTS takes sends from now on, to flush them. */
+	if ((mask & IBV_QP_STATE) && attr->qp_state == IBV_QPS_ERR)
+		atomic_store(&qp->state, IBV_QPS_ERR);
+	attr->cap = pvrdma_qp_cap(qp);
+	init_attr->cap = attr->cap;
+	init_attr->sq_sig_all = qp->sig_all;
+	return 0;
+}
+
+int pvrdma_destroy_qp(struct ibv_qp *ibqp)
+{
+	struct pvrdma_qp *qp = to_qp(ibqp);
+	int err;
+
+	pvrdma_qp_pause(qp);
+	atomic_store(&qp->dying, true);
+	err = ibv_cmd_destroy_qp(ibqp);
+	if (err) {
+		atomic_store(&qp->dying, false);
+		pvrdma_qp_resume(qp);
+		return err;
+	}
+
+	pvrdma_qp_table_remove(&to_context(ibqp->context)->qps, qp);
+	if (ibqp->srq)
+		atomic_fetch_sub(&to_cq(ibqp->recv_cq)->nsrq_qps, 1);
+	pvrdma_qp_fini_doorbells(qp);
+	pvrdma_qp_free_queues(qp);
+	pvrdma_pd_put(ibqp->pd);
+	free(qp);
+	return 0;
+}

@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Sizes and allocates the queues of a QP: docs/abi/pvrdma-device.md, 14.2. */
+
+#include <sys/param.h>
+
+#include "provider.h"
+
+/* Inline slots are whole cache lines, since the device reads one while we fill the next. */
+#define PVRDMA_INLINE_ALIGN 64
+
+static int pvrdma_qp_check_cap(const struct ibv_device_attr *limits,
+			       const struct ibv_qp_init_attr_ex *attr)
+{
+	const struct ibv_qp_cap *cap = &attr->cap;
+
+	if (max(cap->max_send_wr, 1U) > (uint32_t)limits->max_qp_wr ||
+	    cap->max_send_sge > (uint32_t)limits->max_sge ||
+	    cap->max_inline_data > PVRDMA_MAX_INLINE)
+		return EINVAL;
+	if (!attr->srq && cap->max_recv_sge > (uint32_t)limits->max_sge)
+		return EINVAL;
+	return 0;
+}
+
+/* The device has no inline format (U1), so inline data is sent from a region of our own. */
+static int pvrdma_qp_alloc_inline(struct pvrdma_qp *qp, struct ibv_pd *pd,
+				  struct pvrdma_sq_attr *queue)
+{
+	struct pvrdma_buf *buf = &qp->inline_buf;
+	int err;
+
+	if (!queue->max_inline)
+		return 0;
+	err = pvrdma_buf_alloc(buf, to_pd(pd), PVRDMA_BUF_INLINE,
+			       pvrdma_ring_npages(queue->nslots, queue->max_inline));
+	if (err)
+		return err;
+
+	/* Pinned read-only, untouched pages would stay the zero page for the device. */
+	qp->inline_mr = pvrdma_reg_mr(pd, buf->addr, buf->size, (uintptr_t)buf->addr,
+				      IBV_ACCESS_LOCAL_WRITE);
+	if (!qp->inline_mr)
+		return errno;
+	queue->inline_slots = buf->addr;
+	queue->inline_lkey = qp->inline_mr->lkey;
+	return 0;
+}
+
+static int pvrdma_qp_alloc_sq(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex *attr)
+{
+	struct pvrdma_pd *pd = to_pd(attr->pd);
+	struct pvrdma_sq_attr queue = {
+		.nslots = pvrdma_ring_slots(attr->cap.max_send_wr),
+		.max_sge = max(attr->cap.max_send_sge, 1U),
+		.max_inline = roundup(attr->cap.max_inline_data, PVRDMA_INLINE_ALIGN),
+		.outstanding = &to_cq(attr->send_cq)->outstanding,
+		.single_threaded = pd->parent.td,
+	};
+	uint64_t npages = pvrdma_ring_npages(queue.nslots, pvrdma_sq_stride(queue.max_sge));
+	int err;
+
+	err = pvrdma_buf_alloc(&qp->sq_buf, pd, PVRDMA_BUF_SQ, PVRDMA_QP_NUM_HEADER_PAGES + npages);
+	if (err)
+		return err;
+	queue.shared = &pvrdma_buf_header(&qp->sq_buf)->tx;
+	queue.slots = pvrdma_buf_slots(&qp->sq_buf);
+
+	err = pvrdma_qp_alloc_inline(qp, attr->pd, &queue);
+	return err ?: pvrdma_sq_init(&qp->sq, &queue);
+}
+
+/* Polling changes a receive queue, so its CQ must be in the same thread domain. */
+static bool pvrdma_rq_is_single_threaded(const struct pvrdma_pd *pd, const struct pvrdma_cq *cq)
+{
+	return pd->parent.td && cq->parent && cq->parent->parent.td == pd->parent.td;
+}
+
+static int pvrdma_qp_alloc_rq(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex *attr)
+{
+	const struct ibv_device_attr *limits = &to_context(attr->pd->context)->limits;
+	struct pvrdma_cq *cq = to_cq(attr->recv_cq);
+	struct pvrdma_pd *pd = to_pd(attr->pd);
+	struct pvrdma_rq_attr queue = {
+		.shared = &pvrdma_buf_header(&qp->sq_buf)->rx,
+		.max_sge = max(attr->cap.max_recv_sge, 1U),
+		.outstanding = &cq->outstanding,
+		.single_threaded = pvrdma_rq_is_single_threaded(pd, cq),
+	};
+	int err;
+
+	err = pvrdma_rq_size(&queue, attr->cap.max_recv_wr, limits->max_qp_wr);
+	if (err)
+		return err;
+	err = pvrdma_buf_alloc(&qp->rq_buf, pd, PVRDMA_BUF_RQ,
+			       pvrdma_ring_npages(queue.nslots, pvrdma_rq_stride(queue.max_sge)));
+	if (err)
+		return err;
+	queue.slots = qp->rq_buf.addr;
+	return pvrdma_rq_init(&qp->own_rq, &queue);
+}
+
+/* Frees whichever of them exist. */
+static void pvrdma_qp_free_buffers(struct pvrdma_qp *qp)
+{
+	pvrdma_buf_free(&qp->rq_buf);
+	/* If this fails, the kernel keeps the pages pinned until the context ends. */
+	if (qp->inline_mr)
+		pvrdma_dereg_mr(verbs_get_mr(qp->inline_mr));
+	pvrdma_buf_free(&qp->inline_buf);
+	pvrdma_buf_free(&qp->sq_buf);
+}
+
+int pvrdma_qp_alloc_queues(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex *attr)
+{
+	int err;
+
+	err = pvrdma_qp_check_cap(&to_context(attr->pd->context)->limits, attr);
+	if (err)
+		return err;
+	err = pvrdma_qp_alloc_sq(qp, attr);
+	if (err)
+		goto err_free_buffers;
+
+	qp->rq = attr->srq ? &to_srq(attr->srq)->rq : &qp->own_rq;
+	err = attr->srq ? 0 : pvrdma_qp_alloc_rq(qp, attr);
+	if (err)
+		goto err_fini_sq;
+	return 0;
+
+err_fini_sq:
+	pvrdma_sq_fini(&qp->sq);
+err_free_buffers:
+	pvrdma_qp_free_buffers(qp);
+	return err;
+}
+
+void pvrdma_qp_free_queues(struct pvrdma_qp *qp)
+{
+	if (pvrdma_qp_owns_rq(qp))
+		pvrdma_rq_fini(qp->rq);
+	pvrdma_sq_fini(&qp->sq);
+	pvrdma_qp_free_buffers(qp);
+}
+
+/* As the application sees it. */
+struct ibv_qp_cap pvrdma_qp_cap(const struct pvrdma_qp *qp)
+{
+	return (struct ibv_qp_cap){
+		.max_send_wr = qp->sq.attr.nslots,
+		.max_send_sge = qp->sq.attr.max_sge,
+		.max_recv_wr = qp->own_rq.attr.depth,
+		.max_recv_sge = qp->own_rq.attr.max_sge,
+		.max_inline_data = qp->sq.attr.max_inline,
+	};
+}

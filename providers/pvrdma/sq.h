@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A send queue: its slots, what it remembers of each WR, and the room for inline data. */
+#ifndef PVRDMA_SQ_H
+#define PVRDMA_SQ_H
+
+#include "doorbell.h"
+#include "lock.h"
+
+struct pvrdma_send_record {
+	uint64_t wr_id;
+	uint32_t wc_opcode;
+};
+
+struct pvrdma_sq_attr {
+	struct pvrdma_ring *shared;
+	void *slots;
+	uint32_t nslots;
+	uint32_t max_sge;
+	void *inline_slots;
+	uint32_t max_inline;
+	uint32_t inline_lkey;
+	atomic_uint *outstanding; /* counts the WRs that are posted and not yet retired */
+	bool single_threaded;
+};
+
+struct pvrdma_sq {
+	struct pvrdma_lock lock; /* guards ring and staged */
+	struct pvrdma_producer ring;
+
+	/* Sequence numbers. Posting and polling share no lock, only these. */
+	uint32_t staged;
+	atomic_uint posted;
+	atomic_uint retired; /* written under the CQ's lock */
+
+	struct pvrdma_send_record *records;
+	uint32_t stride;
+	struct pvrdma_sq_attr attr;
+	struct pvrdma_doorbell doorbell;
+};
+
+int pvrdma_sq_init(struct pvrdma_sq *sq, const struct pvrdma_sq_attr *attr);
+void pvrdma_sq_fini(struct pvrdma_sq *sq);
+void pvrdma_sq_reset(struct pvrdma_sq *sq);
+bool pvrdma_sq_retire(struct pvrdma_sq *sq, uint64_t cookie, struct pvrdma_send_record *record);
+
+/* These need the queue's lock. */
+int pvrdma_sq_open(struct pvrdma_sq *sq, struct pvrdma_send_record record,
+		   struct pvrdma_sq_wqe_hdr **wqe);
+void *pvrdma_sq_inline_slot(const struct pvrdma_sq *sq);
+void pvrdma_sq_stage(struct pvrdma_sq *sq);
+void pvrdma_sq_rollback(struct pvrdma_sq *sq);
+void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once);
+
+#endif

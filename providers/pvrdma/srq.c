@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Creates, changes and destroys shared receive queues. */
+
+#include "commands.h"
+#include "provider.h"
+
+/* It is locked even in a thread domain: its receives complete on any thread's CQ. */
+static int pvrdma_srq_alloc_queue(struct pvrdma_srq *srq, struct ibv_pd *pd,
+				  const struct ibv_srq_attr *attr)
+{
+	struct pvrdma_context *context = to_context(pd->context);
+	struct pvrdma_rq_attr queue = {
+		.max_sge = max(attr->max_sge, 1U),
+		.outstanding = &context->srq_outstanding,
+	};
+	int err;
+
+	if (!context->limits.max_srq || !context->limits.max_srq_wr)
+		return EOPNOTSUPP;
+	if (!attr->max_wr || queue.max_sge > (uint32_t)context->limits.max_srq_sge)
+		return EINVAL;
+	err = pvrdma_rq_size(&queue, attr->max_wr, context->limits.max_srq_wr);
+	if (err)
+		return err;
+
+	err = pvrdma_buf_alloc(&srq->buf, to_pd(pd), PVRDMA_BUF_SRQ,
+			       pvrdma_srq_npages(queue.nslots, queue.max_sge));
+	if (err)
+		return err;
+	queue.shared = &pvrdma_buf_header(&srq->buf)->rx;
+	queue.slots = pvrdma_buf_slots(&srq->buf);
+	err = pvrdma_rq_init(&srq->rq, &queue);
+	if (err)
+		pvrdma_buf_free(&srq->buf);
+	return err;
+}
+
+static void pvrdma_srq_free_queue(struct pvrdma_srq *srq)
+{
+	pvrdma_rq_fini(&srq->rq);
+	pvrdma_buf_free(&srq->buf);
+}
+
+static void pvrdma_srq_init_doorbell(struct pvrdma_srq *srq, struct pvrdma_context *context,
+				     uint32_t handle)
+{
+	struct pvrdma_doorbell_attr attr = {
+		.uar = &context->uar,
+		.backstop = &context->backstop,
+		.offset = PVRDMA_UAR_SRQ_OFFSET,
+		.value = handle | PVRDMA_UAR_SRQ_RECV,
+		.batches = context->batch_receives,
+	};
+
+	pvrdma_doorbell_init(&srq->rq.doorbell, &srq->rq.ring, &attr);
+}
+
+/* Only ibv_modify_srq() arms the limit. */
+static int pvrdma_srq_register(struct pvrdma_srq *srq, struct ibv_pd *pd)
+{
+	struct ibv_srq_init_attr attr = {
+		.attr = { .max_wr = srq->rq.attr.nslots, .max_sge = srq->rq.attr.max_sge },
+	};
+	struct pvrdma_srq_cmd_resp resp = {};
+	struct pvrdma_srq_cmd cmd = {};
+	int err;
+
+	cmd.buf_addr = (uintptr_t)srq->buf.addr;
+	cmd.buf_size = srq->buf.size;
+	err = ibv_cmd_create_srq(pd, &srq->ibv, &attr, &cmd.ibv_cmd, sizeof(cmd), &resp.ibv_resp,
+				 sizeof(resp));
+	if (err)
+		return err;
+	if (resp.srqn > PVRDMA_UAR_HANDLE_MASK) {
+		ibv_cmd_destroy_srq(&srq->ibv);
+		return EIO;
+	}
+	pvrdma_srq_init_doorbell(srq, to_context(pd->context), resp.srqn);
+	return 0;
+}
+
+static void pvrdma_srq_report_size(const struct pvrdma_srq *srq, struct ibv_srq_attr *attr)
+{
+	attr->max_wr = srq->rq.attr.depth;
+	attr->max_sge = srq->rq.attr.max_sge;
+}
+
+struct ibv_srq *pvrdma_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *attr)
+{
+	struct pvrdma_srq *srq = calloc(1, sizeof(*srq));
+	int err;
+
+	if (!srq)
+		return NULL;
+	err = pvrdma_srq_alloc_queue(srq, pd, &attr->attr);
+	if (err)
+		return pvrdma_fail(srq, err);
+	err = pvrdma_srq_register(srq, pd);
+	if (err) {
+		pvrdma_srq_free_queue(srq);
+		return pvrdma_fail(srq, err);
+	}
+
+	pvrdma_pd_get(pd);
+	pvrdma_srq_report_size(srq, &attr->attr);
+	return &srq->ibv;
+}
+
+int pvrdma_modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask)
+{
+	struct pvrdma_rq *rq = &to_srq(ibsrq)->rq;
+	struct ibv_modify_srq cmd;
+
+	if (!mask)
+		return 0;
+	/* The device watches the limit, and sees only its own ring. */
+	if (mask != IBV_SRQ_LIMIT || attr->srq_limit > rq->attr.nslots)
+		return EINVAL;
+	pvrdma_doorbell_flush(&rq->doorbell);
+	return ibv_cmd_modify_srq(ibsrq, attr, mask, &cmd, sizeof(cmd));
+}
+
+int pvrdma_query_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr)
+{
+	struct pvrdma_srq *srq = to_srq(ibsrq);
+	struct ibv_query_srq cmd;
+	int err;
+
+	pvrdma_doorbell_flush(&srq->rq.doorbell);
+	err = ibv_cmd_query_srq(ibsrq, attr, &cmd, sizeof(cmd));
+	if (!err)
+		pvrdma_srq_report_size(srq, attr);
+	return err;
+}
+
+int pvrdma_destroy_srq(struct ibv_srq *ibsrq)
+{
+	struct pvrdma_srq *srq = to_srq(ibsrq);
+	int err;
+
+	pvrdma_doorbell_flush(&srq->rq.doorbell);
+	err = ibv_cmd_destroy_srq(ibsrq);
+	if (err)
+		return err;
+
+	pvrdma_doorbell_fini(&srq->rq.doorbell);
+	pvrdma_srq_free_queue(srq);
+	pvrdma_pd_put(ibsrq->pd);
+	free(srq);
+	return 0;
+}

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The tables of QPs and MRs. */
+
+#include <search.h>
+
+#include "table.h"
+
+int pvrdma_qp_table_init(struct pvrdma_qp_table *table)
+{
+	/* Only the pages that are touched take up memory. */
+	table->slots = calloc(PVRDMA_CQE_QP_MASK + 1, sizeof(*table->slots));
+	if (!table->slots)
+		return ENOMEM;
+	pthread_mutex_init(&table->mutex, NULL);
+	return 0;
+}
+
+void pvrdma_qp_table_fini(struct pvrdma_qp_table *table)
+{
+	pthread_mutex_destroy(&table->mutex);
+	free(table->slots);
+}
+
+static void pvrdma_qp_table_set(struct pvrdma_qp_table *table, uint32_t handle,
+				struct pvrdma_qp *qp)
+{
+	__atomic_store_n(&table->slots[handle & PVRDMA_CQE_QP_MASK], qp, __ATOMIC_RELEASE);
+}
+
+static void pvrdma_qp_table_evict(struct pvrdma_qp_table *table, struct pvrdma_qp *qp)
+{
+	pvrdma_qp_purge(qp);
+	pvrdma_qp_table_set(table, qp->handle, NULL);
+}
+
+/*
+ * The device reuses a handle at once (U23), even before the thread that destroyed its last
+ * owner is back from the kernel. That owner's CQEs must go before the new QP has any.
+ * Waiting for the thread could deadlock: it may be waiting for an event to be acknowledged.
+ */
+int pvrdma_qp_table_insert(struct pvrdma_qp_table *table, struct pvrdma_qp *qp)
+{
+	struct pvrdma_qp *owner;
+	int err = 0;
+
+	pthread_mutex_lock(&table->mutex);
+	owner = pvrdma_qp_table_find(table, qp->handle);
+	if (owner && !atomic_load(&owner->dying)) {
+		err = EIO;
+	} else {
+		if (owner)
+			pvrdma_qp_table_evict(table, owner);
+		pvrdma_qp_table_set(table, qp->handle, qp);
+	}
+	pthread_mutex_unlock(&table->mutex);
+	return err;
+}
+
+/* For a QP that the device has destroyed. Removes its CQEs too. */
+void pvrdma_qp_table_remove(struct pvrdma_qp_table *table, struct pvrdma_qp *qp)
+{
+	pthread_mutex_lock(&table->mutex);
+	if (pvrdma_qp_table_find(table, qp->handle) == qp)
+		pvrdma_qp_table_evict(table, qp);
+	pthread_mutex_unlock(&table->mutex);
+}
+
+void pvrdma_mr_table_init(struct pvrdma_mr_table *table)
+{
+	table->tree = NULL;
+	pthread_mutex_init(&table->mutex, NULL);
+}
+
+/* The MRs that were never deregistered are the application's. */
+static void pvrdma_mr_leave(void *mr)
+{
+}
+
+void pvrdma_mr_table_fini(struct pvrdma_mr_table *table)
+{
+	tdestroy(table->tree, pvrdma_mr_leave);
+	pthread_mutex_destroy(&table->mutex);
+}
+
+static int pvrdma_mr_compare(const void *left, const void *right)
+{
+	uint32_t left_key = ((const struct pvrdma_mr *)left)->verbs.ibv_mr.lkey;
+	uint32_t right_key = ((const struct pvrdma_mr *)right)->verbs.ibv_mr.lkey;
+
+	return (left_key > right_key) - (left_key < right_key);
+}
+
+/* An MR that finds no room works all the same, but pvrdma_mr_table_read() fails on it. */
+void pvrdma_mr_table_insert(struct pvrdma_mr_table *table, struct pvrdma_mr *mr)
+{
+	pthread_mutex_lock(&table->mutex);
+	tsearch(mr, &table->tree, pvrdma_mr_compare);
+	pthread_mutex_unlock(&table->mutex);
+}
+
+/* Call it before the device can give the key to another MR. */
+void pvrdma_mr_table_remove(struct pvrdma_mr_table *table, struct pvrdma_mr *mr)
+{
+	pthread_mutex_lock(&table->mutex);
+	tdelete(mr, &table->tree, pvrdma_mr_compare);
+	pthread_mutex_unlock(&table->mutex);
+}
+
+static const void *pvrdma_mr_translate(const struct pvrdma_mr *mr, uint64_t iova, size_t length)
+{
+	uint64_t offset = iova - mr->iova;
+
+	return offset < mr->length && length <= mr->length - offset ? mr->addr + offset : NULL;
+}
+
+/* Copies the first bytes of @sge, whose address is an IOVA and whose MR may be gone. */
+bool pvrdma_mr_table_read(struct pvrdma_mr_table *table, const struct ibv_sge *sge, void *to,
+			  size_t length)
+{
+	const struct pvrdma_mr key = { .verbs.ibv_mr.lkey = sge->lkey };
+	const void *from = NULL;
+	struct pvrdma_mr **mr;
+
+	pthread_mutex_lock(&table->mutex);
+	mr = tfind(&key, &table->tree, pvrdma_mr_compare);
+	if (mr && length <= sge->length)
+		from = pvrdma_mr_translate(*mr, sge->addr, length);
+	if (from)
+		memcpy(to, from, length);
+	pthread_mutex_unlock(&table->mutex);
+	return from;
+}

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* A context's doorbell page: docs/abi/pvrdma-uverbs.md, 7. */
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <util/mmio.h>
+#include <util/udma_barrier.h>
+
+#include "uar.h"
+
+int pvrdma_uar_map(struct pvrdma_uar *uar, int cmd_fd)
+{
+	uar->page = mmap(NULL, getpagesize(), PROT_WRITE, MAP_SHARED, cmd_fd, 0);
+	return uar->page == MAP_FAILED ? errno : 0;
+}
+
+void pvrdma_uar_unmap(struct pvrdma_uar *uar)
+{
+	munmap(uar->page, getpagesize());
+}
+
+/* The device sees all earlier stores, and later loads see what it did in response. */
+void pvrdma_uar_write(struct pvrdma_uar *uar, uint32_t offset, uint32_t value)
+{
+	udma_to_device_barrier();
+	mmio_write32(uar->page + offset, value);
+	atomic_thread_fence(memory_order_seq_cst);
+}

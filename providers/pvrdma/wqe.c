@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Checks and encodes send WRs: docs/abi/pvrdma-device.md, 15. */
+
+#include "sge.h"
+#include "wqe.h"
+
+#define PVRDMA_SEND_FLAGS \
+	(IBV_SEND_FENCE | IBV_SEND_SIGNALED | IBV_SEND_SOLICITED | IBV_SEND_INLINE)
+#define PVRDMA_MAX_QPN 0xffffff
+
+static const struct pvrdma_opcode pvrdma_opcodes[] = {
+	[IBV_WR_RDMA_WRITE] = { PVRDMA_WR_RDMA_WRITE, IBV_WC_RDMA_WRITE, PVRDMA_OPERANDS_RDMA,
+				.is_outbound = true },
+	[IBV_WR_RDMA_WRITE_WITH_IMM] = { PVRDMA_WR_RDMA_WRITE_WITH_IMM, IBV_WC_RDMA_WRITE,
+					 PVRDMA_OPERANDS_RDMA, .is_outbound = true,
+					 .has_imm = true },
+	[IBV_WR_SEND] = { PVRDMA_WR_SEND, IBV_WC_SEND, .is_outbound = true },
+	[IBV_WR_SEND_WITH_IMM] = { PVRDMA_WR_SEND_WITH_IMM, IBV_WC_SEND, .is_outbound = true,
+				   .has_imm = true },
+	[IBV_WR_RDMA_READ] = { PVRDMA_WR_RDMA_READ, IBV_WC_RDMA_READ,
+			       .operands = PVRDMA_OPERANDS_RDMA },
+	[IBV_WR_ATOMIC_CMP_AND_SWP] = { PVRDMA_WR_ATOMIC_CMP_AND_SWP, IBV_WC_COMP_SWAP,
+					.operands = PVRDMA_OPERANDS_ATOMIC },
+	[IBV_WR_ATOMIC_FETCH_AND_ADD] = { PVRDMA_WR_ATOMIC_FETCH_AND_ADD, IBV_WC_FETCH_ADD,
+					  .operands = PVRDMA_OPERANDS_ATOMIC },
+};
+
+/* A bit for each ibv_wr_opcode that a QP of this type takes. */
+uint32_t pvrdma_wqe_opcodes(const struct pvrdma_context *context, enum ibv_qp_type type)
+{
+	bool has_atomics = context->limits.atomic_cap != IBV_ATOMIC_NONE;
+	uint32_t opcodes = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(pvrdma_opcodes); i++) {
+		enum pvrdma_operands operands = pvrdma_opcodes[i].operands;
+
+		if (type == IBV_QPT_UD ? operands == PVRDMA_OPERANDS_NONE :
+					 operands != PVRDMA_OPERANDS_ATOMIC || has_atomics)
+			opcodes |= 1U << i;
+	}
+	return opcodes;
+}
+
+static bool pvrdma_qp_takes_sends(struct pvrdma_qp *qp)
+{
+	int state = atomic_load_explicit(&qp->state, memory_order_relaxed);
+
+	return state != IBV_QPS_RESET && state != IBV_QPS_INIT && state != IBV_QPS_RTR;
+}
+
+static uint32_t pvrdma_send_flags_encode(unsigned int flags)
+{
+	return (flags & IBV_SEND_FENCE ? PVRDMA_SEND_FENCE : 0) |
+	       (flags & IBV_SEND_SIGNALED ? PVRDMA_SEND_SIGNALED : 0) |
+	       (flags & IBV_SEND_SOLICITED ? PVRDMA_SEND_SOLICITED : 0);
+}
+
+int pvrdma_wqe_begin(struct pvrdma_qp *qp, uint64_t wr_id, enum ibv_wr_opcode opcode,
+		     unsigned int flags)
+{
+	struct pvrdma_wqe *wqe = &qp->wqe;
+	struct pvrdma_send_record record = { .wr_id = wr_id };
+	int err;
+
+	if (opcode >= ARRAY_SIZE(pvrdma_opcodes) || !(qp->opcodes & 1U << opcode) ||
+	    !check_comp_mask(flags, PVRDMA_SEND_FLAGS) || !pvrdma_qp_takes_sends(qp))
+		return EINVAL;
+
+	wqe->opcode = &pvrdma_opcodes[opcode];
+	wqe->inline_length = 0;
+	record.wc_opcode = wqe->opcode->wc_opcode;
+	err = pvrdma_sq_open(&qp->sq, record, &wqe->hdr);
+	if (err)
+		return err;
+	wqe->hdr->opcode = htole32(wqe->opcode->wr_opcode);
+	wqe->hdr->send_flags = htole32(pvrdma_send_flags_encode(flags));
+	return 0;
+}
+
+static bool pvrdma_qp_may_use_ah(struct pvrdma_qp *qp, struct ibv_ah *ah)
+{
+	struct ibv_qp *ibqp = &qp->verbs.qp;
+
+	return ibqp->qp_type == IBV_QPT_UD && ah && ah->context == ibqp->context &&
+	       to_pd(ah->pd)->handle == to_pd(ibqp->pd)->handle;
+}
+
+int pvrdma_wqe_set_ud(struct pvrdma_qp *qp, struct ibv_ah *ah, uint32_t qpn, uint32_t qkey)
+{
+	struct pvrdma_sq_wqe_hdr *hdr = qp->wqe.hdr;
+
+	if (!pvrdma_qp_may_use_ah(qp, ah) || qpn > PVRDMA_MAX_QPN)
+		return EINVAL;
+	/* The device may not know this rule (U30). */
+	if (qkey & PVRDMA_QKEY_USE_OWN)
+		qkey = atomic_load_explicit(&qp->qkey, memory_order_relaxed);
+	hdr->wr.ud.remote_qpn = htole32(qpn);
+	hdr->wr.ud.remote_qkey = htole32(qkey);
+	hdr->wr.ud.av = to_ah(ah)->av;
+	return 0;
+}
+
+static struct pvrdma_sge *pvrdma_wqe_sges(const struct pvrdma_wqe *wqe)
+{
+	return (struct pvrdma_sge *)(wqe->hdr + 1);
+}
+
+int pvrdma_wqe_set_sges(struct pvrdma_qp *qp, const struct ibv_sge *sges, size_t nsges)
+{
+	if (nsges > qp->sq.attr.max_sge)
+		return EINVAL;
+	pvrdma_sges_encode(pvrdma_wqe_sges(&qp->wqe), sges, nsges);
+	qp->wqe.hdr->num_sge = htole32(nsges);
+	return 0;
+}
+
+int pvrdma_wqe_append_inline(struct pvrdma_qp *qp, const void *data, size_t length)
+{
+	struct pvrdma_wqe *wqe = &qp->wqe;
+	struct ibv_sge sge = { .lkey = qp->sq.attr.inline_lkey };
+	void *slot;
+
+	if (!wqe->opcode->is_outbound || length > qp->sq.attr.max_inline - wqe->inline_length)
+		return EINVAL;
+	if (!length)
+		return 0;
+
+	slot = pvrdma_sq_inline_slot(&qp->sq);
+	memcpy(slot + wqe->inline_length, data, length);
+	wqe->inline_length += length;
+	sge.addr = (uintptr_t)slot;
+	sge.length = wqe->inline_length;
+	return pvrdma_wqe_set_sges(qp, &sge, 1);
+}
+
+static bool pvrdma_wqe_is_complete(struct pvrdma_qp *qp)
+{
+	const struct pvrdma_wqe *wqe = &qp->wqe;
+
+	/* Every address vector has a port. */
+	if (qp->verbs.qp.qp_type == IBV_QPT_UD)
+		return le32toh(wqe->hdr->wr.ud.av.port_pd);
+	if (wqe->opcode->operands == PVRDMA_OPERANDS_ATOMIC)
+		return le32toh(wqe->hdr->num_sge) == 1 &&
+		       le32toh(pvrdma_wqe_sges(wqe)->length) == sizeof(uint64_t);
+	return true;
+}
+
+int pvrdma_wqe_end(struct pvrdma_qp *qp)
+{
+	if (!pvrdma_wqe_is_complete(qp))
+		return EINVAL;
+	pvrdma_sq_stage(&qp->sq);
+	return 0;
+}

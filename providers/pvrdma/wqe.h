@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * Builds one send WQE, for both posting interfaces: begin, set the operands, end.
+ *
+ * The caller holds the send queue's lock. A WQE that never reaches its end leaves no trace.
+ */
+#ifndef PVRDMA_WQE_H
+#define PVRDMA_WQE_H
+
+#include "provider.h"
+
+enum pvrdma_operands {
+	PVRDMA_OPERANDS_NONE,
+	PVRDMA_OPERANDS_RDMA,
+	PVRDMA_OPERANDS_ATOMIC,
+};
+
+struct pvrdma_opcode {
+	enum pvrdma_wr_opcode wr_opcode;
+	enum ibv_wc_opcode wc_opcode;
+	enum pvrdma_operands operands;
+	bool has_imm;
+	bool is_outbound; /* its SGEs are read, so it can be inline */
+};
+
+uint32_t pvrdma_wqe_opcodes(const struct pvrdma_context *context, enum ibv_qp_type type);
+
+int pvrdma_wqe_begin(struct pvrdma_qp *qp, uint64_t wr_id, enum ibv_wr_opcode opcode,
+		     unsigned int flags);
+int pvrdma_wqe_set_ud(struct pvrdma_qp *qp, struct ibv_ah *ah, uint32_t qpn, uint32_t qkey);
+int pvrdma_wqe_set_sges(struct pvrdma_qp *qp, const struct ibv_sge *sges, size_t nsges);
+int pvrdma_wqe_append_inline(struct pvrdma_qp *qp, const void *data, size_t length);
+int pvrdma_wqe_end(struct pvrdma_qp *qp);
+
+static inline void pvrdma_wqe_set_imm(struct pvrdma_qp *qp, __be32 imm_data)
+{
+	qp->wqe.hdr->ex.imm_data = imm_data;
+}
+
+static inline void pvrdma_wqe_set_rdma(struct pvrdma_qp *qp, uint32_t rkey, uint64_t addr)
+{
+	qp->wqe.hdr->wr.rdma.remote_addr = htole64(addr);
+	qp->wqe.hdr->wr.rdma.rkey = htole32(rkey);
+}
+
+static inline void pvrdma_wqe_set_atomic(struct pvrdma_qp *qp, uint32_t rkey, uint64_t addr,
+					 uint64_t compare_add, uint64_t swap)
+{
+	qp->wqe.hdr->wr.atomic.remote_addr = htole64(addr);
+	qp->wqe.hdr->wr.atomic.compare_add = htole64(compare_add);
+	qp->wqe.hdr->wr.atomic.swap = htole64(swap);
+	qp->wqe.hdr->wr.atomic.rkey = htole32(rkey);
+}
+
+#endif
