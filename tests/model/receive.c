@@ -4,13 +4,23 @@
 #include "device.h"
 #include "transfer.h"
 
-static enum pvrdma_wc_status place(const struct qp *receiver, const struct recv_wqe *wqe,
+/* Only what a message fills must be registered: perftest posts SGEs that overrun their region. */
+static void trim(struct recv_wqe *wqe, uint32_t length)
+{
+	for (struct pvrdma_sge *sge = wqe->sges; sge < wqe->sges + wqe->hdr.num_sge; sge++) {
+		sge->length = MIN(sge->length, length);
+		length -= sge->length;
+	}
+}
+
+static enum pvrdma_wc_status place(const struct qp *receiver, struct recv_wqe *wqe,
 				   const struct buffer *payload, const void *header,
 				   uint32_t header_size)
 {
 	const struct pd *pd = receiver->srq ? receiver->srq->pd : receiver->pd;
 	struct buffer buffer;
 
+	trim(wqe, header_size + payload->length);
 	if (!buffer_resolve(&buffer, pd, wqe->sges, wqe->hdr.num_sge, PVRDMA_ACCESS_LOCAL_WRITE))
 		return PVRDMA_WC_LOC_PROT_ERR;
 	if (buffer.length < header_size + payload->length)

@@ -145,6 +145,9 @@ static int describe_irq(const struct irq_wiring *wiring, struct message *message
 	if (info->index == VFIO_PCI_INTX_IRQ_INDEX)
 		info->flags |= VFIO_IRQ_INFO_MASKABLE | VFIO_IRQ_INFO_AUTOMASKED;
 	info->count = info->index == wiring->vfio_index ? wiring->nvectors : 0;
+	/* QEMU warns unless there is an error interrupt. It is never sent. */
+	if (info->index == VFIO_PCI_ERR_IRQ_INDEX)
+		info->count = 1;
 	reply_with(message, sizeof(*info));
 	return 0;
 }
@@ -157,7 +160,7 @@ static int set_irqs(struct server *server, struct message *message, unsigned int
 
 	reply_with(message, 0);
 	if (message->irqs.index != irq->wiring->vfio_index)
-		return count ? EINVAL : 0;
+		return 0;
 	if ((uint64_t)start + count > irq->wiring->nvectors)
 		return EINVAL;
 
