@@ -21,6 +21,9 @@ static void pvrdma_trim_device_attr(struct ibv_device_attr *attr)
 	attr->max_mr_size = min_t(uint64_t, attr->max_mr_size, PVRDMA_MAX_REGION_SIZE);
 	if (!(attr->page_size_cap & PVRDMA_PAGE_SIZE))
 		attr->page_size_cap = PVRDMA_PAGE_SIZE;
+	/* ESXi reports none. An adapter that shares nothing with others is its own system. */
+	if (!attr->sys_image_guid)
+		attr->sys_image_guid = attr->node_guid;
 
 	/* Only kernel QPs may invalidate (U17), and no command exists for the others (U22, U29). */
 	attr->device_cap_flags &= ~(IBV_DEVICE_MEM_MGT_EXTENSIONS | IBV_DEVICE_RESIZE_MAX_WR |
