@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * A kernel, a device and a clock for the provider to run on, inside the test's process.
+ *
+ * Every QP sends to itself. The device reads a ring only when its doorbell is rung, frees
+ * the slots at once, and reads the data as late as it can. It aborts on any broken rule.
+ */
+#ifndef FAKE_H
+#define FAKE_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include <infiniband/verbs.h>
+#include <pvrdma/queue.h>
+
+#define FAKE_MAX_OBJECTS 64
+#define FAKE_MAX_WR 128
+#define FAKE_MAX_SGE 4
+#define FAKE_QPN_BASE 0x5000
+
+struct fake_doorbells {
+	unsigned int send, recv, poll, arm;
+};
+
+struct fake_settings {
+	bool stalled; /* WQEs run only in fake_run() */
+	bool holds_completions; /* until POLL */
+	int failing_command; /* counts down; the command that finds 1 fails with ENOSPC */
+	void (*after_destroy_qp)(void);
+	void (*edit_cqe)(struct pvrdma_cqe *cqe);
+};
+
+extern struct fake_settings fake;
+
+/* Runs up to @count of a QP's sends, and returns how many it could. */
+unsigned int fake_run(struct ibv_qp *qp, unsigned int count);
+unsigned int fake_sends_fetched(struct ibv_qp *qp);
+unsigned int fake_receives_fetched(struct ibv_qp *qp);
+struct pvrdma_sq_wqe_hdr fake_last_send(void);
+void fake_write_cqe(struct ibv_cq *cq, struct pvrdma_cqe cqe);
+struct pvrdma_ring *fake_cq_indices(struct ibv_cq *cq);
+struct pvrdma_ring *fake_sq_indices(struct ibv_qp *qp);
+/* Returns those since the last call. */
+struct fake_doorbells fake_take_doorbells(void);
+unsigned int fake_count_objects(void);
+
+/* The clock stands still, but for this, and for the step that it takes whenever it is read. */
+void fake_clock_advance(uint64_t ns);
+extern atomic_uint fake_clock_step_ns;
+
+#endif

@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The device's side of the doorbell page and the rings. It does without ring.h on purpose. */
+
+#include <assert.h>
+
+#include "fake_objects.h"
+#include "uar.h"
+
+struct fake_settings fake;
+struct fake_objects objects;
+static struct fake_doorbells doorbells;
+static struct pvrdma_sq_wqe_hdr last_send;
+
+static uint32_t load(const __le32 *index)
+{
+	return le32toh(__atomic_load_n(index, __ATOMIC_ACQUIRE));
+}
+
+static void increment(__le32 *index, uint32_t nslots)
+{
+	__atomic_store_n(index, htole32((load(index) + 1) % (2 * nslots)), __ATOMIC_RELEASE);
+}
+
+static void cq_write(struct fake_cq *cq, const struct pvrdma_cqe *cqe)
+{
+	uint32_t tail = load(&cq->shared->prod_tail);
+
+	assert((tail ^ load(&cq->shared->cons_head)) != cq->nslots);
+	cq->slots[tail % cq->nslots] = *cqe;
+	increment(&cq->shared->prod_tail, cq->nslots);
+}
+
+static void cq_release(struct fake_cq *cq)
+{
+	for (uint32_t i = 0; i < cq->nheld; i++)
+		cq_write(cq, &cq->held[i]);
+	cq->nheld = 0;
+}
+
+static void cq_drop_held(struct fake_cq *cq, const struct fake_qp *qp)
+{
+	uint32_t nkept = 0;
+
+	for (uint32_t i = 0; i < cq->nheld; i++) {
+		if (&objects.qps[le64toh(cq->held[i].qp) & PVRDMA_CQE_QP_MASK] != qp)
+			cq->held[nkept++] = cq->held[i];
+	}
+	cq->nheld = nkept;
+}
+
+static void complete(struct fake_cq *cq, const struct fake_qp *qp, struct pvrdma_cqe cqe)
+{
+	/* The upper bits mean nothing (U23). */
+	cqe.qp = htole64(0xabc0000 | (qp - objects.qps));
+	if (fake.edit_cqe)
+		fake.edit_cqe(&cqe);
+	assert(cq->nheld < FAKE_MAX_HELD);
+	cq->held[cq->nheld++] = cqe;
+	if (!fake.holds_completions)
+		cq_release(cq);
+}
+
+static void wq_fetch(struct fake_wq *wq)
+{
+	uint32_t tail = load(&wq->shared->prod_tail), head;
+
+	assert(tail < 2 * wq->nslots);
+	while ((head = load(&wq->shared->cons_head)) != tail) {
+		assert(wq->nfetched - wq->ndone < wq->nslots);
+		memcpy(wq->fetched[wq->nfetched++ % FAKE_MAX_WR],
+		       wq->slots + head % wq->nslots * wq->stride, wq->stride);
+		increment(&wq->shared->cons_head, wq->nslots);
+	}
+}
+
+static void *wq_oldest(struct fake_wq *wq)
+{
+	return wq->ndone == wq->nfetched ? NULL : wq->fetched[wq->ndone % FAKE_MAX_WR];
+}
+
+static void wq_flush(struct fake_wq *wq, struct fake_cq *cq, const struct fake_qp *qp)
+{
+	for (const __le64 *wr_id; (wr_id = wq_oldest(wq)); wq->ndone++) {
+		struct pvrdma_cqe cqe = { .wr_id = *wr_id, .opcode = htole32(UINT32_MAX) };
+
+		cqe.status = htole32(PVRDMA_WC_WR_FLUSH_ERR);
+		complete(cq, qp, cqe);
+	}
+}
+
+static uint8_t *sge_bytes(const struct pvrdma_sge *sge)
+{
+	uint32_t key = le32toh(sge->lkey);
+	uint64_t offset;
+
+	assert(key < FAKE_MAX_OBJECTS && objects.live[FAKE_MR][key]);
+	offset = le64toh(sge->addr) - objects.mrs[key].iova;
+	assert(offset + le32toh(sge->length) <= objects.mrs[key].length);
+	return objects.mrs[key].addr + offset;
+}
+
+/* Into the first SGE alone. A datagram leaves its GRH area as the test has filled it. */
+static void receive(struct fake_qp *qp, const struct pvrdma_sq_wqe_hdr *send)
+{
+	const struct pvrdma_rq_wqe_hdr *recv = wq_oldest(qp->rq);
+	const struct pvrdma_sge *from = (void *)(send + 1), *to = (void *)(recv + 1);
+	struct pvrdma_cqe cqe = { .wr_id = recv->wr_id, .opcode = htole32(PVRDMA_WC_RECV) };
+	uint32_t length = qp->is_ud ? sizeof(struct ibv_grh) : 0;
+
+	for (uint32_t i = 0; i < le32toh(send->num_sge); i++) {
+		assert(length + le32toh(from[i].length) <= le32toh(to->length));
+		memcpy(sge_bytes(to) + length, sge_bytes(&from[i]), le32toh(from[i].length));
+		length += le32toh(from[i].length);
+	}
+	cqe.byte_len = htole32(length);
+	qp->rq->ndone++;
+	complete(qp->recv_cq, qp, cqe);
+}
+
+static bool run_one(struct fake_qp *qp)
+{
+	const struct pvrdma_sq_wqe_hdr *send = wq_oldest(&qp->sq);
+
+	if (!send)
+		return false;
+	if (le32toh(send->opcode) == PVRDMA_WR_SEND) {
+		if (!wq_oldest(qp->rq))
+			return false;
+		receive(qp, send);
+	}
+	last_send = *send;
+	qp->sq.ndone++;
+	if (le32toh(send->send_flags) & PVRDMA_SEND_SIGNALED)
+		complete(qp->send_cq, qp, (struct pvrdma_cqe){ .wr_id = send->wr_id });
+	return true;
+}
+
+static void progress(struct fake_qp *qp)
+{
+	if (qp->state == IBV_QPS_ERR) {
+		wq_flush(&qp->sq, qp->send_cq, qp);
+		wq_flush(&qp->own_rq, qp->recv_cq, qp);
+	}
+	while (!fake.stalled && run_one(qp))
+		continue;
+}
+
+void fake_qp_set_state(struct fake_qp *qp, enum ibv_qp_state state)
+{
+	qp->state = state;
+	if (state == IBV_QPS_RESET) {
+		qp->sq.ndone = qp->sq.nfetched;
+		qp->own_rq.ndone = qp->own_rq.nfetched;
+		cq_drop_held(qp->send_cq, qp);
+		cq_drop_held(qp->recv_cq, qp);
+	}
+	progress(qp);
+}
+
+static void ring_qp(uint32_t handle, uint32_t operation)
+{
+	struct fake_qp *qp = &objects.qps[handle];
+
+	assert(objects.live[FAKE_QP][handle] && qp->state != IBV_QPS_RESET);
+	if (operation == PVRDMA_UAR_QP_SEND) {
+		doorbells.send++;
+		wq_fetch(&qp->sq);
+	} else {
+		assert(operation == PVRDMA_UAR_QP_RECV && qp->rq == &qp->own_rq);
+		doorbells.recv++;
+		wq_fetch(qp->rq);
+	}
+	progress(qp);
+}
+
+static void ring_cq(uint32_t handle, uint32_t operation)
+{
+	assert(objects.live[FAKE_CQ][handle]);
+	if (operation == PVRDMA_UAR_CQ_POLL) {
+		doorbells.poll++;
+		cq_release(&objects.cqs[handle]);
+	} else {
+		assert(operation == PVRDMA_UAR_CQ_ARM || operation == PVRDMA_UAR_CQ_ARM_SOL);
+		doorbells.arm++;
+	}
+}
+
+static void ring_srq(uint32_t handle, uint32_t operation)
+{
+	assert(objects.live[FAKE_SRQ][handle] && operation == PVRDMA_UAR_SRQ_RECV);
+	doorbells.recv++;
+	wq_fetch(&objects.srqs[handle]);
+	for (int i = 0; i < FAKE_MAX_OBJECTS; i++) {
+		if (objects.live[FAKE_QP][i])
+			progress(&objects.qps[i]);
+	}
+}
+
+int pvrdma_uar_map(struct pvrdma_uar *uar, int cmd_fd)
+{
+	return 0;
+}
+
+void pvrdma_uar_unmap(struct pvrdma_uar *uar)
+{
+}
+
+void pvrdma_uar_write(struct pvrdma_uar *uar, uint32_t offset, uint32_t value)
+{
+	uint32_t handle = value & PVRDMA_UAR_HANDLE_MASK;
+	FAKE_LOCKED;
+
+	assert(handle < FAKE_MAX_OBJECTS);
+	if (offset == PVRDMA_UAR_QP_OFFSET) {
+		ring_qp(handle, value ^ handle);
+	} else if (offset == PVRDMA_UAR_CQ_OFFSET) {
+		ring_cq(handle, value ^ handle);
+	} else {
+		assert(offset == PVRDMA_UAR_SRQ_OFFSET);
+		ring_srq(handle, value ^ handle);
+	}
+}
+
+unsigned int fake_run(struct ibv_qp *qp, unsigned int count)
+{
+	unsigned int nrun = 0;
+	FAKE_LOCKED;
+
+	while (nrun < count && run_one(&objects.qps[qp->handle]))
+		nrun++;
+	return nrun;
+}
+
+unsigned int fake_sends_fetched(struct ibv_qp *qp)
+{
+	FAKE_LOCKED;
+
+	return objects.qps[qp->handle].sq.nfetched;
+}
+
+unsigned int fake_receives_fetched(struct ibv_qp *qp)
+{
+	FAKE_LOCKED;
+
+	return objects.qps[qp->handle].rq->nfetched;
+}
+
+struct pvrdma_sq_wqe_hdr fake_last_send(void)
+{
+	FAKE_LOCKED;
+
+	return last_send;
+}
+
+void fake_write_cqe(struct ibv_cq *cq, struct pvrdma_cqe cqe)
+{
+	FAKE_LOCKED;
+
+	cq_write(&objects.cqs[cq->handle], &cqe);
+}
+
+struct pvrdma_ring *fake_cq_indices(struct ibv_cq *cq)
+{
+	return objects.cqs[cq->handle].shared;
+}
+
+struct pvrdma_ring *fake_sq_indices(struct ibv_qp *qp)
+{
+	return objects.qps[qp->handle].sq.shared;
+}
+
+struct fake_doorbells fake_take_doorbells(void)
+{
+	struct fake_doorbells taken;
+	FAKE_LOCKED;
+
+	taken = doorbells;
+	doorbells = (struct fake_doorbells){};
+	return taken;
+}

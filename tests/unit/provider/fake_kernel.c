@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Takes the place of libibverbs's commands. A freed handle is the next to be given out. */
+
+#include "compat/compat.h"
+
+#include "commands.h"
+#include "fake_objects.h"
+
+#define PAYLOAD(type, pointer) (&((struct type *)(pointer))->drv_payload)
+
+static bool command_fails(void)
+{
+	return fake.failing_command && !--fake.failing_command;
+}
+
+static int object_create(enum fake_kind kind, uint32_t *handle)
+{
+	if (command_fails())
+		return ENOSPC;
+	for (*handle = 0; objects.live[kind][*handle]; ++*handle)
+		assert(*handle + 1 < FAKE_MAX_OBJECTS);
+	objects.live[kind][*handle] = true;
+	return 0;
+}
+
+static int object_destroy(enum fake_kind kind, uint32_t handle)
+{
+	FAKE_LOCKED;
+
+	if (command_fails())
+		return ENOSPC;
+	assert(objects.live[kind][handle]);
+	objects.live[kind][handle] = false;
+	if (kind == FAKE_QP)
+		fake_qp_set_state(&objects.qps[handle], IBV_QPS_RESET);
+	return 0;
+}
+
+unsigned int fake_count_objects(void)
+{
+	unsigned int count = 0;
+	FAKE_LOCKED;
+
+	for (int kind = 0; kind < FAKE_KINDS; kind++) {
+		for (int handle = 0; handle < FAKE_MAX_OBJECTS; handle++)
+			count += objects.live[kind][handle];
+	}
+	return count;
+}
+
+int ibv_cmd_get_context(struct verbs_context *context, struct ibv_get_context *cmd, size_t cmd_size,
+			struct ibv_fd_arr *fds, struct ib_uverbs_get_context_resp *resp,
+			size_t resp_size)
+{
+	PAYLOAD(pvrdma_context_cmd_resp, resp)->features = PVRDMA_FEATURE_MR_IOVA;
+	return 0;
+}
+
+/* With limits that cannot be used in full. */
+int ibv_cmd_query_device_any(struct ibv_context *context,
+			     const struct ibv_query_device_ex_input *input,
+			     struct ibv_device_attr_ex *attr, size_t attr_size,
+			     struct ib_uverbs_ex_query_device_resp *resp, size_t *resp_size)
+{
+	memset(attr, 0, attr_size);
+	attr->orig_attr = (struct ibv_device_attr){
+		.max_mr_size = UINT32_MAX,
+		.max_qp_wr = FAKE_MAX_WR + 1,
+		.max_sge = FAKE_MAX_SGE,
+		.max_cqe = FAKE_MAX_HELD + 1,
+		.max_srq = FAKE_MAX_OBJECTS,
+		.max_srq_wr = FAKE_MAX_WR + 1,
+		.max_srq_sge = FAKE_MAX_SGE,
+		.atomic_cap = IBV_ATOMIC_HCA,
+	};
+	return 0;
+}
+
+int _ibv_query_gid_ex(struct ibv_context *context, uint32_t port, uint32_t index,
+		      struct ibv_gid_entry *entry, uint32_t flags, size_t entry_size)
+{
+	return index ? ENODATA : 0;
+}
+
+int ibv_cmd_alloc_pd(struct ibv_context *context, struct ibv_pd *pd, struct ibv_alloc_pd *cmd,
+		     size_t cmd_size, struct ib_uverbs_alloc_pd_resp *resp, size_t resp_size)
+{
+	FAKE_LOCKED;
+	int err = object_create(FAKE_PD, &pd->handle);
+
+	PAYLOAD(pvrdma_pd_cmd_resp, resp)->pdn = pd->handle;
+	return err;
+}
+
+int ibv_cmd_dealloc_pd(struct ibv_pd *pd)
+{
+	return object_destroy(FAKE_PD, pd->handle);
+}
+
+int ibv_cmd_reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova, int access,
+		   struct verbs_mr *vmr, struct ibv_reg_mr *cmd, size_t cmd_size,
+		   struct ib_uverbs_reg_mr_resp *resp, size_t resp_size)
+{
+	struct ibv_mr *mr = &vmr->ibv_mr;
+	FAKE_LOCKED;
+
+	if (object_create(FAKE_MR, &mr->handle))
+		return ENOSPC;
+	objects.mrs[mr->handle] = (struct fake_mr){ addr, iova, length };
+	mr->context = pd->context;
+	mr->lkey = mr->handle;
+	vmr->access = access;
+	return 0;
+}
+
+int ibv_cmd_dereg_mr(struct verbs_mr *vmr)
+{
+	return object_destroy(FAKE_MR, vmr->ibv_mr.handle);
+}
+
+int ibv_cmd_create_cq(struct ibv_context *context, int cqe, struct ibv_comp_channel *channel,
+		      int comp_vector, struct ibv_cq *cq, struct ibv_create_cq *cmd,
+		      size_t cmd_size, struct ib_uverbs_create_cq_resp *resp, size_t resp_size)
+{
+	struct pvrdma_ring_state *header = (void *)PAYLOAD(pvrdma_cq_cmd, cmd)->buf_addr;
+	struct fake_cq *fake_cq;
+	FAKE_LOCKED;
+
+	if (object_create(FAKE_CQ, &cq->handle))
+		return ENOSPC;
+	fake_cq = &objects.cqs[cq->handle];
+	fake_cq->shared = &header->rx;
+	fake_cq->slots = (void *)header + PVRDMA_PAGE_SIZE;
+	fake_cq->nslots = cqe;
+	fake_cq->nheld = 0;
+	cq->context = context;
+	cq->cqe = cqe;
+	PAYLOAD(pvrdma_cq_cmd_resp, resp)->cqn = cq->handle;
+	return 0;
+}
+
+int ibv_cmd_destroy_cq(struct ibv_cq *cq)
+{
+	return object_destroy(FAKE_CQ, cq->handle);
+}
+
+static void wq_init(struct fake_wq *wq, struct pvrdma_ring *shared, uint64_t slots, uint32_t nslots,
+		    uint32_t stride)
+{
+	assert(nslots <= FAKE_MAX_WR && !(nslots & (nslots - 1)) && stride <= FAKE_MAX_STRIDE);
+	wq->shared = shared;
+	wq->slots = (void *)slots;
+	wq->nslots = nslots;
+	wq->stride = stride;
+	wq->nfetched = 0;
+	wq->ndone = 0;
+}
+
+int ibv_cmd_create_srq(struct ibv_pd *pd, struct ibv_srq *srq, struct ibv_srq_init_attr *attr,
+		       struct ibv_create_srq *cmd, size_t cmd_size,
+		       struct ib_uverbs_create_srq_resp *resp, size_t resp_size)
+{
+	uint64_t buf = PAYLOAD(pvrdma_srq_cmd, cmd)->buf_addr;
+	FAKE_LOCKED;
+
+	if (object_create(FAKE_SRQ, &srq->handle))
+		return ENOSPC;
+	wq_init(&objects.srqs[srq->handle], &((struct pvrdma_ring_state *)buf)->rx,
+		buf + PVRDMA_PAGE_SIZE, attr->attr.max_wr, pvrdma_rq_stride(attr->attr.max_sge));
+	PAYLOAD(pvrdma_srq_cmd_resp, resp)->srqn = srq->handle;
+	return 0;
+}
+
+int ibv_cmd_destroy_srq(struct ibv_srq *srq)
+{
+	return object_destroy(FAKE_SRQ, srq->handle);
+}
+
+static void qp_init(struct fake_qp *qp, const struct ibv_qp_init_attr_ex *attr,
+		    const struct pvrdma_create_qp *cmd)
+{
+	struct pvrdma_ring_state *header = (void *)cmd->sbuf_addr;
+
+	assert(!attr->cap.max_inline_data);
+	qp->is_ud = attr->qp_type == IBV_QPT_UD;
+	qp->send_cq = &objects.cqs[attr->send_cq->handle];
+	qp->recv_cq = &objects.cqs[attr->recv_cq->handle];
+	qp->rq = attr->srq ? &objects.srqs[attr->srq->handle] : &qp->own_rq;
+	wq_init(&qp->sq, &header->tx, cmd->sbuf_addr + PVRDMA_PAGE_SIZE, attr->cap.max_send_wr,
+		pvrdma_sq_stride(attr->cap.max_send_sge));
+	wq_init(&qp->own_rq, &header->rx, cmd->rbuf_addr, attr->cap.max_recv_wr,
+		pvrdma_rq_stride(attr->cap.max_recv_sge));
+}
+
+int ibv_cmd_create_qp_ex(struct ibv_context *context, struct verbs_qp *vqp,
+			 struct ibv_qp_init_attr_ex *attr, struct ibv_create_qp *cmd,
+			 size_t cmd_size, struct ib_uverbs_create_qp_resp *resp, size_t resp_size)
+{
+	uint32_t handle;
+	FAKE_LOCKED;
+
+	if (object_create(FAKE_QP, &handle))
+		return ENOSPC;
+	qp_init(&objects.qps[handle], attr, PAYLOAD(pvrdma_qp_cmd, cmd));
+	vqp->qp = (struct ibv_qp){
+		.context = context,
+		.pd = attr->pd,
+		.send_cq = attr->send_cq,
+		.recv_cq = attr->recv_cq,
+		.srq = attr->srq,
+		.handle = handle,
+		.qp_num = FAKE_QPN_BASE + handle,
+		.qp_type = attr->qp_type,
+	};
+	PAYLOAD(pvrdma_qp_cmd_resp, resp)->qp_handle = handle;
+	return 0;
+}
+
+/* It allows any transition. */
+int ibv_cmd_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
+		      struct ibv_modify_qp *cmd, size_t cmd_size)
+{
+	FAKE_LOCKED;
+
+	if (command_fails())
+		return ENOSPC;
+	if (mask & IBV_QP_STATE)
+		fake_qp_set_state(&objects.qps[qp->handle], attr->qp_state);
+	return 0;
+}
+
+int ibv_cmd_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
+		     struct ibv_qp_init_attr *init_attr, struct ibv_query_qp *cmd, size_t cmd_size)
+{
+	FAKE_LOCKED;
+
+	attr->qp_state = objects.qps[qp->handle].state;
+	return 0;
+}
+
+int ibv_cmd_destroy_qp(struct ibv_qp *qp)
+{
+	int err = object_destroy(FAKE_QP, qp->handle);
+
+	if (!err && fake.after_destroy_qp)
+		fake.after_destroy_qp();
+	return err;
+}

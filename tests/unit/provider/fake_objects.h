@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What the fake kernel and the fake device share. An object's handle is its index. */
+#ifndef FAKE_OBJECTS_H
+#define FAKE_OBJECTS_H
+
+#include "fake.h"
+
+#define FAKE_MAX_HELD 4096
+#define FAKE_MAX_STRIDE 256
+
+struct fake_wq {
+	struct pvrdma_ring *shared;
+	uint8_t *slots;
+	uint32_t nslots;
+	uint32_t stride;
+	uint32_t nfetched;
+	uint32_t ndone;
+	_Alignas(uint64_t) uint8_t fetched[FAKE_MAX_WR][FAKE_MAX_STRIDE];
+};
+
+struct fake_cq {
+	struct pvrdma_ring *shared;
+	struct pvrdma_cqe *slots;
+	uint32_t nslots;
+	uint32_t nheld;
+	struct pvrdma_cqe held[FAKE_MAX_HELD];
+};
+
+struct fake_qp {
+	enum ibv_qp_state state;
+	bool is_ud;
+	struct fake_cq *send_cq, *recv_cq;
+	struct fake_wq sq, own_rq, *rq;
+};
+
+struct fake_mr {
+	uint8_t *addr;
+	uint64_t iova;
+	uint64_t length;
+};
+
+enum fake_kind {
+	FAKE_PD,
+	FAKE_MR,
+	FAKE_CQ,
+	FAKE_QP,
+	FAKE_SRQ,
+	FAKE_KINDS
+};
+
+struct fake_objects {
+	pthread_mutex_t mutex;
+	bool live[FAKE_KINDS][FAKE_MAX_OBJECTS];
+	struct fake_mr mrs[FAKE_MAX_OBJECTS];
+	struct fake_cq cqs[FAKE_MAX_OBJECTS];
+	struct fake_qp qps[FAKE_MAX_OBJECTS];
+	struct fake_wq srqs[FAKE_MAX_OBJECTS];
+};
+
+extern struct fake_objects objects;
+
+/* Takes the objects' mutex until the end of the block. */
+#define FAKE_LOCKED \
+	pthread_mutex_t *held __attribute__((cleanup(fake_unlock), unused)) = fake_lock()
+
+static inline pthread_mutex_t *fake_lock(void)
+{
+	pthread_mutex_lock(&objects.mutex);
+	return &objects.mutex;
+}
+
+static inline void fake_unlock(pthread_mutex_t **mutex)
+{
+	pthread_mutex_unlock(*mutex);
+}
+
+void fake_qp_set_state(struct fake_qp *qp, enum ibv_qp_state state);
+
+#endif

@@ -1,0 +1,323 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The doorbell policy, as the device sees it. Time passes only when a test says so. */
+
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "batch.h"
+#include "index.h"
+#include "support.h"
+
+#define LEAD PVRDMA_BATCH_LEAD_POSTS
+#define BURST 10
+#define MS (1000 * PVRDMA_NS_PER_US)
+
+static void post_writes(struct ibv_qp *qp, unsigned int count)
+{
+	while (count--)
+		assert_int_equal(post(qp, IBV_WR_RDMA_WRITE, 0, 0), 0);
+}
+
+/* Leaves BURST - LEAD sends waiting. */
+static struct ibv_qp *open_batch(void)
+{
+	struct ibv_qp *qp = bench_qp(FAKE_MAX_WR, 1);
+
+	post_writes(qp, BURST);
+	assert_int_equal(fake_sends_fetched(qp), LEAD);
+	assert_int_equal(pvrdma_index_load(&fake_sq_indices(qp)->prod_tail), LEAD);
+	return qp;
+}
+
+static void wait_for_backstop(struct ibv_qp *qp, unsigned int nposted)
+{
+	for (int naps = 0; fake_sends_fetched(qp) != nposted; naps++) {
+		assert_in_range(naps, 0, 100000);
+		fake_clock_advance(MS);
+		usleep(100);
+	}
+}
+
+/* Polls every send so far, for one more that is signalled. */
+static void retire_all(struct ibv_qp *qp)
+{
+	assert_int_equal(post(qp, IBV_WR_RDMA_WRITE, 1, IBV_SEND_SIGNALED), 0);
+	expect_completion(qp->send_cq, 1);
+}
+
+struct reference {
+	uint32_t limit, posted, shown, burst;
+	uint64_t now_ns, last_post_ns, opened_ns;
+};
+
+static void reference_post(struct reference *ref)
+{
+	if (ref->now_ns - ref->last_post_ns > PVRDMA_BATCH_QUIET_NS)
+		ref->burst = 0;
+	if (ref->posted++ == ref->shown)
+		ref->opened_ns = ref->now_ns;
+	ref->last_post_ns = ref->now_ns;
+	if (++ref->burst <= LEAD || ref->posted - ref->shown >= ref->limit ||
+	    ref->now_ns - ref->opened_ns >= PVRDMA_BATCH_MAX_AGE_NS)
+		ref->shown = ref->posted;
+}
+
+/* No batch here grows old enough for the backstop. */
+static void policy_property(void)
+{
+	uint32_t depth = FAKE_MAX_WR >> random_below(random_below(2) ? 1 : 8), retired = 0;
+	uint32_t pace_ns = 1 +
+			   random_below(PVRDMA_BATCH_QUIET_NS * 11 / 10) / (1 + random_below(8));
+	struct reference ref = { .limit = min_t(uint32_t, depth / 2, PVRDMA_BATCH_MAX_WRS) };
+
+	bench_restart("send");
+	bench_qp(depth, 1);
+	for (int step = 0; step < 2000; step++) {
+		uint32_t pause_ns = random_below(pace_ns + 1);
+
+		fake_clock_advance(pause_ns);
+		ref.now_ns += pause_ns;
+		if (ref.posted - retired + 1 < depth && random_below(100)) {
+			post_writes(bench.qp, 1);
+			reference_post(&ref);
+		} else {
+			retire_all(bench.qp);
+			reference_post(&ref);
+			retired = ref.posted;
+			ref.shown = ref.posted;
+			ref.burst = 0;
+		}
+		assert_int_equal(fake_sends_fetched(bench.qp), ref.shown);
+	}
+}
+
+static void test_policy_matches_reference(void **state)
+{
+	for_each_seed(100, policy_property);
+}
+
+static void test_a_stream_shares_doorbells(void **state)
+{
+	struct ibv_qp *qp = bench_qp(FAKE_MAX_WR, 1);
+
+	for (int round = 0; round < 10; round++) {
+		post_writes(qp, 99);
+		retire_all(qp);
+	}
+	assert_int_equal(fake_take_doorbells().send, 10 * (LEAD + 2));
+}
+
+static void test_setting_chooses_what_waits(void **state)
+{
+	static const struct {
+		const char *name;
+		unsigned int sends, receives;
+	} settings[] = { { "off", BURST, BURST }, { "send", LEAD, BURST }, { "all", LEAD, LEAD } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
+		bench_restart(settings[i].name);
+		post_writes(bench_qp(FAKE_MAX_WR, FAKE_MAX_WR), BURST);
+		for (int j = 0; j < BURST; j++)
+			assert_int_equal(post_receive(bench.qp, 0, bench_sge(0, 1)), 0);
+		assert_int_equal(fake_sends_fetched(bench.qp), settings[i].sends);
+		assert_int_equal(fake_receives_fetched(bench.qp), settings[i].receives);
+	}
+	setenv("PVRDMA_BATCH", "on", true);
+	assert_null(open_fake_device());
+	assert_int_equal(errno, EINVAL);
+	unsetenv("PVRDMA_BATCH");
+}
+
+static void *poll_bench_cq(void *arg)
+{
+	expect_empty(bench.cq);
+	return NULL;
+}
+
+static void by_polling_elsewhere(void)
+{
+	pthread_t thread;
+
+	assert_int_equal(pthread_create(&thread, NULL, poll_bench_cq, NULL), 0);
+	pthread_join(thread, NULL);
+}
+
+static void by_polling_another_cq(void)
+{
+	struct ibv_cq *cq = ibv_create_cq(bench.context, 1, NULL, NULL, 0);
+
+	expect_empty(cq);
+	assert_int_equal(ibv_destroy_cq(cq), 0);
+}
+
+static void by_arming(void)
+{
+	assert_int_equal(ibv_req_notify_cq(bench.cq, 0), 0);
+}
+
+static void by_modifying(void)
+{
+	assert_int_equal(move_qp(bench.qp, IBV_QPS_SQD), 0);
+}
+
+static void by_querying(void)
+{
+	struct ibv_qp_init_attr init_attr;
+	struct ibv_qp_attr attr;
+
+	assert_int_equal(ibv_query_qp(bench.qp, &attr, IBV_QP_STATE, &init_attr), 0);
+}
+
+static void by_destroying(void)
+{
+	assert_int_equal(ibv_destroy_qp(bench.qp), 0);
+	bench.qp = NULL;
+}
+
+static void test_what_ends_a_batch(void **state)
+{
+	void (*const ends[])(void) = { by_polling_elsewhere, by_polling_another_cq, by_arming,
+				       by_modifying,	     by_querying,	    by_destroying };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
+		struct ibv_qp qp;
+
+		bench_restart("send");
+		qp = *open_batch();
+		ends[i]();
+		assert_int_equal(fake_sends_fetched(&qp), BURST);
+		assert_int_equal(fake_take_doorbells().send, LEAD + 1);
+	}
+}
+
+/* Like an application that posts and then spins on memory. */
+static void test_backstop_rings_and_the_queue_backs_off(void **state)
+{
+	struct ibv_qp *qp = bench_qp(FAKE_MAX_WR, 1);
+	unsigned int nposted = 0, nmisses = 0;
+
+	while (nposted < PVRDMA_BATCH_MAX_PENALTY / 2) {
+		post_writes(qp, BURST);
+		nposted += BURST;
+		nmisses += fake_sends_fetched(qp) != nposted;
+		wait_for_backstop(qp, nposted++);
+		fake_clock_advance(MS);
+		retire_all(qp);
+	}
+	assert_int_equal(nmisses, 5);
+}
+
+static void test_a_stream_earns_a_pardon(void **state)
+{
+	struct pvrdma_post post = { .nwrs = 1, .nwaiting = 1 };
+	struct pvrdma_batch batch;
+
+	pvrdma_batch_init(&batch, FAKE_MAX_WR, true);
+	for (int i = 0; i < 20; i++)
+		pvrdma_batch_missed(&batch);
+	assert_int_equal(batch.hold, PVRDMA_BATCH_MAX_PENALTY);
+	for (int i = 0; i < PVRDMA_BATCH_MAX_PENALTY + 20 * PVRDMA_BATCH_PARDON; i++) {
+		if (!pvrdma_batch_bypass(&batch))
+			pvrdma_batch_may_wait(&batch, &post);
+	}
+	pvrdma_batch_missed(&batch);
+	assert_int_equal(batch.hold, PVRDMA_BATCH_MIN_PENALTY);
+}
+
+static void test_backstop_takes_no_signal(void **state)
+{
+	sigset_t set;
+	int signal;
+
+	wait_for_backstop(open_batch(), BURST);
+	sigemptyset(&set);
+	sigaddset(&set, SIGUSR1);
+	pthread_sigmask(SIG_BLOCK, &set, NULL);
+	/* It would end the process if any thread took it. */
+	kill(getpid(), SIGUSR1);
+	assert_int_equal(sigwait(&set, &signal), 0);
+}
+
+static void test_a_child_can_close_an_inherited_context(void **state)
+{
+	struct ibv_qp *qp = open_batch();
+	pid_t child = fork();
+	int status;
+
+	if (!child) {
+		alarm(60);
+		_exit(ibv_destroy_qp(qp) || ibv_close_device(bench.context) ||
+		      fake_take_doorbells().send != LEAD);
+	}
+	assert_int_equal(waitpid(child, &status, 0), child);
+	assert_int_equal(status, 0);
+	wait_for_backstop(qp, BURST);
+}
+
+static void test_poll_rings_only_while_work_is_outstanding(void **state)
+{
+	struct ibv_qp *qp = bench_qp(8, 8);
+
+	expect_empty(bench.cq);
+	assert_int_equal(fake_take_doorbells().poll, 0);
+	post_writes(qp, 1);
+	expect_empty(bench.cq);
+	assert_int_equal(fake_take_doorbells().poll, 1);
+	retire_all(qp);
+	expect_empty(bench.cq);
+	assert_int_equal(fake_take_doorbells().poll, 0);
+}
+
+static void test_a_short_batch_is_complete_after_arming(void **state)
+{
+	struct ibv_qp *qp = bench_qp(8, 8);
+	struct ibv_wc wcs[8];
+
+	for (int armed = 0; armed <= 1; armed++) {
+		fake.holds_completions = false;
+		assert_int_equal(post(qp, IBV_WR_RDMA_WRITE, 0, IBV_SEND_SIGNALED), 0);
+		fake.holds_completions = true;
+		assert_int_equal(post(qp, IBV_WR_RDMA_WRITE, 0, IBV_SEND_SIGNALED), 0);
+		if (armed)
+			by_arming();
+		fake_take_doorbells();
+		assert_int_equal(ibv_poll_cq(bench.cq, 8, wcs), 1 + armed);
+		assert_int_equal(fake_take_doorbells().poll, armed);
+		assert_int_equal(ibv_poll_cq(bench.cq, 8, wcs), !armed);
+	}
+}
+
+static void test_a_backlog_refills_in_batches(void **state)
+{
+	struct ibv_qp *qp = bench_qp(FAKE_MAX_WR, 4 * FAKE_MAX_WR);
+
+	for (int i = 0; i < 4 * FAKE_MAX_WR; i++)
+		assert_int_equal(post_receive(qp, i, bench_sge(0, 1)), 0);
+	assert_int_equal(fake_take_doorbells().recv, FAKE_MAX_WR);
+	for (int i = 0; i < FAKE_MAX_WR; i++) {
+		assert_int_equal(post(qp, IBV_WR_SEND, 0, 0), 0);
+		expect_completion(bench.cq, i);
+	}
+	assert_int_equal(fake_take_doorbells().recv, 16);
+	assert_int_equal(fake_receives_fetched(qp), 2 * FAKE_MAX_WR);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		BENCH_TEST(test_policy_matches_reference),
+		BENCH_TEST(test_a_stream_shares_doorbells),
+		BENCH_TEST(test_setting_chooses_what_waits),
+		BENCH_TEST(test_what_ends_a_batch),
+		BENCH_TEST(test_backstop_rings_and_the_queue_backs_off),
+		cmocka_unit_test(test_a_stream_earns_a_pardon),
+		BENCH_TEST(test_backstop_takes_no_signal),
+		BENCH_TEST(test_a_child_can_close_an_inherited_context),
+		BENCH_TEST(test_poll_rings_only_while_work_is_outstanding),
+		BENCH_TEST(test_a_short_batch_is_complete_after_arming),
+		BENCH_TEST(test_a_backlog_refills_in_batches),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

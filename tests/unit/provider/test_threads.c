@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Posters, pollers, control verbs and the backstop at once, mainly for ThreadSanitizer. */
+
+#include <assert.h>
+#include <sched.h>
+
+#include "support.h"
+
+#define THREADS 8
+#define ROUNDS 20
+#define MESSAGES 50
+#define RECEIVES (2 * FAKE_MAX_WR)
+
+struct worker {
+	pthread_t thread;
+	unsigned int seed;
+	struct ibv_qp_init_attr_ex attr; /* of the QPs that it makes */
+	atomic_uint sends_done;
+};
+
+static struct worker workers[THREADS];
+static atomic_uint receives_done;
+
+/* A send's wr_id names its poster. A receive is put back at once. */
+static void poll_for_anyone(struct ibv_cq *cq)
+{
+	struct ibv_wc wcs[4];
+	int count = ibv_poll_cq(cq, ARRAY_SIZE(wcs), wcs);
+
+	assert(count >= 0);
+	for (struct ibv_wc *wc = wcs; wc < wcs + count; wc++) {
+		assert(wc->status == IBV_WC_SUCCESS);
+		if (wc->opcode == IBV_WC_RECV) {
+			assert(!post_receive(bench.qp, 0, bench_sge(0, 1)));
+			receives_done++;
+		} else {
+			workers[wc->wr_id].sends_done++;
+		}
+	}
+	if (!count)
+		sched_yield();
+}
+
+static void send_all(struct worker *worker, struct ibv_qp *qp)
+{
+	enum ibv_wr_opcode opcode = qp->srq ? IBV_WR_SEND : IBV_WR_RDMA_WRITE;
+	unsigned int target = worker->sends_done + MESSAGES;
+
+	for (int nposted = 0; nposted < MESSAGES;) {
+		int err = post(qp, opcode, worker - workers, IBV_SEND_SIGNALED);
+
+		assert(!err || err == ENOMEM);
+		nposted += !err;
+		if (err || !random_below(16))
+			poll_for_anyone(qp->send_cq);
+	}
+	while (worker->sends_done != target)
+		poll_for_anyone(qp->send_cq);
+}
+
+static void *work(void *arg)
+{
+	struct worker *worker = arg;
+
+	seed_thread(worker->seed);
+	for (int round = 0; round < ROUNDS; round++) {
+		struct ibv_qp *qp = make_qp(worker->attr);
+
+		send_all(worker, qp);
+		send_all(worker, bench.qp);
+		/* Perhaps while the backstop, or another thread's poll, rings for these. */
+		for (int i = 0; i < 8; i++)
+			assert(!post(qp, IBV_WR_RDMA_WRITE, 0, 0));
+		assert(!random_below(2) || !move_qp(qp, IBV_QPS_RESET));
+		assert(!ibv_destroy_qp(qp));
+	}
+	return NULL;
+}
+
+static void enter_thread_domain(struct ibv_qp_init_attr_ex *attr, struct ibv_td *td)
+{
+	struct ibv_parent_domain_init_attr parent = { .pd = bench.pd, .td = td };
+	struct ibv_cq_init_attr_ex cq_attr = { .cqe = 1, .comp_mask = IBV_CQ_INIT_ATTR_MASK_PD };
+
+	attr->pd = ibv_alloc_parent_domain(bench.context, &parent);
+	cq_attr.parent_domain = attr->pd;
+	attr->send_cq = ibv_cq_ex_to_cq(ibv_create_cq_ex(bench.context, &cq_attr));
+	attr->recv_cq = attr->send_cq;
+	attr->srq = NULL;
+}
+
+/* The first worker's own QPs take no locks. The others share a CQ and an SRQ. */
+static void threads_property(void)
+{
+	struct ibv_td *td;
+
+	bench_restart(random_below(2) ? "send" : "all");
+	fake.holds_completions = random_below(2);
+	fake_clock_step_ns = 1000 << random_below(5);
+	receives_done = 0;
+	bench_srq(RECEIVES);
+	bench_qp(FAKE_MAX_WR, 0);
+	for (int i = 0; i < RECEIVES; i++)
+		assert_int_equal(post_receive(bench.qp, 0, bench_sge(0, 1)), 0);
+	for (int i = 0; i < THREADS; i++)
+		workers[i] = (struct worker){ .seed = random_below(RAND_MAX),
+					      .attr = qp_attr(IBV_QPT_RC, 64, 1) };
+	td = ibv_alloc_td(bench.context, &(struct ibv_td_init_attr){});
+	enter_thread_domain(&workers[0].attr, td);
+
+	for (int i = 0; i < THREADS; i++)
+		assert_int_equal(pthread_create(&workers[i].thread, NULL, work, &workers[i]), 0);
+	for (int i = 0; i < THREADS; i++)
+		pthread_join(workers[i].thread, NULL);
+
+	expect_empty(bench.cq);
+	for (int i = 0; i < THREADS; i++)
+		assert_int_equal(workers[i].sends_done, 2 * ROUNDS * MESSAGES);
+	assert_int_equal(receives_done, (2 * THREADS - 1) * ROUNDS * MESSAGES);
+	assert_int_equal(ibv_dealloc_td(td), EBUSY);
+	assert_int_equal(ibv_destroy_cq(workers[0].attr.send_cq), 0);
+	assert_int_equal(ibv_dealloc_pd(workers[0].attr.pd), 0);
+	assert_int_equal(ibv_dealloc_td(td), 0);
+}
+
+static void test_no_completion_is_lost_or_doubled(void **state)
+{
+	for_each_seed(6, threads_property);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = { BENCH_TEST(test_no_completion_is_lost_or_doubled) };
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
