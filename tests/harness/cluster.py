@@ -36,7 +36,7 @@ class Cluster:
             raise
 
     def _boot(self) -> None:
-        self.model = Model(self.directory, self.topology.all_adapters())
+        self.model = Model(self.directory, self.topology)
         self._resources.callback(self.model.close)
         machines = []
         for number in range(GUESTS):

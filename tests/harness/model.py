@@ -4,24 +4,27 @@ import json
 import select
 import socket
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from harness.paths import MODEL
-from harness.topology import Adapter
+from harness.topology import Adapter, Topology
 from harness.wait import end_process
 
 TIMEOUT = 30
 
 
 class Model:
-    def __init__(self, directory: Path, adapters: Sequence[Adapter]) -> None:
+    def __init__(self, directory: Path, topology: Topology) -> None:
+        self._directory = directory
         self.log = directory / "model.log"
         control = directory / "model.control"
         command = [str(MODEL), "--control", str(control)]
-        for adapter in adapters:
-            command += ["--device", f"{directory / adapter.rdma_socket},{adapter.mac}"]
+        for adapter in topology.all_adapters():
+            socket_path = directory / adapter.rdma_socket
+            command += ["--device", f"{socket_path},{adapter.mac},{topology.interrupts}"]
         with self.log.open("wb") as log:
             self._process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log)
         self._socket = socket.socket(socket.AF_UNIX)
@@ -60,6 +63,37 @@ class Model:
 
     def configure(self, adapter: Adapter, **settings: Any) -> None:
         self.request("configure", device=adapter.device, settings=settings)
+
+    def queues(self, adapter: Adapter) -> dict[str, list[dict[str, int]]]:
+        """The live "qp", "cq" and "srq" objects, with their handles and owners."""
+        return self.request("queues", device=adapter.device)
+
+    def inject(self, adapter: Adapter, fault: str, **arguments: Any) -> None:
+        self.request("inject", device=adapter.device, order={"fault": fault, **arguments})
+
+    def clear_faults(self, adapter: Adapter) -> None:
+        self.request("clear", device=adapter.device)
+
+    @contextmanager
+    def injected(self, adapter: Adapter, fault: str, **arguments: Any) -> Iterator[None]:
+        """Gives an order, and withdraws all of the adapter's orders when the block ends."""
+        self.inject(adapter, fault, **arguments)
+        try:
+            yield
+        finally:
+            self.clear_faults(adapter)
+
+    @contextmanager
+    def tracing(self, adapter: Adapter) -> Iterator[list[dict[str, Any]]]:
+        """Yields a list that is filled with the trace's records when the block ends."""
+        path = self._directory / f"device{adapter.device}.trace"
+        records: list[dict[str, Any]] = []
+        self.request("trace", device=adapter.device, path=str(path))
+        try:
+            yield records
+        finally:
+            self.request("trace", device=adapter.device)
+        records += map(json.loads, path.read_text().splitlines())
 
     def take_complaints(self) -> list[str]:
         return list(self.request("complaints")["complaints"])

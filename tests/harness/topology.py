@@ -56,6 +56,7 @@ class Topology:
     cpus: int = 1
     memory_mib: int = 1024
     adapters: int = 1
+    interrupts: str = "msix3"  # or msix2, msix1, msi, intx
 
     def adapters_of(self, guest: int) -> list[Adapter]:
         return [Adapter(guest, index) for index in range(self.adapters)]

@@ -5,6 +5,7 @@
 #include "mr.h"
 #include "qp.h"
 #include "srq.h"
+#include "trace.h"
 
 const char *const command_names[] = {
 	[PVRDMA_CMD_QUERY_PORT] = "query_port",	    [PVRDMA_CMD_QUERY_PKEY] = "query_pkey",
@@ -67,7 +68,9 @@ static const struct handler handlers[PVRDMA_CMD_MAX] = {
 
 static int destroy(struct device *dev, struct command *cmd)
 {
-	return object_destroy(dev, handlers[cmd->req.hdr.cmd].destroys, cmd->req.destroy.handle);
+	enum object_kind kind = handlers[cmd->req.hdr.cmd].destroys;
+
+	return object_destroy(dev, kind, fault_real_handle(dev, kind, cmd->req.destroy.handle));
 }
 
 /* The ack goes last, so that it vouches for the rest. */
@@ -120,17 +123,42 @@ void command_cancel_replies(struct device *dev)
 static void finish(struct device *dev, struct command *cmd)
 {
 	enum reply_kind kind = handlers[cmd->req.hdr.cmd].reply;
+	uint32_t delay_ms = dev->settings.reply_delay_ms;
 
 	cmd->resp.hdr.ack = PVRDMA_CMD_FIRST_RESP + cmd->req.hdr.cmd;
 	if (!dev->settings.no_cookie)
 		cmd->resp.hdr.response = cmd->req.hdr.response;
 
-	if (kind == REPLY_AWAITED)
-		respond(dev, &cmd->resp, dev->settings.reply_delay_ms);
-	else if (dev->settings.stray_interrupts && kind == REPLY_UNREAD)
+	if (kind == REPLY_AWAITED) {
+		if (fault_alter_reply(dev, cmd->req.hdr.cmd, &cmd->resp, &delay_ms))
+			respond(dev, &cmd->resp, delay_ms);
+	} else if (dev->settings.stray_interrupts && kind == REPLY_UNREAD) {
 		write_response(dev, &cmd->resp);
-	else if (dev->settings.stray_interrupts)
+	} else if (dev->settings.stray_interrupts) {
 		irq_raise(dev, PVRDMA_INTR_CAUSE_RESPONSE);
+	}
+}
+
+/* Returns an errno, and tells whether that goes in the response instead of in ERR. */
+static int run(struct device *dev, struct command *cmd, bool *in_reply)
+{
+	uint32_t code = cmd->req.hdr.cmd;
+	const struct handler *handler = &handlers[code];
+
+	*in_reply = false;
+	if (fault_strikes(dev, FAULT_REFUSE, code, NULL)) {
+		if (handler->run == destroy || handler->run == port_unbind)
+			dev->faults.excused = true;
+		return EIO;
+	}
+
+	*in_reply = handler->reply == REPLY_AWAITED &&
+		    fault_strikes(dev, FAULT_REFUSE_IN_REPLY, code, NULL);
+	if (*in_reply)
+		return EIO;
+
+	*in_reply = code == PVRDMA_CMD_MODIFY_QP;
+	return handler->run(dev, cmd);
 }
 
 static void check_channel(struct device *dev, uint32_t code)
@@ -146,6 +174,7 @@ static void check_channel(struct device *dev, uint32_t code)
 int command_submit(struct device *dev)
 {
 	struct command cmd;
+	bool in_reply;
 	uint32_t code;
 	int err;
 
@@ -157,10 +186,11 @@ int command_submit(struct device *dev)
 	dev->counters.commands[code]++;
 	check_channel(dev, code);
 
-	err = handlers[code].run(dev, &cmd);
+	err = run(dev, &cmd, &in_reply);
+	trace_command(dev, &cmd, err);
 	if (err)
 		note(dev, "refused %s: %s", command_names[code], strerror(err));
-	if (err && code != PVRDMA_CMD_MODIFY_QP)
+	if (err && !in_reply)
 		return err;
 
 	cmd.resp.hdr.err = err;

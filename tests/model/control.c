@@ -6,6 +6,7 @@
 #include "control.h"
 #include "device.h"
 #include "status.h"
+#include "trace.h"
 
 #define MAX_LINE 16384
 
@@ -29,6 +30,12 @@ static const char *do_status(struct call *call)
 	return NULL;
 }
 
+static const char *do_queues(struct call *call)
+{
+	status_write_queues(call->reply, call->dev);
+	return NULL;
+}
+
 static const char *do_complaints(struct call *call)
 {
 	json_object_object_add(call->reply, "complaints", take_complaints());
@@ -47,11 +54,34 @@ static const char *do_configure(struct call *call)
 	if (problem)
 		return problem;
 
-	if (call->dev->active)
+	if (call->dev->active && !call->dev->faults.excused)
 		complain(call->dev, "configured while active: no driver has reset it");
 	device_reset(call->dev);
+	fault_clear(call->dev);
 	call->dev->settings = settings;
 	return NULL;
+}
+
+static const char *do_inject(struct call *call)
+{
+	json_object *order = json_object_object_get(call->request, "order");
+
+	if (!json_object_is_type(order, json_type_object))
+		return failure("\"order\" must be an object");
+	return fault_inject(call->dev, order);
+}
+
+static const char *do_clear(struct call *call)
+{
+	fault_clear(call->dev);
+	return NULL;
+}
+
+static const char *do_trace(struct call *call)
+{
+	json_object *path = json_object_object_get(call->request, "path");
+
+	return trace_to(call->dev, json_object_get_string(path));
 }
 
 static const struct action {
@@ -59,9 +89,10 @@ static const struct action {
 	const char *(*run)(struct call *call);
 	bool takes_device;
 } actions[] = {
-	{ "status", do_status, true },
-	{ "complaints", do_complaints, false },
-	{ "configure", do_configure, true },
+	{ "status", do_status, true },	     { "complaints", do_complaints, false },
+	{ "configure", do_configure, true }, { "queues", do_queues, true },
+	{ "inject", do_inject, true },	     { "clear", do_clear, true },
+	{ "trace", do_trace, true },
 };
 
 static struct device *find_device(json_object *number)

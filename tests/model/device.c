@@ -3,7 +3,8 @@
 
 #include "context.h"
 #include "device.h"
-#include "qp.h"
+#include "send.h"
+#include "trace.h"
 
 struct device *devices;
 
@@ -17,6 +18,7 @@ struct device *device_create(const uint8_t *mac, const struct irq_wiring *wiring
 
 	memcpy(dev->mac, mac, MAC_SIZE);
 	settings_parse(&dev->settings, mac, NULL);
+	TAILQ_INIT(&dev->faults.orders);
 	irq_init(&dev->irq, wiring);
 	pci_init(dev);
 	device_reset(dev);
@@ -46,6 +48,7 @@ void device_share(struct device *dev, uint64_t address)
 		return;
 	}
 	dev->shared = *shared;
+	trace_shared_region(dev);
 	shared->caps = dev->settings.caps;
 }
 
@@ -89,18 +92,40 @@ int device_activate(struct device *dev)
 		return complain(dev, "ACTIVATE on an active device");
 	if (!dev->has_shared)
 		return complain(dev, "ACTIVATE without a shared region");
+	if (fault_strikes(dev, FAULT_REFUSE_ACTIVATE, ANY_SUBJECT, NULL))
+		return EIO;
 	err = check_shared(dev) ?: events_open(dev);
 	if (err)
 		return err;
 
 	open_tables(dev);
 	dev->active = true;
+	dev->faults.excused = false;
+	dev->faults.alias.valid = false;
 	note(dev, "active, at version %u", device_version(dev));
+	return 0;
+}
+
+int device_unquiesce(struct device *dev)
+{
+	const struct table *qps = &dev->tables[OBJECT_QP];
+
+	if (!dev->active)
+		return dev->faults.excused ? EIO : quibble(dev, "UNQUIESCE on an inactive device");
+	if (dev->dead || fault_strikes(dev, FAULT_REFUSE_UNQUIESCE, ANY_SUBJECT, NULL))
+		return EIO;
+
+	dev->quiesced = false;
+	for (uint32_t handle = 0; handle < qps->size; handle++)
+		if (qps->slots[handle])
+			send_run(container_of(qps->slots[handle], struct qp, object));
 	return 0;
 }
 
 void device_report_leaks(const struct device *dev)
 {
+	if (dev->faults.excused)
+		return;
 	for (int kind = 0; kind < OBJECT_KINDS; kind++)
 		if (dev->tables[kind].count)
 			complain(dev, "leaked at RESET: %u %s", dev->tables[kind].count,
@@ -122,5 +147,7 @@ void device_reset(struct device *dev)
 	dev->has_dsr_low = false;
 	dev->has_shared = false;
 	dev->active = false;
+	dev->quiesced = false;
+	dev->dead = false;
 	dev->err = 0;
 }

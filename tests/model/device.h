@@ -3,8 +3,11 @@
 #ifndef MODEL_DEVICE_H
 #define MODEL_DEVICE_H
 
+#include <stdio.h>
+
 #include "command.h"
 #include "event.h"
+#include "fault.h"
 #include "irq.h"
 #include "loop.h"
 #include "object.h"
@@ -45,6 +48,8 @@ struct device {
 	struct memory memory;
 	struct pci pci;
 	struct irq irq;
+	struct faults faults;
+	FILE *trace;
 
 	/* A reset clears the rest. */
 	uint32_t dsr_low;
@@ -53,6 +58,8 @@ struct device {
 	struct pvrdma_device_shared_region shared; /* as it was when DSRHIGH was written */
 	bool has_shared;
 	bool active;
+	bool quiesced; /* moves no data until UNQUIESCE */
+	bool dead; /* does nothing until RESET */
 	struct reply_list late_replies;
 	struct event_ring async;
 	struct event_ring notifications;
@@ -72,7 +79,13 @@ uint32_t device_version(const struct device *dev);
 
 void device_share(struct device *dev, uint64_t address);
 int device_activate(struct device *dev);
+int device_unquiesce(struct device *dev);
 void device_report_leaks(const struct device *dev);
 void device_reset(struct device *dev);
+
+static inline bool device_moves_data(const struct device *dev)
+{
+	return !dev->quiesced && !dev->dead;
+}
 
 #endif

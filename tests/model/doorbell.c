@@ -2,19 +2,21 @@
 #include "device.h"
 #include "doorbell.h"
 #include "qp.h"
+#include "trace.h"
 
 static const struct doorbell {
+	const char *name;
 	uint32_t offset;
 	uint32_t bit;
 	enum object_kind target;
 	enum exit_kind exit;
 } doorbells[] = {
-	{ PVRDMA_UAR_QP_OFFSET, PVRDMA_UAR_QP_SEND, OBJECT_QP, EXIT_SEND },
-	{ PVRDMA_UAR_QP_OFFSET, PVRDMA_UAR_QP_RECV, OBJECT_QP, EXIT_RECV },
-	{ PVRDMA_UAR_CQ_OFFSET, PVRDMA_UAR_CQ_POLL, OBJECT_CQ, EXIT_POLL },
-	{ PVRDMA_UAR_CQ_OFFSET, PVRDMA_UAR_CQ_ARM, OBJECT_CQ, EXIT_ARM },
-	{ PVRDMA_UAR_CQ_OFFSET, PVRDMA_UAR_CQ_ARM_SOL, OBJECT_CQ, EXIT_ARM },
-	{ PVRDMA_UAR_SRQ_OFFSET, PVRDMA_UAR_SRQ_RECV, OBJECT_SRQ, EXIT_SRQ_RECV },
+	{ "send", PVRDMA_UAR_QP_OFFSET, PVRDMA_UAR_QP_SEND, OBJECT_QP, EXIT_SEND },
+	{ "recv", PVRDMA_UAR_QP_OFFSET, PVRDMA_UAR_QP_RECV, OBJECT_QP, EXIT_RECV },
+	{ "poll", PVRDMA_UAR_CQ_OFFSET, PVRDMA_UAR_CQ_POLL, OBJECT_CQ, EXIT_POLL },
+	{ "arm", PVRDMA_UAR_CQ_OFFSET, PVRDMA_UAR_CQ_ARM, OBJECT_CQ, EXIT_ARM },
+	{ "arm_solicited", PVRDMA_UAR_CQ_OFFSET, PVRDMA_UAR_CQ_ARM_SOL, OBJECT_CQ, EXIT_ARM },
+	{ "srq_recv", PVRDMA_UAR_SRQ_OFFSET, PVRDMA_UAR_SRQ_RECV, OBJECT_SRQ, EXIT_SRQ_RECV },
 };
 
 static const struct doorbell *decode(uint32_t offset, uint32_t value)
@@ -26,7 +28,7 @@ static const struct doorbell *decode(uint32_t offset, uint32_t value)
 	return NULL;
 }
 
-static uint32_t owner_of(enum object_kind kind, const void *object)
+uint32_t doorbell_owner(enum object_kind kind, const void *object)
 {
 	switch (kind) {
 	case OBJECT_QP:
@@ -71,7 +73,7 @@ void doorbell_write(struct device *dev, uint32_t offset, uint32_t value)
 	}
 	dev->counters.exits[doorbell->exit]++;
 	/* Programs ring on until they learn that the device was reset under them. */
-	if (!dev->active)
+	if (!dev->active || dev->dead)
 		return;
 	if (page && !dev->uar_owners[page]) {
 		complain(dev, "a doorbell on page %u, which no context has", page);
@@ -80,10 +82,11 @@ void doorbell_write(struct device *dev, uint32_t offset, uint32_t value)
 
 	context = page ? dev->uar_owners[page]->object.handle : KERNEL_CONTEXT;
 	dev->counters.doorbells_by_context[context]++;
+	trace_doorbell(dev, doorbell->name, handle, context);
 	object = object_expect(dev, doorbell->target, handle);
 	if (!object)
 		return;
-	if (owner_of(doorbell->target, object) == context)
+	if (doorbell_owner(doorbell->target, object) == context)
 		ring(doorbell, object);
 	else
 		complain(dev, "context %u rang for %s %u, which is not its own (U24)", context,

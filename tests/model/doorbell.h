@@ -3,8 +3,10 @@
 #ifndef MODEL_DOORBELL_H
 #define MODEL_DOORBELL_H
 
-#include "base.h"
+#include "object.h"
 
+/* The context through whose page a QP, CQ or SRQ must be rung. */
+uint32_t doorbell_owner(enum object_kind kind, const void *object);
 void doorbell_write(struct device *dev, uint32_t offset, uint32_t value);
 
 #endif

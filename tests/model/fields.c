@@ -52,19 +52,23 @@ static void put_bytes(json_object *object, const char *name, const uint8_t *byte
 	free(text);
 }
 
+void field_write(json_object *object, const struct field *field, const void *base)
+{
+	const uint8_t *bytes = (const uint8_t *)base + field->offset;
+	uint64_t number = 0;
+
+	if (field->size > sizeof(number) || !is_power_of_two(field->size)) {
+		put_bytes(object, field->name, bytes, field->size);
+		return;
+	}
+	memcpy(&number, bytes, field->size);
+	put_number(object, field->name, number);
+}
+
 void fields_write(json_object *object, const struct field *fields, const void *base)
 {
-	for (; fields->name; fields++) {
-		const uint8_t *bytes = (const uint8_t *)base + fields->offset;
-		uint64_t number = 0;
-
-		if (fields->size > sizeof(number) || !is_power_of_two(fields->size)) {
-			put_bytes(object, fields->name, bytes, fields->size);
-			continue;
-		}
-		memcpy(&number, bytes, fields->size);
-		put_number(object, fields->name, number);
-	}
+	for (; fields->name; fields++)
+		field_write(object, fields, base);
 }
 
 void put_number(json_object *object, const char *name, uint64_t value)
@@ -82,6 +86,22 @@ json_object *put_object(json_object *object, const char *name)
 	json_object *child = json_object_new_object();
 
 	json_object_object_add(object, name, child);
+	return child;
+}
+
+json_object *put_array(json_object *object, const char *name)
+{
+	json_object *child = json_object_new_array();
+
+	json_object_object_add(object, name, child);
+	return child;
+}
+
+json_object *append_object(json_object *array)
+{
+	json_object *child = json_object_new_object();
+
+	json_object_array_add(array, child);
 	return child;
 }
 

@@ -24,11 +24,14 @@ const struct field *field_find(const struct field *fields, const char *name);
 /* Fails if the value is of the wrong type or does not fit. */
 bool field_parse(const struct field *field, void *base, json_object *value);
 /* A member wider than an integer, or of an odd width, is written in hexadecimal. */
+void field_write(json_object *object, const struct field *field, const void *base);
 void fields_write(json_object *object, const struct field *fields, const void *base);
 
 void put_number(json_object *object, const char *name, uint64_t value);
 void put_string(json_object *object, const char *name, const char *value);
 json_object *put_object(json_object *object, const char *name);
+json_object *put_array(json_object *object, const char *name);
+json_object *append_object(json_object *array);
 
 /* Makes the text of a control command's failure, which lasts until the next. */
 PRINTF_LIKE(1) const char *failure(const char *format, ...);

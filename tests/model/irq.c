@@ -58,6 +58,7 @@ static void signal_vector(const struct irq *irq, int vector)
 
 void irq_send_pending(struct device *dev)
 {
+	uint32_t held = dev->faults.held_causes;
 	struct irq *irq = &dev->irq;
 
 	if (irq->imr)
@@ -65,13 +66,13 @@ void irq_send_pending(struct device *dev)
 
 	if (irq->wiring->vfio_index != VFIO_PCI_INTX_IRQ_INDEX) {
 		for (int vector = 0; vector < PVRDMA_MAX_INTERRUPTS; vector++)
-			if (irq->unsent & (1 << vector))
+			if (irq->unsent & ~held & (1 << vector))
 				signal_vector(irq, vector);
-	} else if (irq->icr && !irq->intx_masked) {
+	} else if ((irq->icr & ~held) && !irq->intx_masked) {
 		irq->intx_masked = true;
 		signal_vector(irq, 0);
 	}
-	irq->unsent = 0;
+	irq->unsent &= held;
 }
 
 void irq_mask_intx(struct device *dev, bool masked)
@@ -82,6 +83,13 @@ void irq_mask_intx(struct device *dev, bool masked)
 
 void irq_raise(struct device *dev, uint32_t causes)
 {
+	for (int vector = 0; vector < PVRDMA_MAX_INTERRUPTS; vector++) {
+		if ((causes & (1 << vector)) &&
+		    fault_strikes(dev, FAULT_DROP_INTERRUPT, vector, NULL)) {
+			causes &= ~(1 << vector);
+			dev->faults.excused |= vector == PVRDMA_INTR_VECTOR_RESPONSE;
+		}
+	}
 	dev->irq.icr |= causes;
 	dev->irq.unsent |= causes;
 	irq_send_pending(dev);
@@ -89,9 +97,9 @@ void irq_raise(struct device *dev, uint32_t causes)
 
 uint32_t irq_read_icr(struct device *dev)
 {
-	uint32_t causes = dev->irq.icr;
+	uint32_t causes = dev->irq.icr & ~dev->faults.held_causes;
 
-	dev->irq.icr = 0;
+	dev->irq.icr &= ~causes;
 	return causes;
 }
 

@@ -80,6 +80,9 @@ int object_destroy(struct device *dev, enum object_kind kind, uint32_t handle)
 
 	if (!object)
 		return EINVAL;
+	/* The guest may have had to abandon what refers to it. */
+	if (object->users && dev->faults.excused)
+		return EBUSY;
 	if (object->users)
 		return complain(dev, "%s %u destroyed while %u objects refer to it",
 				object_names[kind], handle, object->users);

@@ -4,6 +4,7 @@
 #include "device.h"
 #include "doorbell.h"
 #include "registers.h"
+#include "trace.h"
 
 #define VENDOR_VMWARE 0x15ad
 #define CLASS_INFINIBAND 0x0207
@@ -119,6 +120,8 @@ static bool accept_exit(struct device *dev, uint32_t region, uint32_t offset, ui
 	dev->counters.exits[EXIT_TOTAL]++;
 	if (region == PVRDMA_PCI_RESOURCE_REG)
 		dev->counters.exits[EXIT_REGISTER]++;
+	if (dev->faults.vanished)
+		return false;
 	if (size == sizeof(uint32_t) && offset % sizeof(uint32_t) == 0)
 		return true;
 	complain(dev, "an access of %u bytes at %#x in BAR %u", size, offset, region);
@@ -129,15 +132,17 @@ void pci_read(struct device *dev, uint32_t region, uint32_t offset, void *data, 
 {
 	uint32_t value;
 
-	memset(data, 0, size);
+	memset(data, dev->faults.vanished ? UINT8_MAX : 0, size);
 	if (region == VFIO_PCI_CONFIG_REGION_INDEX) {
-		memcpy(data, &dev->pci.config[offset], size);
+		if (!dev->faults.vanished)
+			memcpy(data, &dev->pci.config[offset], size);
 	} else if (region != PVRDMA_PCI_RESOURCE_MSIX && accept_exit(dev, region, offset, size)) {
 		if (region == PVRDMA_PCI_RESOURCE_UAR) {
 			complain(dev, "a read of doorbell page %u", offset / PVRDMA_PAGE_SIZE);
 			return;
 		}
 		value = register_read(dev, offset);
+		trace_register(dev, "read", offset, value);
 		memcpy(data, &value, size);
 	}
 }
@@ -151,9 +156,11 @@ void pci_write(struct device *dev, uint32_t region, uint32_t offset, const void 
 		config_write(dev, offset, data, size);
 	} else if (region != PVRDMA_PCI_RESOURCE_MSIX && accept_exit(dev, region, offset, size)) {
 		memcpy(&value, data, size);
-		if (region == PVRDMA_PCI_RESOURCE_UAR)
+		if (region == PVRDMA_PCI_RESOURCE_UAR) {
 			doorbell_write(dev, offset, value);
-		else
-			register_write(dev, offset, value);
+			return;
+		}
+		trace_register(dev, "write", offset, value);
+		register_write(dev, offset, value);
 	}
 }

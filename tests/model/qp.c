@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "device.h"
 #include "qp.h"
+#include "qp_attr.h"
 #include "send.h"
 
 /* A physical QP number is a generation above the scrambled handle. */
@@ -34,7 +35,7 @@ struct qp *qp_find_receiver(const struct device *dev, uint32_t qpn)
 
 	if (!qp || qp->qpn != qpn || qp->state < PVRDMA_QPS_RTR || qp->state == PVRDMA_QPS_ERR)
 		return NULL;
-	return qp;
+	return device_moves_data(dev) ? qp : NULL;
 }
 
 static int find_relations(struct device *dev, const struct pvrdma_cmd_create_qp *req, struct qp *qp)
@@ -188,7 +189,7 @@ int qp_query(struct device *dev, struct command *cmd)
 
 	if (!qp)
 		return EINVAL;
-	if (cmd->req.query_qp.attr_mask >= PVRDMA_QP_DEST_QPN << 1)
+	if (cmd->req.query_qp.attr_mask & ~ALL_QP_ATTRS)
 		return complain(dev, "query_qp with mask %#x", cmd->req.query_qp.attr_mask);
 	*attr = qp->attr;
 	attr->qp_state = qp->state;

@@ -42,7 +42,7 @@ int qp_query(struct device *dev, struct command *cmd);
 int qp_modify(struct device *dev, struct command *cmd);
 
 bool qp_numbers_are_handles(const struct device *dev);
-/* Finds only a QP whose state lets it receive. */
+/* Finds only a QP that can receive now. */
 struct qp *qp_find_receiver(const struct device *dev, uint32_t qpn);
 
 void qp_enter(struct qp *qp, enum pvrdma_qp_state state);

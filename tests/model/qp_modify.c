@@ -3,6 +3,7 @@
 
 #include "device.h"
 #include "qp.h"
+#include "qp_attr.h"
 
 #define MAX_TIMER_CODE 31
 #define MAX_RETRIES 7
@@ -71,36 +72,6 @@ static bool transition_is_legal(const struct qp *qp, uint32_t to, uint32_t mask)
 	return false;
 }
 
-static void merge(struct pvrdma_qp_attr *to, const struct pvrdma_qp_attr *from, uint32_t mask)
-{
-#define TAKE(bit, member) (to->member = mask & PVRDMA_QP_##bit ? from->member : to->member)
-	TAKE(ACCESS_FLAGS, qp_access_flags);
-	TAKE(PKEY_INDEX, pkey_index);
-	TAKE(PORT, port_num);
-	TAKE(QKEY, qkey);
-	TAKE(AV, ah_attr);
-	TAKE(PATH_MTU, path_mtu);
-	TAKE(TIMEOUT, timeout);
-	TAKE(RETRY_CNT, retry_cnt);
-	TAKE(RNR_RETRY, rnr_retry);
-	TAKE(RQ_PSN, rq_psn);
-	TAKE(MAX_QP_RD_ATOMIC, max_rd_atomic);
-	TAKE(ALT_PATH, alt_ah_attr);
-	TAKE(ALT_PATH, alt_pkey_index);
-	TAKE(ALT_PATH, alt_port_num);
-	TAKE(ALT_PATH, alt_timeout);
-	TAKE(MIN_RNR_TIMER, min_rnr_timer);
-	TAKE(SQ_PSN, sq_psn);
-	TAKE(MAX_DEST_RD_ATOMIC, max_dest_rd_atomic);
-	TAKE(PATH_MIG_STATE, path_mig_state);
-	TAKE(DEST_QPN, dest_qp_num);
-#undef TAKE
-	to->en_sqd_async_notify = (mask & PVRDMA_QP_EN_SQD_ASYNC_NOTIFY) &&
-				  from->en_sqd_async_notify;
-	to->rq_psn &= PSN_MASK;
-	to->sq_psn &= PSN_MASK;
-}
-
 static int check_path(struct device *dev, const struct pvrdma_ah_attr *path)
 {
 	if (path->ah_flags != PVRDMA_AH_GRH || path->vlan_id)
@@ -153,14 +124,17 @@ int qp_modify(struct device *dev, struct command *cmd)
 
 	if (!qp)
 		return EINVAL;
-	if (mask >= PVRDMA_QP_DEST_QPN << 1)
+	if (mask & ~ALL_QP_ATTRS)
 		return complain(dev, "modify_qp with mask %#x", mask);
 	state = mask & PVRDMA_QP_STATE ? req->attrs.qp_state : qp->state;
 	if (!transition_is_legal(qp, state, mask))
 		return refuse_transition(qp, state, mask);
 
 	attr = qp->attr;
-	merge(&attr, &req->attrs, mask);
+	attr.en_sqd_async_notify = false;
+	qp_attr_merge(&attr, &req->attrs, mask);
+	attr.rq_psn &= PSN_MASK;
+	attr.sq_psn &= PSN_MASK;
 	err = check_ranges(dev, &attr, mask);
 	if (err)
 		return err;

@@ -99,7 +99,7 @@ static enum pvrdma_wc_status do_write(struct transfer *transfer, struct qp *resp
 	if (with_immediate && !wq_pending(qp_receive_queue(responder)))
 		return not_ready(transfer, responder);
 
-	buffer_copy(&remote, 0, &transfer->local);
+	transfer_copy(transfer, &remote, 0, &transfer->local);
 	if (with_immediate && receive(transfer, responder, &cqe, NULL, NULL, 0))
 		return PVRDMA_WC_REM_OP_ERR;
 	return PVRDMA_WC_SUCCESS;
@@ -111,7 +111,7 @@ static enum pvrdma_wc_status do_read(struct transfer *transfer, struct qp *respo
 
 	if (!resolve_remote(&remote, transfer, responder, PVRDMA_ACCESS_REMOTE_READ))
 		return reject(transfer, responder, PVRDMA_WC_REM_ACCESS_ERR);
-	buffer_copy(&transfer->local, 0, &remote);
+	transfer_copy(transfer, &transfer->local, 0, &remote);
 	return PVRDMA_WC_SUCCESS;
 }
 
@@ -128,11 +128,15 @@ static enum pvrdma_wc_status do_atomic(struct transfer *transfer, struct qp *res
 	if (!resolve_remote(&remote, transfer, responder, PVRDMA_ACCESS_REMOTE_ATOMIC))
 		return reject(transfer, responder, PVRDMA_WC_REM_ACCESS_ERR);
 
+	if (transfer_suffers(transfer, FAULT_DROP_DATA))
+		return PVRDMA_WC_SUCCESS;
 	target = mr_at(remote.spans[0].mr, operands->remote_addr);
 	if (transfer->wqe.hdr.opcode == PVRDMA_WR_ATOMIC_FETCH_AND_ADD)
 		old = __sync_fetch_and_add(target, operands->compare_add);
 	else
 		old = __sync_val_compare_and_swap(target, operands->compare_add, operands->swap);
+	if (transfer_suffers(transfer, FAULT_CORRUPT_DATA))
+		old = ~old;
 	buffer_write(&transfer->local, 0, &old, sizeof(old));
 	return PVRDMA_WC_SUCCESS;
 }

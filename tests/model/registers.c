@@ -2,21 +2,14 @@
 #include "device.h"
 #include "registers.h"
 
-static int unquiesce(struct device *dev)
-{
-	dev->counters.unquiesces++;
-	if (!dev->active)
-		return quibble(dev, "UNQUIESCE on an inactive device");
-	return 0;
-}
-
 static int control(struct device *dev, uint32_t operation)
 {
 	switch (operation) {
 	case PVRDMA_DEVICE_CTL_ACTIVATE:
 		return device_activate(dev);
 	case PVRDMA_DEVICE_CTL_UNQUIESCE:
-		return unquiesce(dev);
+		dev->counters.unquiesces++;
+		return device_unquiesce(dev);
 	case PVRDMA_DEVICE_CTL_RESET:
 		dev->counters.resets++;
 		device_report_leaks(dev);
@@ -31,6 +24,8 @@ static int request(struct device *dev, uint32_t value)
 {
 	if (value)
 		return complain(dev, "REQUEST written with %#x", value);
+	if (dev->dead || (!dev->active && dev->faults.excused))
+		return EIO;
 	if (!dev->active)
 		return complain(dev, "a command for an inactive device");
 	return command_submit(dev);

@@ -28,7 +28,7 @@ void *ring_slot(const struct ring *ring, uint32_t index)
 
 bool ring_read_guest_index(const struct ring *ring, uint32_t *index)
 {
-	if (*own_word(ring) != ring->own_index)
+	if (*own_word(ring) != ring->own_index && !ring->corrupted)
 		complain(ring->dev, "the guest overwrote the device's index of a ring");
 
 	*index = __atomic_load_n(guest_word(ring), __ATOMIC_ACQUIRE);
@@ -41,7 +41,14 @@ bool ring_read_guest_index(const struct ring *ring, uint32_t *index)
 void ring_advance(struct ring *ring, uint32_t count)
 {
 	ring->own_index = ring_add(ring, ring->own_index, count);
-	__atomic_store_n(own_word(ring), ring->own_index, __ATOMIC_RELEASE);
+	if (!ring->corrupted)
+		__atomic_store_n(own_word(ring), ring->own_index, __ATOMIC_RELEASE);
+}
+
+void ring_corrupt(struct ring *ring, uint32_t value)
+{
+	ring->corrupted = true;
+	*own_word(ring) = value;
 }
 
 void ring_expect_zeroed(struct device *dev, const struct pages *pages)

@@ -19,6 +19,7 @@ struct ring {
 	uint32_t nslots;
 	uint32_t stride;
 	uint32_t own_index; /* the guest's copy is never believed */
+	bool corrupted;
 };
 
 static inline uint32_t ring_add(const struct ring *ring, uint32_t index, uint32_t count)
@@ -41,6 +42,8 @@ void *ring_slot(const struct ring *ring, uint32_t index);
 bool ring_read_guest_index(const struct ring *ring, uint32_t *index);
 /* Moves the device's index on, after whatever was done to the slots. */
 void ring_advance(struct ring *ring, uint32_t count);
+/* Leaves @value in the guest's copy of the device's index, for good. */
+void ring_corrupt(struct ring *ring, uint32_t value);
 
 /* Complains unless the four indices of a header page are zero. */
 void ring_expect_zeroed(struct device *dev, const struct pages *pages);

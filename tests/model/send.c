@@ -14,6 +14,22 @@
 #define ON_UD (1 << PVRDMA_QPT_UD)
 #define ON_GSI (1 << PVRDMA_QPT_GSI)
 
+const char *const opcode_names[] = {
+	[PVRDMA_WR_RDMA_WRITE] = "write",
+	[PVRDMA_WR_RDMA_WRITE_WITH_IMM] = "write_imm",
+	[PVRDMA_WR_SEND] = "send",
+	[PVRDMA_WR_SEND_WITH_IMM] = "send_imm",
+	[PVRDMA_WR_RDMA_READ] = "read",
+	[PVRDMA_WR_ATOMIC_CMP_AND_SWP] = "compare_swap",
+	[PVRDMA_WR_ATOMIC_FETCH_AND_ADD] = "fetch_add",
+	"lso",
+	[PVRDMA_WR_SEND_WITH_INV] = "send_inv",
+	"read_inv",
+	[PVRDMA_WR_LOCAL_INV] = "local_inv",
+	[PVRDMA_WR_FAST_REG_MR] = "fast_reg",
+	NULL,
+};
+
 static const struct operation {
 	uint8_t qp_types;
 	uint8_t completion;
@@ -167,6 +183,8 @@ void send_run(struct qp *qp)
 {
 	uint64_t moved = 0;
 
+	if (!device_moves_data(qp->object.dev))
+		return;
 	while (qp->state == PVRDMA_QPS_RTS && wq_pending(&qp->sq) && !qp->stall.timer.running) {
 		if (moved < BYTES_PER_TURN)
 			moved += attempt_next(qp);

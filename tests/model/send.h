@@ -5,6 +5,9 @@
 
 #include "qp.h"
 
+/* By opcode, and ending with NULL. */
+extern const char *const opcode_names[];
+
 void send_run(struct qp *qp);
 /* Ends any waiting. */
 void send_stop(struct qp *qp);

@@ -2,6 +2,8 @@
 #include <stdio.h>
 
 #include "device.h"
+#include "doorbell.h"
+#include "qp.h"
 #include "status.h"
 
 static const char *const exit_names[EXIT_KINDS] = {
@@ -62,5 +64,33 @@ void status_write(json_object *status, const struct device *dev)
 	write_objects(put_object(status, "objects"), dev);
 	fields_write(status, totals, counters);
 	fields_write(put_object(status, "last_route"), route, &counters->last_route);
+	put_number(status, "faults", dev->faults.strikes);
 	json_object_object_add(status, "active", json_object_new_boolean(dev->active));
+}
+
+static void write_queue(json_object *entry, enum object_kind kind, const struct object *object)
+{
+	const struct qp *qp = (const void *)object;
+
+	put_number(entry, "handle", object->handle);
+	put_number(entry, "context", doorbell_owner(kind, object));
+	if (kind != OBJECT_QP)
+		return;
+	put_number(entry, "qpn", qp->qpn);
+	put_number(entry, "type", qp->type);
+	put_number(entry, "state", qp->state);
+	put_number(entry, "send_cq", qp->send_cq->object.handle);
+	put_number(entry, "recv_cq", qp->recv_cq->object.handle);
+}
+
+void status_write_queues(json_object *reply, const struct device *dev)
+{
+	for (int kind = OBJECT_CQ; kind <= OBJECT_QP; kind++) {
+		json_object *list = put_array(reply, object_names[kind]);
+		const struct table *table = &dev->tables[kind];
+
+		for (uint32_t handle = 0; handle < table->size; handle++)
+			if (table->slots[handle])
+				write_queue(append_object(list), kind, table->slots[handle]);
+	}
 }

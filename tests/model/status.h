@@ -6,5 +6,7 @@
 #include "fields.h"
 
 void status_write(json_object *status, const struct device *dev);
+/* The live QPs, CQs and SRQs, so that an order can name one. */
+void status_write_queues(json_object *reply, const struct device *dev);
 
 #endif

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* One attempt at one send WQE: by rc.c or ud.c, and receive.c at the far end. */
+/* One attempt at one send WQE: by rc.c or ud.c, and deliver.c at the far end. */
 #ifndef MODEL_TRANSFER_H
 #define MODEL_TRANSFER_H
 
+#include "fault.h"
 #include "qp.h"
 
 #define FOREVER UINT64_MAX
@@ -21,6 +22,11 @@ struct transfer {
 
 enum pvrdma_wc_status rc_transfer(struct transfer *transfer);
 enum pvrdma_wc_status ud_transfer(struct transfer *transfer);
+
+/* Whether an order spoils the data of this transfer in that way. GSI traffic is spared. */
+bool transfer_suffers(const struct transfer *transfer, enum fault_kind fault);
+void transfer_copy(const struct transfer *transfer, const struct buffer *to, uint32_t offset,
+		   const struct buffer *from);
 
 /*
  * Takes a receive WQE, which must be there, and completes it with @cqe. If @payload is set, it is

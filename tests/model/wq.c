@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "device.h"
+#include "trace.h"
 #include "wq.h"
 
 /* Whatever the capabilities claim. */
@@ -37,6 +38,7 @@ int wq_init(struct wq *wq, struct device *dev, enum ring_role role, uint32_t nsl
 void wq_rewind(struct wq *wq)
 {
 	wq->ring.own_index = 0;
+	wq->ring.corrupted = false;
 	wq->tail = 0;
 	wq->next = 0;
 	wq->unreported = 0;
@@ -46,7 +48,7 @@ void wq_rewind(struct wq *wq)
 bool wq_doorbell(struct wq *wq)
 {
 	const struct ring *ring = &wq->ring;
-	uint32_t tail, queued, queued_before;
+	uint32_t old_tail = wq->tail, tail, queued, queued_before;
 
 	if (!ring_read_guest_index(ring, &tail))
 		return false;
@@ -59,6 +61,7 @@ bool wq_doorbell(struct wq *wq)
 	}
 
 	wq->tail = tail;
+	trace_wqes(wq, old_tail);
 	wq->outstanding += queued - queued_before;
 	if (wq->outstanding > ring->nslots)
 		quibble(ring->dev, "%u uncompleted WQEs in a queue of %u (U9)", wq->outstanding,

@@ -1,8 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Consumes a receive WQE for an arriving message. */
+/* Places the data of an arriving message, and consumes a receive WQE for it. */
 
 #include "device.h"
 #include "transfer.h"
+
+bool transfer_suffers(const struct transfer *transfer, enum fault_kind fault)
+{
+	return transfer->qp->type != PVRDMA_QPT_GSI &&
+	       fault_strikes(transfer->qp->object.dev, fault, transfer->wqe.hdr.opcode, NULL);
+}
+
+void transfer_copy(const struct transfer *transfer, const struct buffer *to, uint32_t offset,
+		   const struct buffer *from)
+{
+	uint8_t first;
+
+	if (!from->length || transfer_suffers(transfer, FAULT_DROP_DATA))
+		return;
+	first = *(uint8_t *)mr_at(from->spans[0].mr, from->spans[0].address);
+	buffer_copy(to, offset, from);
+	if (transfer_suffers(transfer, FAULT_CORRUPT_DATA))
+		buffer_write(to, offset, &(uint8_t){ ~first }, 1);
+}
 
 /* Only what a message fills must be registered: perftest posts SGEs that overrun their region. */
 static void trim(struct recv_wqe *wqe, uint32_t length)
@@ -13,9 +32,9 @@ static void trim(struct recv_wqe *wqe, uint32_t length)
 	}
 }
 
-static enum pvrdma_wc_status place(const struct qp *receiver, struct recv_wqe *wqe,
-				   const struct buffer *payload, const void *header,
-				   uint32_t header_size)
+static enum pvrdma_wc_status place(const struct transfer *transfer, const struct qp *receiver,
+				   struct recv_wqe *wqe, const struct buffer *payload,
+				   const void *header, uint32_t header_size)
 {
 	const struct pd *pd = receiver->srq ? receiver->srq->pd : receiver->pd;
 	struct buffer buffer;
@@ -26,7 +45,7 @@ static enum pvrdma_wc_status place(const struct qp *receiver, struct recv_wqe *w
 	if (buffer.length < header_size + payload->length)
 		return PVRDMA_WC_LOC_LEN_ERR;
 	buffer_write(&buffer, 0, header, header_size);
-	buffer_copy(&buffer, header_size, payload);
+	transfer_copy(transfer, &buffer, header_size, payload);
 	return PVRDMA_WC_SUCCESS;
 }
 
@@ -41,7 +60,7 @@ enum pvrdma_wc_status receive(struct transfer *transfer, struct qp *receiver,
 	if (!wq_peek_recv(wq, &wqe))
 		cqe->status = PVRDMA_WC_LOC_QP_OP_ERR;
 	else if (payload)
-		cqe->status = place(receiver, &wqe, payload, header, header_size);
+		cqe->status = place(transfer, receiver, &wqe, payload, header, header_size);
 	wq_take(wq);
 	if (receiver->srq)
 		srq_check_limit(receiver->srq);
