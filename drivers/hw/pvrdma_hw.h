@@ -6,6 +6,8 @@
 #include <linux/types.h>
 
 #define PCI_DEVICE_ID_VMWARE_PVRDMA 0x0820
+#define PVRDMA_BOARD_ID 1
+#define PVRDMA_REV_ID 1
 
 enum pvrdma_version {
 	PVRDMA_ROCEV1_VERSION = 17,

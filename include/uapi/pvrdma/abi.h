@@ -10,13 +10,61 @@
 
 #include <linux/types.h>
 
+#include "queue.h"
+
 #define PVRDMA_UVERBS_ABI_VERSION 3
 
 /* Bits of pvrdma_alloc_ucontext_resp.features. */
 enum pvrdma_feature {
 	/* A region is registered under its IOVA, not under its process address. */
 	PVRDMA_FEATURE_MR_IOVA = 1 << 0,
+	/* A page of counters can be mapped at PVRDMA_MMAP_COUNTERS. */
+	PVRDMA_FEATURE_COUNTERS = 1 << 1,
 };
+
+/* Page numbers within the command file. The stock driver gives its doorbells for any. */
+enum pvrdma_mmap_page {
+	PVRDMA_MMAP_DOORBELLS = 0,
+	PVRDMA_MMAP_COUNTERS = 1,
+};
+
+/*
+ * The device counts nothing. The counter page is an array of __u64 with these indices:
+ * the provider adds to them, and the kernel sums them for "rdma statistic".
+ */
+enum pvrdma_counter {
+	PVRDMA_COUNTER_TX_MESSAGES = 0, /* send WRs posted, of any opcode */
+	PVRDMA_COUNTER_TX_BYTES = 1,
+	PVRDMA_COUNTER_RX_MESSAGES = 2, /* successful receive completions */
+	PVRDMA_COUNTER_RX_BYTES = 3,
+	PVRDMA_COUNTER_DOORBELLS = 4,
+	PVRDMA_COUNTER_FLUSH_ERRORS = 5,
+	PVRDMA_COUNTER_RETRY_ERRORS = 6,
+	PVRDMA_COUNTER_RNR_ERRORS = 7,
+	PVRDMA_COUNTER_REMOTE_ERRORS = 8,
+	PVRDMA_COUNTER_LOCAL_ERRORS = 9,
+	PVRDMA_COUNTER_BAD_CQES = 10, /* dropped, since they matched no posted WR */
+	PVRDMA_NUM_COUNTERS
+};
+
+/* The counter for a failed completion. */
+static inline enum pvrdma_counter pvrdma_error_counter(__u32 wc_status)
+{
+	switch (wc_status) {
+	case PVRDMA_WC_WR_FLUSH_ERR:
+		return PVRDMA_COUNTER_FLUSH_ERRORS;
+	case PVRDMA_WC_RETRY_EXC_ERR:
+		return PVRDMA_COUNTER_RETRY_ERRORS;
+	case PVRDMA_WC_RNR_RETRY_EXC_ERR:
+		return PVRDMA_COUNTER_RNR_ERRORS;
+	case PVRDMA_WC_REM_INV_REQ_ERR:
+	case PVRDMA_WC_REM_ACCESS_ERR:
+	case PVRDMA_WC_REM_OP_ERR:
+		return PVRDMA_COUNTER_REMOTE_ERRORS;
+	default:
+		return PVRDMA_COUNTER_LOCAL_ERRORS;
+	}
+}
 
 struct pvrdma_alloc_ucontext_resp {
 	__u32 qp_tab_size;

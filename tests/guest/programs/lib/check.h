@@ -15,12 +15,12 @@
 			error_at_line(1, errno, __FILE__, __LINE__, "%s", #condition); \
 	} while (0)
 
-#define CHECK_EQ(actual, expected)                                                             \
-	do {                                                                                   \
-		long long actual_ = (actual), expected_ = (expected);                          \
-		if (actual_ != expected_)                                                      \
-			error_at_line(1, 0, __FILE__, __LINE__, "%s is %lld, not %s (%lld)",   \
-				      #actual, actual_, #expected, expected_);                 \
+#define CHECK_EQ(actual, expected)                                                           \
+	do {                                                                                 \
+		long long actual_ = (actual), expected_ = (expected);                        \
+		if (actual_ != expected_)                                                    \
+			error_at_line(1, 0, __FILE__, __LINE__, "%s is %lld, not %s (%lld)", \
+				      #actual, actual_, #expected, expected_);               \
 	} while (0)
 
 /* Yields the pointer that a call returns, which must not be NULL. */

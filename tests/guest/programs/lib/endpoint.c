@@ -102,7 +102,8 @@ struct ibv_wc next_completion(struct ibv_cq *cq)
 struct endpoint endpoint_open(enum ibv_qp_type type, uint32_t depth, uint32_t max_sge,
 			      size_t buffer_size)
 {
-	struct ibv_qp_init_attr attr = { .qp_type = type, .cap = { depth, depth, max_sge, max_sge, 0 } };
+	struct ibv_qp_init_attr attr = { .qp_type = type,
+					 .cap = { depth, depth, max_sge, max_sge, 0 } };
 	struct endpoint endpoint = { .context = open_device() };
 
 	endpoint.pd = MUST(ibv_alloc_pd(endpoint.context));
