@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* A checked, private copy of the device's capabilities, in which every limit is usable. */
+
+#include <linux/bits.h>
+#include <linux/log2.h>
+#include <linux/minmax.h>
+#include <pvrdma/queue.h>
+#include <asm/byteorder.h>
+
+#include "dev/caps.h"
+
+/* A handle must fit a doorbell or an address vector; a QP's, the stock provider's table. */
+#define PVRDMA_LIMIT_HANDLES PVRDMA_UAR_HANDLE_MASK
+#define PVRDMA_LIMIT_QPS PVRDMA_CQE_QP_MASK
+
+/* With these, the largest queue fits a directory, and a QP's page count 16 bits. */
+#define PVRDMA_LIMIT_WRS 32768
+#define PVRDMA_LIMIT_SGES 32
+#define PVRDMA_LIMIT_CQES BIT(23)
+
+/* GIDs and P_Keys are named in 8 bits, and so is a number of RDMA reads. */
+#define PVRDMA_LIMIT_TABLE_LEN 256
+#define PVRDMA_LIMIT_RD_ATOM 255
+
+#define PVRDMA_PLAIN_ATOMICS (PVRDMA_ATOMIC_OP_COMP_SWAP | PVRDMA_ATOMIC_OP_FETCH_ADD)
+#define PVRDMA_FAST_REG_FLAGS \
+	(PVRDMA_BMME_FLAG_LOCAL_INV | PVRDMA_BMME_FLAG_REMOTE_INV | PVRDMA_BMME_FLAG_FAST_REG_WR)
+
+static u32 pvrdma_cap(__le32 reported, u32 limit)
+{
+	return min(le32_to_cpu(reported), limit);
+}
+
+/* Requests are rounded up to a power of two, so no other limit could be reached. */
+static u32 pvrdma_cap_slots(__le32 reported, u32 limit)
+{
+	return reported ? rounddown_pow_of_two(pvrdma_cap(reported, limit)) : 0;
+}
+
+static void pvrdma_caps_parse_queues(struct pvrdma_caps *caps, const struct pvrdma_device_caps *raw)
+{
+	caps->max_cq = pvrdma_cap(raw->max_cq, PVRDMA_LIMIT_HANDLES);
+	caps->max_cqe = pvrdma_cap_slots(raw->max_cqe, PVRDMA_LIMIT_CQES);
+	caps->max_qp = pvrdma_cap(raw->max_qp, PVRDMA_LIMIT_QPS);
+	caps->max_qp_wr = pvrdma_cap_slots(raw->max_qp_wr, PVRDMA_LIMIT_WRS);
+	caps->max_sge = pvrdma_cap(raw->max_sge, PVRDMA_LIMIT_SGES);
+	caps->max_sge_rd = caps->max_sge;
+	if (caps->version >= PVRDMA_ROCEV2_VERSION && raw->max_sge_rd)
+		caps->max_sge_rd = pvrdma_cap(raw->max_sge_rd, caps->max_sge);
+	caps->max_qp_rd_atom = pvrdma_cap(raw->max_qp_rd_atom, PVRDMA_LIMIT_RD_ATOM);
+	caps->max_qp_init_rd_atom = pvrdma_cap(raw->max_qp_init_rd_atom, PVRDMA_LIMIT_RD_ATOM);
+	caps->has_atomics = (raw->atomic_ops & PVRDMA_PLAIN_ATOMICS) == PVRDMA_PLAIN_ATOMICS;
+
+	if (raw->max_srq && raw->max_srq_wr && raw->max_srq_sge) {
+		caps->max_srq = pvrdma_cap(raw->max_srq, PVRDMA_LIMIT_HANDLES);
+		caps->max_srq_wr = pvrdma_cap_slots(raw->max_srq_wr, PVRDMA_LIMIT_WRS);
+		caps->max_srq_sge = pvrdma_cap(raw->max_srq_sge, PVRDMA_LIMIT_SGES);
+	}
+}
+
+static void pvrdma_caps_parse_memory(struct pvrdma_caps *caps, const struct pvrdma_device_caps *raw)
+{
+	caps->max_pd = pvrdma_cap(raw->max_pd, PVRDMA_LIMIT_HANDLES);
+	caps->max_mr = pvrdma_cap(raw->max_mr, PVRDMA_LIMIT_HANDLES);
+	caps->max_mr_size = min_t(u64, le64_to_cpu(raw->max_mr_size),
+				  PVRDMA_PAGE_DIR_MAX_PAGES * PVRDMA_PAGE_SIZE);
+
+	if ((raw->bmme_flags & PVRDMA_FAST_REG_FLAGS) != PVRDMA_FAST_REG_FLAGS)
+		return;
+
+	caps->max_fast_reg_pages = PVRDMA_MAX_FAST_REG_PAGES;
+	if (caps->version >= PVRDMA_ROCEV2_VERSION)
+		caps->max_fast_reg_pages = pvrdma_cap(raw->max_fast_reg_page_list_len,
+						      PVRDMA_MAX_FAST_REG_PAGES);
+}
+
+static const char *pvrdma_caps_check_protocol(const struct pvrdma_device_caps *raw, u32 version)
+{
+	if (version < PVRDMA_ROCEV1_VERSION)
+		return "its version is below 17";
+	if (raw->mode != PVRDMA_DEVICE_MODE_ROCE)
+		return "it is not in RoCE mode";
+	if (raw->gid_types == PVRDMA_GID_TYPE_FLAG_ROCE_V1)
+		return NULL;
+	if (raw->gid_types == PVRDMA_GID_TYPE_FLAG_ROCE_V2 && version >= PVRDMA_ROCEV2_VERSION)
+		return NULL;
+	return "it names no single RoCE version that it can speak";
+}
+
+static const char *pvrdma_caps_check_limits(const struct pvrdma_caps *caps)
+{
+	if (!caps->max_uar)
+		return "it has no doorbell page";
+	if (!caps->max_pd || !caps->max_mr || !caps->max_mr_size)
+		return "it allows no memory region";
+	if (!caps->max_cq || !caps->max_cqe)
+		return "it allows no completion queue";
+	if (!caps->max_qp || !caps->max_qp_wr || !caps->max_sge)
+		return "it allows no queue pair";
+	if (!caps->gid_tbl_len || !caps->max_pkeys || !caps->max_ah)
+		return "it allows no address";
+	return NULL;
+}
+
+const char *pvrdma_caps_parse(struct pvrdma_caps *caps, const struct pvrdma_device_caps *raw,
+			      u32 version, u64 uar_npages)
+{
+	*caps = (struct pvrdma_caps){
+		.version = min_t(u32, version, PVRDMA_VERSION),
+		.gid_type = raw->gid_types,
+		.fw_ver = le64_to_cpu(raw->fw_ver),
+		.node_guid = raw->node_guid,
+		.sys_image_guid = raw->sys_image_guid ?: raw->node_guid,
+		.hw_ver = le32_to_cpu(raw->hw_ver),
+		.max_uar = min_t(u64, pvrdma_cap(raw->max_uar, PVRDMA_LIMIT_HANDLES), uar_npages),
+		.max_ah = pvrdma_cap(raw->max_ah, PVRDMA_LIMIT_HANDLES),
+		.gid_tbl_len = pvrdma_cap(raw->gid_tbl_len, PVRDMA_LIMIT_TABLE_LEN),
+		.max_pkeys = min_t(u32, le16_to_cpu(raw->max_pkeys), PVRDMA_LIMIT_TABLE_LEN),
+		.local_ca_ack_delay = raw->local_ca_ack_delay,
+	};
+	pvrdma_caps_parse_queues(caps, raw);
+	pvrdma_caps_parse_memory(caps, raw);
+
+	return pvrdma_caps_check_protocol(raw, version) ?: pvrdma_caps_check_limits(caps);
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Function 1 as a device: its resources, and the way up and down. Knows nothing of verbs. */
+#ifndef PVRDMA_DEV_H
+#define PVRDMA_DEV_H
+
+#include <linux/mutex.h>
+#include <linux/pci.h>
+
+#include "dev/caps.h"
+#include "dev/eq.h"
+#include "dev/mbox.h"
+#include "dev/regs.h"
+#include "dev/uar.h"
+
+/**
+ * struct pvrdma_dev_ops - news from the device, whose handles are not yet checked
+ * @async_event: an entry of the async ring; interrupts are off
+ * @cq_notified: an entry of the notification ring; interrupts are off
+ * @cq_notifications_lost: that ring overran; interrupts are off
+ * @halted: the device was reset and has forgotten every object. Called under its lock,
+ *	possibly from within a command.
+ */
+struct pvrdma_dev_ops {
+	void (*async_event)(struct pvrdma_dev *dev, u32 type, u32 info);
+	void (*cq_notified)(struct pvrdma_dev *dev, u32 handle);
+	void (*cq_notifications_lost)(struct pvrdma_dev *dev);
+	void (*halted)(struct pvrdma_dev *dev);
+};
+
+struct pvrdma_dev {
+	struct pci_dev *pdev;
+	const struct pvrdma_dev_ops *ops;
+	void __iomem *regs;
+	struct pvrdma_uar uar;
+	struct pvrdma_caps caps; /* constant from the first start */
+	struct pvrdma_page shared_region;
+	struct pvrdma_events events;
+	struct workqueue_struct *wq; /* makes progress under memory pressure */
+	atomic_long_t npages; /* of DMA memory held */
+
+	struct mutex lock; /* guards the rest, and the control registers */
+	struct pvrdma_mbox mbox;
+	bool running; /* also read locklessly, to spare a halted device its doorbells */
+	u64 nfailures;
+};
+
+/* Takes the function's resources and leaves it halted. */
+int pvrdma_dev_open(struct pvrdma_dev *dev, struct pci_dev *pdev, const struct pvrdma_dev_ops *ops);
+void pvrdma_dev_close(struct pvrdma_dev *dev);
+
+/* These need the lock. A halted device touches no memory, and halting it again does nothing. */
+int pvrdma_dev_start(struct pvrdma_dev *dev);
+void pvrdma_dev_halt(struct pvrdma_dev *dev);
+__printf(2, 3) void pvrdma_dev_fail(struct pvrdma_dev *dev, const char *reason, ...);
+void pvrdma_dev_unquiesce(struct pvrdma_dev *dev);
+
+#endif

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Interrupts, and the two rings on which the device reports events and completions. */
+#ifndef PVRDMA_DEV_EQ_H
+#define PVRDMA_DEV_EQ_H
+
+#include <linux/spinlock.h>
+#include <linux/workqueue.h>
+
+#include "dev/pdir.h"
+#include "dev/ring.h"
+#include "hw/pvrdma_hw.h"
+
+struct pvrdma_eq_type;
+
+struct pvrdma_eq {
+	struct pvrdma_dev *dev;
+	const struct pvrdma_eq_type *type;
+	struct pvrdma_buf buf;
+	struct work_struct work; /* does what an interrupt's budget left */
+	spinlock_t lock; /* guards the rest */
+	struct pvrdma_consumer ring;
+	bool running;
+	u64 nentries;
+	u64 noverruns;
+};
+
+struct pvrdma_events {
+	struct pvrdma_eq async;
+	struct pvrdma_eq notify;
+	int nvectors;
+	char irq_names[PVRDMA_MAX_INTERRUPTS][40];
+};
+
+int pvrdma_events_alloc(struct pvrdma_dev *dev);
+void pvrdma_events_free(struct pvrdma_dev *dev);
+
+/* Starts with empty rings, and so before the device is told of them. */
+void pvrdma_events_start(struct pvrdma_dev *dev);
+/* No entry is reported after this. */
+void pvrdma_events_stop(struct pvrdma_dev *dev);
+/* Reports the waiting async events now, so that none outlives the object that it names. */
+void pvrdma_events_flush(struct pvrdma_dev *dev);
+
+#endif

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The command slot and the response slot: one command at a time, under the device's lock. */
+
+#include "dev/dev.h"
+#include "dev/trace.h"
+
+/*
+ * Ten seconds, counted in slices. When a paused guest's clock leaps forward it
+ * uses up one slice, so a vMotion is not taken for a dead device.
+ */
+#define PVRDMA_MBOX_SLICE_MS 100
+#define PVRDMA_MBOX_NSLICES 100
+
+#define PVRDMA_CMD_NAME(name) [PVRDMA_CMD_##name] = #name
+
+static const char *const pvrdma_cmd_names[PVRDMA_CMD_MAX] = {
+	PVRDMA_CMD_NAME(QUERY_PORT),  PVRDMA_CMD_NAME(QUERY_PKEY),   PVRDMA_CMD_NAME(CREATE_PD),
+	PVRDMA_CMD_NAME(DESTROY_PD),  PVRDMA_CMD_NAME(CREATE_MR),    PVRDMA_CMD_NAME(DESTROY_MR),
+	PVRDMA_CMD_NAME(CREATE_CQ),   PVRDMA_CMD_NAME(RESIZE_CQ),    PVRDMA_CMD_NAME(DESTROY_CQ),
+	PVRDMA_CMD_NAME(CREATE_QP),   PVRDMA_CMD_NAME(MODIFY_QP),    PVRDMA_CMD_NAME(QUERY_QP),
+	PVRDMA_CMD_NAME(DESTROY_QP),  PVRDMA_CMD_NAME(CREATE_UC),    PVRDMA_CMD_NAME(DESTROY_UC),
+	PVRDMA_CMD_NAME(CREATE_BIND), PVRDMA_CMD_NAME(DESTROY_BIND), PVRDMA_CMD_NAME(CREATE_SRQ),
+	PVRDMA_CMD_NAME(MODIFY_SRQ),  PVRDMA_CMD_NAME(QUERY_SRQ),    PVRDMA_CMD_NAME(DESTROY_SRQ),
+};
+
+const char *pvrdma_cmd_name(enum pvrdma_cmd cmd)
+{
+	return pvrdma_cmd_names[cmd];
+}
+
+int pvrdma_mbox_alloc(struct pvrdma_dev *dev)
+{
+	struct pvrdma_mbox *mbox = &dev->mbox;
+	int err;
+
+	init_completion(&mbox->interrupt);
+	err = pvrdma_page_alloc(dev, &mbox->request) ?: pvrdma_page_alloc(dev, &mbox->response);
+	if (err)
+		pvrdma_mbox_free(dev);
+	return err;
+}
+
+void pvrdma_mbox_free(struct pvrdma_dev *dev)
+{
+	pvrdma_page_free(dev, &dev->mbox.response);
+	pvrdma_page_free(dev, &dev->mbox.request);
+}
+
+void pvrdma_mbox_interrupt(struct pvrdma_dev *dev)
+{
+	complete(&dev->mbox.interrupt);
+}
+
+/* The device need not echo the cookie (U5), but another command's is not ours. */
+static bool pvrdma_mbox_answered(const struct pvrdma_mbox *mbox, enum pvrdma_cmd cmd)
+{
+	const struct pvrdma_cmd_resp_hdr *hdr = mbox->response.cpu;
+	u64 cookie;
+
+	if (pvrdma_index_load(&hdr->ack) != PVRDMA_CMD_FIRST_RESP + cmd)
+		return false;
+
+	cookie = le64_to_cpu(READ_ONCE(hdr->response));
+	return !cookie || cookie == mbox->ncommands;
+}
+
+static bool pvrdma_mbox_wait_slice(struct pvrdma_mbox *mbox, enum pvrdma_cmd cmd)
+{
+	unsigned long end = jiffies + msecs_to_jiffies(PVRDMA_MBOX_SLICE_MS);
+	bool was_answered = pvrdma_mbox_answered(mbox, cmd);
+	long left;
+
+	while ((left = end - jiffies) > 0) {
+		if (wait_for_completion_timeout(&mbox->interrupt, left) &&
+		    pvrdma_mbox_answered(mbox, cmd))
+			return true;
+	}
+
+	/* An answer that has stood for a whole slice is complete: its interrupt was lost. */
+	return was_answered;
+}
+
+static int pvrdma_mbox_wait(struct pvrdma_mbox *mbox, enum pvrdma_cmd cmd)
+{
+	for (int i = 0; i < PVRDMA_MBOX_NSLICES; i++) {
+		if (pvrdma_mbox_wait_slice(mbox, cmd))
+			return 0;
+	}
+	return -ETIMEDOUT;
+}
+
+static int pvrdma_mbox_refused(struct pvrdma_dev *dev, enum pvrdma_cmd cmd, u32 code)
+{
+	if (PCI_POSSIBLE_ERROR(code) && !pvrdma_regs_present(dev)) {
+		pvrdma_dev_fail(dev, "the device is gone");
+		return -EIO;
+	}
+
+	/* Not a warning: any user can provoke it. */
+	dev_notice_ratelimited(&dev->pdev->dev, "the device refused %s with code %#x\n",
+			       pvrdma_cmd_name(cmd), code);
+	return -EREMOTEIO;
+}
+
+static int pvrdma_mbox_submit(struct pvrdma_dev *dev, enum pvrdma_cmd cmd,
+			      const union pvrdma_cmd_req *req, union pvrdma_cmd_resp *resp)
+{
+	struct pvrdma_mbox *mbox = &dev->mbox;
+	u32 code;
+
+	memset(mbox->response.cpu, 0, sizeof(*resp));
+	memcpy(mbox->request.cpu, req, sizeof(*req));
+	reinit_completion(&mbox->interrupt);
+
+	code = pvrdma_regs_request(dev);
+	if (code)
+		return pvrdma_mbox_refused(dev, cmd, code);
+	if (!resp)
+		return 0;
+
+	/* Only a reset makes sure that no late answer lands in another command's slot (U6). */
+	if (pvrdma_mbox_wait(mbox, cmd)) {
+		pvrdma_dev_fail(dev, "%s was not answered", pvrdma_cmd_name(cmd));
+		return -ETIMEDOUT;
+	}
+
+	memcpy(resp, mbox->response.cpu, sizeof(*resp));
+	return resp->hdr.err ? pvrdma_mbox_refused(dev, cmd, resp->hdr.err) : 0;
+}
+
+int pvrdma_mbox_exec(struct pvrdma_dev *dev, enum pvrdma_cmd cmd, union pvrdma_cmd_req *req,
+		     union pvrdma_cmd_resp *resp)
+{
+	struct pvrdma_mbox *mbox = &dev->mbox;
+	int err;
+
+	lockdep_assert_held(&dev->lock);
+
+	if (!dev->running)
+		return -EIO;
+
+	req->hdr.cmd = cpu_to_le32(cmd);
+	req->hdr.response = cpu_to_le64(++mbox->ncommands);
+	err = pvrdma_mbox_submit(dev, cmd, req, resp);
+	if (err)
+		mbox->nfailures++;
+
+	trace_pvrdma_command(dev->pdev, pvrdma_cmd_name(cmd), err);
+	return err;
+}

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The doorbell pages of BAR 2: page 0 is the kernel's, and each user context has another. */
+
+#include <linux/io.h>
+
+#include "dev/dev.h"
+
+/* A larger page would map several contexts' doorbells into one process. */
+static_assert(PAGE_SIZE == PVRDMA_PAGE_SIZE);
+
+u64 pvrdma_uar_npages(const struct pvrdma_dev *dev)
+{
+	return pci_resource_len(dev->pdev, PVRDMA_PCI_RESOURCE_UAR) >> PVRDMA_PAGE_SHIFT;
+}
+
+unsigned long pvrdma_uar_pfn(const struct pvrdma_dev *dev, u32 index)
+{
+	return PHYS_PFN(pci_resource_start(dev->pdev, PVRDMA_PCI_RESOURCE_UAR)) + index;
+}
+
+int pvrdma_uar_map(struct pvrdma_dev *dev)
+{
+	if (!(pci_resource_flags(dev->pdev, PVRDMA_PCI_RESOURCE_UAR) & IORESOURCE_MEM) ||
+	    !pvrdma_uar_npages(dev))
+		return -ENODEV;
+
+	dev->uar.kernel_page = pci_iomap(dev->pdev, PVRDMA_PCI_RESOURCE_UAR, PVRDMA_PAGE_SIZE);
+	if (!dev->uar.kernel_page)
+		return -ENOMEM;
+
+	ida_init(&dev->uar.user_pages);
+	return 0;
+}
+
+void pvrdma_uar_unmap(struct pvrdma_dev *dev)
+{
+	ida_destroy(&dev->uar.user_pages);
+	pci_iounmap(dev->pdev, dev->uar.kernel_page);
+}
+
+int pvrdma_uar_alloc(struct pvrdma_dev *dev)
+{
+	int index = ida_alloc_range(&dev->uar.user_pages, PVRDMA_UAR_KERNEL_INDEX + 1,
+				    dev->caps.max_uar - 1, GFP_KERNEL);
+
+	return index == -ENOSPC ? -ENOMEM : index;
+}
+
+void pvrdma_uar_free(struct pvrdma_dev *dev, u32 index)
+{
+	ida_free(&dev->uar.user_pages, index);
+}
+
+void pvrdma_uar_ring(struct pvrdma_dev *dev, u32 offset, u32 doorbell)
+{
+	if (unlikely(!READ_ONCE(dev->running)))
+		return;
+
+	writel(doorbell, dev->uar.kernel_page + offset);
+	/* After an arm or a poll, the caller looks at the ring that the device has just filled. */
+	if (offset == PVRDMA_UAR_CQ_OFFSET)
+		mb();
+}
