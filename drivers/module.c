@@ -4,14 +4,25 @@
 #include <linux/module.h>
 
 #include "net/driver.h"
+#include "rdma/driver.h"
 
 static int __init pvrdma_init(void)
 {
-	return pvrdma_net_register();
+	int err;
+
+	err = pvrdma_net_register();
+	if (err)
+		return err;
+
+	err = pvrdma_rdma_register();
+	if (err)
+		pvrdma_net_unregister();
+	return err;
 }
 
 static void __exit pvrdma_exit(void)
 {
+	pvrdma_rdma_unregister();
 	pvrdma_net_unregister();
 }
 

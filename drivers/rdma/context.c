@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* User contexts, and the two pages that each can map. */
+
+#include <linux/fs.h>
+
+#include "rdma/verbs.h"
+
+static int pvrdma_context_create(struct pvrdma_object *object, u32 *handle)
+{
+	struct pvrdma_context *context = container_of(object, struct pvrdma_context, object);
+
+	return pvrdma_cmd_create_uc(&object->adapter->dev, context->uar_index, handle);
+}
+
+/*
+ * After a reset the program's handles are someone else's, so take its doorbells away.
+ * The core answers the next fault with a harmless page. This reaches every context
+ * opened through the same file, which is right only when all of them are dead.
+ */
+static void pvrdma_context_detach(struct pvrdma_object *object)
+{
+	struct pvrdma_context *context = container_of(object, struct pvrdma_context, object);
+	struct inode *inode = READ_ONCE(context->mapped_inode);
+
+	if (inode && !object->adapter->dev.running)
+		unmap_mapping_range(inode->i_mapping, PVRDMA_MMAP_DOORBELLS * PAGE_SIZE, PAGE_SIZE,
+				    true);
+}
+
+static const struct pvrdma_object_type pvrdma_context_type = {
+	.kind = PVRDMA_KIND_CONTEXT,
+	.create = pvrdma_context_create,
+	.detach = pvrdma_context_detach,
+};
+
+/* @context is NULL for the kernel. */
+int pvrdma_context_handle(const struct pvrdma_context *context, u32 *handle)
+{
+	*handle = context ? context->object.handle : PVRDMA_KERNEL_CONTEXT;
+	return !context || context->object.on_device ? 0 : -EIO;
+}
+
+int pvrdma_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
+{
+	struct pvrdma_adapter *adapter = to_adapter(ibcontext->device);
+	struct pvrdma_context *context = to_context(ibcontext);
+	struct pvrdma_alloc_ucontext_resp resp = {
+		.qp_tab_size = adapter->dev.caps.max_qp,
+		.features = PVRDMA_FEATURE_MR_IOVA | PVRDMA_FEATURE_COUNTERS,
+	};
+	int index, err;
+
+	err = ib_is_udata_in_empty(udata) ?: ib_respond_udata(udata, resp);
+	if (err)
+		return err;
+
+	index = pvrdma_uar_alloc(&adapter->dev);
+	if (index < 0)
+		return index;
+	context->uar_index = index;
+
+	err = pvrdma_counter_page_alloc(adapter, &context->counters);
+	if (err)
+		goto free_uar;
+
+	err = pvrdma_object_create(adapter, &context->object, &pvrdma_context_type);
+	if (err)
+		goto free_counters;
+
+	return 0;
+
+free_counters:
+	pvrdma_counter_page_free(adapter, &context->counters);
+free_uar:
+	pvrdma_uar_free(&adapter->dev, index);
+	return err;
+}
+
+void pvrdma_dealloc_ucontext(struct ib_ucontext *ibcontext)
+{
+	struct pvrdma_adapter *adapter = to_adapter(ibcontext->device);
+	struct pvrdma_context *context = to_context(ibcontext);
+
+	pvrdma_object_destroy(&context->object);
+	iput(context->mapped_inode);
+	pvrdma_counter_page_free(adapter, &context->counters);
+	pvrdma_uar_free(&adapter->dev, context->uar_index);
+}
+
+/* The core does the work. Having this op tells it not to wait for programs at removal. */
+void pvrdma_disassociate_ucontext(struct ib_ucontext *ibcontext)
+{
+}
+
+static int pvrdma_mmap_doorbells(struct pvrdma_context *context, struct vm_area_struct *vma)
+{
+	unsigned long pfn = pvrdma_uar_pfn(&context->object.adapter->dev, context->uar_index);
+	struct inode *inode = file_inode(vma->vm_file);
+
+	if (!READ_ONCE(context->object.on_device))
+		return -EIO;
+
+	if (!cmpxchg(&context->mapped_inode, NULL, inode))
+		ihold(inode);
+
+	return rdma_user_mmap_io(&context->ibcontext, vma, pfn, PAGE_SIZE,
+				 pgprot_noncached(vma->vm_page_prot), NULL);
+}
+
+int pvrdma_mmap(struct ib_ucontext *ibcontext, struct vm_area_struct *vma)
+{
+	struct pvrdma_context *context = to_context(ibcontext);
+
+	if (vma_pages(vma) != 1 || !(vma->vm_flags & VM_SHARED))
+		return -EINVAL;
+
+	switch (vma->vm_pgoff) {
+	case PVRDMA_MMAP_DOORBELLS:
+		vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND);
+		return pvrdma_mmap_doorbells(context, vma);
+	case PVRDMA_MMAP_COUNTERS:
+		/* The mapping holds its own reference, so it may outlive the device. */
+		vm_flags_set(vma, VM_DONTEXPAND);
+		return vm_insert_page(vma, vma->vm_start, context->counters.page);
+	default:
+		return -EINVAL;
+	}
+}

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The ib_device: its ops, its attributes and its registration. */
+
+#include <linux/module.h>
+
+#include "rdma/verbs.h"
+
+/* Kernel clients make a CQ, and some an SRQ, for each. */
+#define PVRDMA_MAX_COMP_VECTORS 64U
+
+static u64 pvrdma_device_cap_flags(const struct pvrdma_caps *caps, bool for_kernel)
+{
+	u64 flags = IB_DEVICE_PORT_ACTIVE_EVENT | IB_DEVICE_RC_RNR_NAK_GEN |
+		    IB_DEVICE_SYS_IMAGE_GUID;
+
+	/* Only kernel QPs are known to take these requests (U17). */
+	if (for_kernel && caps->max_fast_reg_pages)
+		flags |= IB_DEVICE_MEM_MGT_EXTENSIONS;
+	return flags;
+}
+
+static int pvrdma_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
+			       struct ib_udata *udata)
+{
+	const struct pvrdma_dev *dev = &to_adapter(ibdev)->dev;
+	const struct pvrdma_caps *caps = &dev->caps;
+
+	*attr = (struct ib_device_attr){
+		.fw_ver = caps->fw_ver,
+		.sys_image_guid = caps->sys_image_guid,
+		.vendor_id = dev->pdev->vendor,
+		.vendor_part_id = dev->pdev->device,
+		.hw_ver = caps->hw_ver,
+		.device_cap_flags = pvrdma_device_cap_flags(caps, attr == &ibdev->attrs),
+		.page_size_cap = PVRDMA_PAGE_SIZE,
+		.max_mr_size = caps->max_mr_size,
+		.max_fast_reg_page_list_len = caps->max_fast_reg_pages,
+		.max_pd = caps->max_pd,
+		.max_mr = caps->max_mr,
+		.max_ah = caps->max_ah,
+		.max_cq = caps->max_cq,
+		.max_cqe = caps->max_cqe,
+		.max_qp = caps->max_qp,
+		.max_qp_wr = caps->max_qp_wr,
+		.max_send_sge = caps->max_sge,
+		.max_recv_sge = caps->max_sge,
+		.max_sge_rd = caps->max_sge_rd,
+		.max_qp_rd_atom = caps->max_qp_rd_atom,
+		.max_qp_init_rd_atom = caps->max_qp_init_rd_atom,
+		.max_res_rd_atom = caps->max_qp_rd_atom * caps->max_qp,
+		.atomic_cap = caps->has_atomics ? IB_ATOMIC_HCA : IB_ATOMIC_NONE,
+		.max_srq = caps->max_srq,
+		.max_srq_wr = caps->max_srq_wr,
+		.max_srq_sge = caps->max_srq_sge,
+		.max_pkeys = caps->max_pkeys,
+		.local_ca_ack_delay = caps->local_ca_ack_delay,
+	};
+	return ib_no_udata_io(udata);
+}
+
+static int pvrdma_modify_device(struct ib_device *ibdev, int mask, struct ib_device_modify *modify)
+{
+	if (mask & ~IB_DEVICE_MODIFY_NODE_DESC)
+		return -EOPNOTSUPP;
+
+	if (mask)
+		memcpy(ibdev->node_desc, modify->node_desc, sizeof(ibdev->node_desc));
+	return 0;
+}
+
+static void pvrdma_get_dev_fw_str(struct ib_device *ibdev, char *str)
+{
+	u64 version = to_adapter(ibdev)->dev.caps.fw_ver;
+
+	snprintf(str, IB_FW_VERSION_NAME_MAX, "%u.%u.%u", upper_32_bits(version),
+		 upper_16_bits(lower_32_bits(version)), lower_16_bits(version));
+}
+
+COMPAT_CREATE_CQ_OP(pvrdma_create_cq)
+COMPAT_REG_USER_MR_OP(pvrdma_reg_user_mr)
+COMPAT_REG_DMABUF_OP(pvrdma_reg_user_mr_dmabuf)
+
+static const struct ib_device_ops pvrdma_ops = {
+	.owner = THIS_MODULE,
+	.driver_id = RDMA_DRIVER_VMW_PVRDMA,
+	.uverbs_abi_ver = PVRDMA_UVERBS_ABI_VERSION,
+
+	.add_gid = pvrdma_add_gid,
+	.alloc_mr = pvrdma_alloc_mr,
+	.alloc_pd = pvrdma_alloc_pd,
+	.alloc_ucontext = pvrdma_alloc_ucontext,
+	.create_ah = pvrdma_create_ah,
+	.create_cq = pvrdma_create_cq_op,
+	.create_qp = pvrdma_create_qp,
+	.dealloc_pd = pvrdma_dealloc_pd,
+	.dealloc_ucontext = pvrdma_dealloc_ucontext,
+	.del_gid = pvrdma_del_gid,
+	.dereg_mr = pvrdma_dereg_mr,
+	.destroy_ah = pvrdma_destroy_ah,
+	.destroy_cq = pvrdma_destroy_cq,
+	.destroy_qp = pvrdma_destroy_qp,
+	.disassociate_ucontext = pvrdma_disassociate_ucontext,
+	.get_dev_fw_str = pvrdma_get_dev_fw_str,
+	.get_dma_mr = pvrdma_get_dma_mr,
+	.get_link_layer = pvrdma_get_link_layer,
+	.get_port_immutable = pvrdma_get_port_immutable,
+	.map_mr_sg = pvrdma_map_mr_sg,
+	.mmap = pvrdma_mmap,
+	.modify_device = pvrdma_modify_device,
+	.modify_qp = pvrdma_modify_qp,
+	.poll_cq = pvrdma_poll_cq,
+	.post_recv = pvrdma_post_recv,
+	.post_send = pvrdma_post_send,
+	.query_ah = pvrdma_query_ah,
+	.query_device = pvrdma_query_device,
+	.query_pkey = pvrdma_query_pkey,
+	.query_port = pvrdma_query_port,
+	.query_qp = pvrdma_query_qp,
+	.reg_user_mr = pvrdma_reg_user_mr_op,
+	.reg_user_mr_dmabuf = pvrdma_reg_user_mr_dmabuf_op,
+	.req_notify_cq = pvrdma_req_notify_cq,
+
+	INIT_RDMA_OBJ_SIZE(ib_ah, pvrdma_ah, ibah),
+	INIT_RDMA_OBJ_SIZE(ib_cq, pvrdma_cq, ibcq),
+	INIT_RDMA_OBJ_SIZE(ib_pd, pvrdma_pd, ibpd),
+	INIT_RDMA_OBJ_SIZE(ib_qp, pvrdma_qp, ibqp),
+	INIT_RDMA_OBJ_SIZE(ib_ucontext, pvrdma_context, ibcontext),
+};
+
+static const struct ib_device_ops pvrdma_srq_ops = {
+	.create_srq = pvrdma_create_srq,
+	.destroy_srq = pvrdma_destroy_srq,
+	.modify_srq = pvrdma_modify_srq,
+	.post_srq_recv = pvrdma_post_srq_recv,
+	.query_srq = pvrdma_query_srq,
+
+	INIT_RDMA_OBJ_SIZE(ib_srq, pvrdma_srq, ibsrq),
+};
+
+static void pvrdma_ibdev_init(struct pvrdma_adapter *adapter)
+{
+	struct ib_device *ibdev = &adapter->ibdev;
+
+	ibdev->dev.parent = &adapter->dev.pdev->dev;
+	ibdev->node_type = RDMA_NODE_IB_CA;
+	ibdev->node_guid = adapter->dev.caps.node_guid;
+	ibdev->phys_port_cnt = 1;
+	ibdev->num_comp_vectors = min(num_online_cpus(), PVRDMA_MAX_COMP_VECTORS);
+	strscpy(ibdev->node_desc, "VMware paravirtual RDMA adapter", sizeof(ibdev->node_desc));
+
+	ib_set_device_ops(ibdev, &pvrdma_ops);
+	ib_set_device_ops(ibdev, &pvrdma_stats_ops);
+	ib_set_device_ops(ibdev, &pvrdma_inspect_ops);
+	if (adapter->dev.caps.max_srq)
+		ib_set_device_ops(ibdev, &pvrdma_srq_ops);
+	compat_driver_sends_port_events(ibdev);
+}
+
+static void pvrdma_ibdev_set_registered(struct pvrdma_adapter *adapter, bool registered)
+{
+	mutex_lock(&adapter->dev.lock);
+	adapter->registered = registered;
+	mutex_unlock(&adapter->dev.lock);
+}
+
+int pvrdma_ibdev_register(struct pvrdma_adapter *adapter)
+{
+	int err;
+
+	pvrdma_ibdev_init(adapter);
+
+	/* First, so that clients find the netdev and its GIDs when they learn of the device. */
+	err = pvrdma_port_start(adapter);
+	if (err)
+		return err;
+
+	err = ib_register_device(&adapter->ibdev, "vmw_pvrdma%d", &adapter->dev.pdev->dev);
+	if (err) {
+		pvrdma_port_stop(adapter);
+		return err;
+	}
+
+	pvrdma_ibdev_set_registered(adapter, true);
+	/* For what happened to the port while the core was taking no news. */
+	schedule_work(&adapter->port.work);
+	return 0;
+}
+
+void pvrdma_ibdev_unregister(struct pvrdma_adapter *adapter)
+{
+	pvrdma_ibdev_set_registered(adapter, false);
+	pvrdma_port_stop(adapter);
+	ib_unregister_device(&adapter->ibdev);
+}

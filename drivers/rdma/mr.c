@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Memory regions: for programs, for the kernel's DMA addresses, and for fast registration. */
+
+#include "rdma/verbs.h"
+
+/* The optional flags, such as relaxed ordering, are permissions that we need not use. */
+#define PVRDMA_USER_ACCESS                                                        \
+	(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_READ | \
+	 IB_ACCESS_REMOTE_ATOMIC | IB_ACCESS_HUGETLB | IB_ACCESS_OPTIONAL)
+
+/* The low byte of a fast-registration key is the client's to choose. */
+#define PVRDMA_KEY_VARIANT_MASK 0xff
+
+static int pvrdma_mr_command(struct pvrdma_mr *mr, struct pvrdma_mr_result *result)
+{
+	if (!mr->pd->object.on_device)
+		return -EIO;
+
+	mr->params.pd_handle = mr->pd->object.handle;
+	return pvrdma_cmd_create_mr(&mr->object.adapter->dev, &mr->params, result);
+}
+
+static int pvrdma_mr_create(struct pvrdma_object *object, u32 *handle)
+{
+	struct pvrdma_mr *mr = container_of(object, struct pvrdma_mr, object);
+	struct pvrdma_mr_result result;
+	int err;
+
+	err = pvrdma_mr_command(mr, &result);
+	if (err)
+		return err;
+
+	*handle = result.handle;
+	mr->ibmr.lkey = result.lkey;
+	mr->ibmr.rkey = result.rkey;
+	return 0;
+}
+
+static int pvrdma_dma_mr_create(struct pvrdma_object *object, u32 *handle)
+{
+	struct pvrdma_mr *mr = container_of(object, struct pvrdma_mr, object);
+	struct pvrdma_mr_result result;
+	int err;
+
+	err = pvrdma_mr_command(mr, &result);
+	if (err)
+		return err;
+
+	*handle = result.handle;
+	WRITE_ONCE(mr->pd->dma_lkey, result.lkey);
+	return 0;
+}
+
+static const struct pvrdma_object_type pvrdma_mr_type = {
+	.kind = PVRDMA_KIND_MR,
+	.create = pvrdma_mr_create,
+};
+
+static const struct pvrdma_object_type pvrdma_dma_mr_type = {
+	.kind = PVRDMA_KIND_MR,
+	.create = pvrdma_dma_mr_create,
+	.restorable = true,
+};
+
+static struct pvrdma_mr *pvrdma_mr_alloc(struct ib_pd *ibpd, u32 max_mapped)
+{
+	struct pvrdma_mr *mr = kzalloc(struct_size(mr, mapped, max_mapped), GFP_KERNEL);
+
+	if (mr)
+		mr->pd = to_pd(ibpd);
+	return mr;
+}
+
+static void pvrdma_mr_free(struct pvrdma_mr *mr)
+{
+	pvrdma_pdir_free(&mr->pd->object.adapter->dev, &mr->pdir);
+	ib_umem_release(mr->umem);
+	kfree(mr);
+}
+
+/* Takes over @mr. @err is that of the steps before. */
+static struct ib_mr *pvrdma_mr_finish(struct pvrdma_mr *mr, const struct pvrdma_object_type *type,
+				      int err)
+{
+	if (!err)
+		err = pvrdma_object_create(mr->pd->object.adapter, &mr->object, type);
+	if (!err)
+		return &mr->ibmr;
+
+	pvrdma_mr_free(mr);
+	return ERR_PTR(err);
+}
+
+struct ib_mr *pvrdma_get_dma_mr(struct ib_pd *ibpd, int access)
+{
+	struct pvrdma_mr *mr;
+
+	if (access & ~(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_OPTIONAL))
+		return ERR_PTR(-EOPNOTSUPP);
+
+	mr = pvrdma_mr_alloc(ibpd, 0);
+	if (!mr)
+		return ERR_PTR(-ENOMEM);
+
+	mr->params.flags = PVRDMA_MR_FLAG_DMA;
+	mr->params.access = pvrdma_encode_access(access);
+	mr->ibmr.lkey = PVRDMA_DMA_LKEY;
+	return pvrdma_mr_finish(mr, &pvrdma_dma_mr_type, 0);
+}
+
+static int pvrdma_user_mr_validate(struct ib_pd *ibpd, u64 length, u64 iova, int access,
+				   struct ib_dmah *dmah)
+{
+	u64 max_size = to_adapter(ibpd->device)->dev.caps.max_mr_size;
+
+	if (dmah || access & ~PVRDMA_USER_ACCESS)
+		return -EOPNOTSUPP;
+	if (!length || length > max_size || iova + length - 1 < iova ||
+	    iova % PVRDMA_PAGE_SIZE + length > PVRDMA_PAGE_DIR_MAX_PAGES * PVRDMA_PAGE_SIZE)
+		return -EINVAL;
+	return 0;
+}
+
+/* Takes over @umem. */
+static struct ib_mr *pvrdma_user_mr_register(struct ib_pd *ibpd, struct ib_umem *umem, u64 iova,
+					     int access)
+{
+	struct pvrdma_mr *mr = pvrdma_mr_alloc(ibpd, 0);
+	int err = -EINVAL;
+
+	if (!mr) {
+		ib_umem_release(umem);
+		return ERR_PTR(-ENOMEM);
+	}
+
+	mr->umem = umem;
+	if (ib_umem_find_best_pgsz(umem, PVRDMA_PAGE_SIZE, iova))
+		err = pvrdma_pdir_alloc(&to_adapter(ibpd->device)->dev, &mr->pdir,
+					ib_umem_num_dma_blocks(umem, PVRDMA_PAGE_SIZE));
+	if (!err) {
+		pvrdma_umem_list(umem, &mr->pdir, 0);
+		mr->params = (struct pvrdma_mr_params){
+			.access = pvrdma_encode_access(access),
+			.iova = iova,
+			.length = umem->length,
+			.pdir_dma = mr->pdir.directory.dma,
+			.npages = mr->pdir.npages,
+		};
+	}
+	return pvrdma_mr_finish(mr, &pvrdma_mr_type, err);
+}
+
+struct ib_mr *pvrdma_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova, int access,
+				 struct ib_dmah *dmah, struct ib_udata *udata)
+{
+	struct ib_umem *umem;
+	int err;
+
+	err = ib_no_udata_io(udata) ?: pvrdma_user_mr_validate(ibpd, length, iova, access, dmah);
+	if (err)
+		return ERR_PTR(err);
+
+	umem = ib_umem_get_va(ibpd->device, start, length, access);
+	if (IS_ERR(umem))
+		return ERR_CAST(umem);
+
+	return pvrdma_user_mr_register(ibpd, umem, iova, access);
+}
+
+struct ib_mr *pvrdma_reg_user_mr_dmabuf(struct ib_pd *ibpd, u64 offset, u64 length, u64 iova,
+					int fd, int access, struct ib_dmah *dmah,
+					struct uverbs_attr_bundle *attrs)
+{
+	struct ib_umem_dmabuf *dmabuf;
+	int err;
+
+	err = pvrdma_user_mr_validate(ibpd, length, iova, access, dmah);
+	if (err)
+		return ERR_PTR(err);
+
+	dmabuf = ib_umem_dmabuf_get_pinned(ibpd->device, offset, length, fd, access);
+	if (IS_ERR(dmabuf))
+		return ERR_CAST(dmabuf);
+
+	return pvrdma_user_mr_register(ibpd, &dmabuf->umem, iova, access);
+}
+
+struct ib_mr *pvrdma_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max_num_sg)
+{
+	struct pvrdma_dev *dev = &to_adapter(ibpd->device)->dev;
+	struct pvrdma_mr *mr;
+	struct ib_mr *ibmr;
+
+	if (type != IB_MR_TYPE_MEM_REG || !dev->caps.max_fast_reg_pages)
+		return ERR_PTR(-EOPNOTSUPP);
+	if (!max_num_sg || max_num_sg > dev->caps.max_fast_reg_pages)
+		return ERR_PTR(-EINVAL);
+
+	mr = pvrdma_mr_alloc(ibpd, max_num_sg);
+	if (!mr)
+		return ERR_PTR(-ENOMEM);
+
+	mr->params.flags = PVRDMA_MR_FLAG_FRMR;
+	mr->params.npages = max_num_sg;
+	ibmr = pvrdma_mr_finish(mr, &pvrdma_mr_type, pvrdma_pdir_alloc(dev, &mr->pdir, max_num_sg));
+
+	/* One of this region's keys would be taken for the DMA key. */
+	if (!IS_ERR(ibmr) && (ibmr->lkey | PVRDMA_KEY_VARIANT_MASK) == PVRDMA_DMA_LKEY) {
+		pvrdma_dereg_mr(ibmr, NULL);
+		return ERR_PTR(-EPROTO);
+	}
+	return ibmr;
+}
+
+static int pvrdma_mr_add_page(struct ib_mr *ibmr, u64 addr)
+{
+	struct pvrdma_mr *mr = to_mr(ibmr);
+
+	if (mr->nmapped == mr->pdir.npages)
+		return -ENOMEM;
+
+	mr->mapped[mr->nmapped++] = addr;
+	return 0;
+}
+
+int pvrdma_map_mr_sg(struct ib_mr *ibmr, struct scatterlist *sg, int nents, unsigned int *offset)
+{
+	if (ibmr->page_size != PVRDMA_PAGE_SIZE)
+		return -EINVAL;
+
+	to_mr(ibmr)->nmapped = 0;
+	return ib_sg_to_pages(ibmr, sg, nents, offset, pvrdma_mr_add_page);
+}
+
+int pvrdma_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
+{
+	struct pvrdma_mr *mr = to_mr(ibmr);
+
+	pvrdma_object_destroy(&mr->object);
+	pvrdma_mr_free(mr);
+	return 0;
+}

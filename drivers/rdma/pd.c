@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Protection domains. */
+
+#include "rdma/verbs.h"
+
+static int pvrdma_pd_create(struct pvrdma_object *object, u32 *handle)
+{
+	struct pvrdma_pd *pd = container_of(object, struct pvrdma_pd, object);
+	u32 context_handle;
+
+	return pvrdma_context_handle(pd->context, &context_handle) ?:
+		       pvrdma_cmd_create_pd(&object->adapter->dev, context_handle, handle);
+}
+
+static const struct pvrdma_object_type pvrdma_user_pd_type = {
+	.kind = PVRDMA_KIND_PD,
+	.create = pvrdma_pd_create,
+};
+
+static const struct pvrdma_object_type pvrdma_kernel_pd_type = {
+	.kind = PVRDMA_KIND_PD,
+	.create = pvrdma_pd_create,
+	.restorable = true,
+};
+
+int pvrdma_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
+{
+	struct pvrdma_adapter *adapter = to_adapter(ibpd->device);
+	struct pvrdma_alloc_pd_resp resp = {};
+	struct pvrdma_pd *pd = to_pd(ibpd);
+	int err;
+
+	if (!udata)
+		return pvrdma_object_create(adapter, &pd->object, &pvrdma_kernel_pd_type);
+
+	pd->context = udata_to_context(udata);
+	err = ib_is_udata_in_empty(udata) ?:
+		      pvrdma_object_create(adapter, &pd->object, &pvrdma_user_pd_type);
+	if (err)
+		return err;
+
+	resp.pdn = pd->object.handle;
+	err = ib_respond_udata(udata, resp);
+	if (err)
+		pvrdma_object_destroy(&pd->object);
+	return err;
+}
+
+int pvrdma_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
+{
+	pvrdma_object_destroy(&to_pd(ibpd)->object);
+	return 0;
+}

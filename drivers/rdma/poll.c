@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Polling and arming for kernel clients. */
+
+#include "rdma/verbs.h"
+
+static struct pvrdma_cqe *pvrdma_cq_entry(const struct pvrdma_cq *cq, u32 slot)
+{
+	return pvrdma_buf_entry(&cq->buf, slot * sizeof(struct pvrdma_cqe));
+}
+
+static u32 pvrdma_cqe_qp_handle(const struct pvrdma_cqe *cqe)
+{
+	return le64_to_cpu(cqe->qp) & PVRDMA_CQE_QP_MASK;
+}
+
+/* Fails unless the CQE names a request that @qp has in flight toward @cq. */
+static bool pvrdma_cqe_retire(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
+			      const struct pvrdma_cqe *cqe, struct pvrdma_request *request)
+{
+	u64 cookie = le64_to_cpu(cqe->wr_id);
+	bool is_recv = cookie & PVRDMA_COOKIE_RECV;
+	struct pvrdma_wq *wq = is_recv ? &qp->rq : &qp->sq;
+
+	if (wq->cq != cq || cookie > (PVRDMA_COOKIE_RECV | U32_MAX))
+		return false;
+
+	if (is_recv && qp->ibqp.srq)
+		wq = &to_srq(qp->ibqp.srq)->wq;
+	return wq->requests && pvrdma_wq_retire(wq, lower_32_bits(cookie), request);
+}
+
+static void pvrdma_wc_init(struct ib_wc *wc, struct ib_qp *ibqp,
+			   const struct pvrdma_request *request)
+{
+	*wc = (struct ib_wc){
+		.wr_id = request->wr_id,
+		.opcode = request->wc_opcode,
+		.qp = ibqp,
+		.port_num = PVRDMA_PORT_NUM,
+	};
+}
+
+static void pvrdma_wc_count(struct pvrdma_adapter *adapter, const struct ib_wc *wc)
+{
+	if (unlikely(wc->status != IB_WC_SUCCESS)) {
+		pvrdma_count(adapter, pvrdma_error_counter(wc->status), 1);
+	} else if (wc->opcode & IB_WC_RECV) {
+		pvrdma_count(adapter, PVRDMA_COUNTER_RX_MESSAGES, 1);
+		pvrdma_count(adapter, PVRDMA_COUNTER_RX_BYTES, wc->byte_len);
+	}
+}
+
+static bool pvrdma_cqe_complete(struct pvrdma_cq *cq, const struct pvrdma_cqe *cqe,
+				struct ib_wc *wc)
+{
+	struct pvrdma_adapter *adapter = cq->object.adapter;
+	struct pvrdma_request request;
+	struct pvrdma_object *object;
+	struct pvrdma_qp *qp;
+	bool valid;
+
+	object = pvrdma_object_get(adapter, PVRDMA_KIND_QP, pvrdma_cqe_qp_handle(cqe));
+	if (!object)
+		return false;
+
+	qp = container_of(object, struct pvrdma_qp, object);
+	valid = pvrdma_cqe_retire(cq, qp, cqe, &request);
+	if (valid) {
+		pvrdma_wc_init(wc, &qp->ibqp, &request);
+		pvrdma_decode_cqe(wc, cqe);
+		pvrdma_wc_count(adapter, wc);
+	}
+	pvrdma_object_put(object);
+	return valid;
+}
+
+/* Looks at no more than a ringful, so that a stream of bad entries cannot hold the CPU. */
+static int pvrdma_cq_poll_ring(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
+{
+	int npolled = 0;
+
+	for (u32 nseen = 0; npolled < nwcs && nseen < cq->nslots; nseen++) {
+		int slot = pvrdma_consumer_peek(&cq->ring);
+		struct pvrdma_cqe cqe;
+
+		if (slot == PVRDMA_RING_CORRUPT)
+			return npolled ?: -EIO;
+		if (slot < 0)
+			break;
+
+		/* What is checked must be what is used. */
+		cqe = *pvrdma_cq_entry(cq, slot);
+		barrier_data(&cqe);
+		pvrdma_consumer_advance(&cq->ring);
+
+		if (pvrdma_cqe_complete(cq, &cqe, &wcs[npolled]))
+			npolled++;
+		else
+			pvrdma_count(cq->object.adapter, PVRDMA_COUNTER_BAD_CQES, 1);
+	}
+	return npolled;
+}
+
+static int pvrdma_cq_poll_flushed(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
+{
+	struct pvrdma_request request;
+	struct pvrdma_wq *wq, *next;
+	int npolled = 0;
+
+	list_for_each_entry_safe(wq, next, &cq->flushing, flush_node) {
+		while (npolled < nwcs && pvrdma_wq_flush_one(wq, &request)) {
+			struct ib_wc *wc = &wcs[npolled++];
+
+			pvrdma_wc_init(wc, wq->qp, &request);
+			wc->status = IB_WC_WR_FLUSH_ERR;
+			pvrdma_wc_count(wq->adapter, wc);
+		}
+	}
+	return npolled;
+}
+
+/*
+ * The host may hold completions until it is asked (U8). Asking is an exit, so it is
+ * skipped when nothing can be there, or when the caller has work and will call again.
+ * A caller that arms the CQ takes a short batch to mean empty, and will not.
+ */
+static bool pvrdma_cq_must_ask(const struct pvrdma_cq *cq, int npolled)
+{
+	return atomic_read(&cq->outstanding) && (!npolled || cq->armed_since_poll);
+}
+
+static int pvrdma_cq_poll_device(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
+{
+	int npolled = pvrdma_cq_poll_ring(cq, nwcs, wcs);
+
+	pvrdma_consumer_publish(&cq->ring);
+	if (npolled < 0 || npolled == nwcs || !pvrdma_cq_must_ask(cq, npolled))
+		return npolled;
+
+	cq->armed_since_poll = false;
+	pvrdma_ring_doorbell(cq->object.adapter, PVRDMA_UAR_CQ_OFFSET,
+			     PVRDMA_UAR_CQ_POLL | cq->object.handle);
+	npolled += max(pvrdma_cq_poll_ring(cq, nwcs - npolled, wcs + npolled), 0);
+	pvrdma_consumer_publish(&cq->ring);
+	return npolled;
+}
+
+int pvrdma_poll_cq(struct ib_cq *ibcq, int nwcs, struct ib_wc *wcs)
+{
+	struct pvrdma_cq *cq = to_cq(ibcq);
+	int nflushed, npolled = 0;
+	unsigned long flags;
+
+	spin_lock_irqsave(&cq->lock, flags);
+	nflushed = pvrdma_cq_poll_flushed(cq, nwcs, wcs);
+	if (cq->attached && nflushed < nwcs)
+		npolled = pvrdma_cq_poll_device(cq, nwcs - nflushed, wcs + nflushed);
+	spin_unlock_irqrestore(&cq->lock, flags);
+
+	if (likely(npolled >= 0))
+		return nflushed + npolled;
+
+	/* Nothing mends a ring's index, and the CQ's clients would wait for ever. */
+	queue_work(cq->object.adapter->dev.wq, &cq->object.adapter->fatal_work);
+	return nflushed ?: npolled;
+}
+
+static bool pvrdma_cq_has_entries(struct pvrdma_cq *cq)
+{
+	struct pvrdma_wq *wq;
+
+	list_for_each_entry(wq, &cq->flushing, flush_node) {
+		if (pvrdma_wq_flushing(wq))
+			return true;
+	}
+	return cq->attached && pvrdma_consumer_peek(&cq->ring) >= 0;
+}
+
+int pvrdma_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags notify)
+{
+	bool solicited = (notify & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED;
+	u32 arm = solicited ? PVRDMA_UAR_CQ_ARM_SOL : PVRDMA_UAR_CQ_ARM;
+	struct pvrdma_cq *cq = to_cq(ibcq);
+	unsigned long flags;
+	bool missed;
+
+	spin_lock_irqsave(&cq->lock, flags);
+	/* A full barrier: either we see a software flush below, or its notice sees us armed. */
+	atomic_xchg(&cq->armed, true);
+	cq->armed_since_poll = true;
+	if (cq->attached)
+		pvrdma_ring_doorbell(cq->object.adapter, PVRDMA_UAR_CQ_OFFSET,
+				     arm | cq->object.handle);
+	missed = notify & IB_CQ_REPORT_MISSED_EVENTS && pvrdma_cq_has_entries(cq);
+	spin_unlock_irqrestore(&cq->lock, flags);
+	return missed;
+}
+
+struct pvrdma_purge {
+	struct pvrdma_cq *cq;
+	struct pvrdma_qp *qp;
+};
+
+static struct pvrdma_cqe *pvrdma_purge_entry(void *arg, u32 slot)
+{
+	struct pvrdma_purge *purge = arg;
+
+	return pvrdma_cq_entry(purge->cq, slot);
+}
+
+static int pvrdma_purge_drop(void *arg, const struct pvrdma_cqe *entry)
+{
+	struct pvrdma_purge *purge = arg;
+	struct pvrdma_cqe cqe = *entry;
+	struct pvrdma_request request;
+
+	barrier_data(&cqe);
+	if (pvrdma_cqe_qp_handle(&cqe) != purge->qp->object.handle)
+		return false;
+
+	/* The SRQ lives on, and needs its record back. */
+	if (purge->qp->ibqp.srq && le64_to_cpu(cqe.wr_id) & PVRDMA_COOKIE_RECV)
+		pvrdma_cqe_retire(purge->cq, purge->qp, &cqe, &request);
+	return true;
+}
+
+/* Removes the entries of a QP that the device has reset or destroyed. */
+void pvrdma_cq_purge(struct pvrdma_cq *cq, struct pvrdma_qp *qp)
+{
+	struct pvrdma_purge purge = { .cq = cq, .qp = qp };
+
+	spin_lock_irq(&cq->lock);
+	if (cq->attached)
+		pvrdma_consumer_purge(&cq->ring, pvrdma_purge_entry, pvrdma_purge_drop, &purge);
+	spin_unlock_irq(&cq->lock);
+}

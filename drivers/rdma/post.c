@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Posting for kernel clients. One call rings one doorbell, also when a later request is bad. */
+
+#include "rdma/verbs.h"
+
+#define PVRDMA_SEND_FLAGS (IB_SEND_FENCE | IB_SEND_SIGNALED | IB_SEND_SOLICITED)
+
+static void pvrdma_build_rdma(struct pvrdma_sq_wqe_hdr *hdr, const struct ib_send_wr *wr)
+{
+	hdr->wr.rdma.remote_addr = cpu_to_le64(rdma_wr(wr)->remote_addr);
+	hdr->wr.rdma.rkey = cpu_to_le32(rdma_wr(wr)->rkey);
+}
+
+static void pvrdma_build_atomic(struct pvrdma_sq_wqe_hdr *hdr, const struct ib_send_wr *wr)
+{
+	hdr->wr.atomic.remote_addr = cpu_to_le64(atomic_wr(wr)->remote_addr);
+	hdr->wr.atomic.compare_add = cpu_to_le64(atomic_wr(wr)->compare_add);
+	if (wr->opcode == IB_WR_ATOMIC_CMP_AND_SWP)
+		hdr->wr.atomic.swap = cpu_to_le64(atomic_wr(wr)->swap);
+	hdr->wr.atomic.rkey = cpu_to_le32(atomic_wr(wr)->rkey);
+}
+
+static void pvrdma_build_invalidate(struct pvrdma_sq_wqe_hdr *hdr, const struct ib_send_wr *wr)
+{
+	hdr->ex.invalidate_rkey = cpu_to_le32(wr->ex.invalidate_rkey);
+}
+
+static void pvrdma_build_reg(struct pvrdma_sq_wqe_hdr *hdr, const struct ib_send_wr *wr)
+{
+	struct pvrdma_mr *mr = to_mr(reg_wr(wr)->mr);
+
+	for (u32 i = 0; i < mr->nmapped; i++)
+		pvrdma_pdir_set(&mr->pdir, i, mr->mapped[i]);
+
+	hdr->wr.fast_reg.iova_start = cpu_to_le64(mr->ibmr.iova);
+	hdr->wr.fast_reg.pl_pdir_dma = cpu_to_le64(mr->pdir.directory.dma);
+	hdr->wr.fast_reg.page_shift = cpu_to_le32(PVRDMA_PAGE_SHIFT);
+	hdr->wr.fast_reg.page_list_len = cpu_to_le32(mr->nmapped);
+	hdr->wr.fast_reg.length = cpu_to_le32(mr->ibmr.length);
+	hdr->wr.fast_reg.access_flags = cpu_to_le32(pvrdma_encode_access(reg_wr(wr)->access));
+	hdr->wr.fast_reg.rkey = cpu_to_le32(reg_wr(wr)->key);
+}
+
+static void pvrdma_build_datagram(const struct pvrdma_qp *qp, struct pvrdma_sq_wqe_hdr *hdr,
+				  const struct ib_ud_wr *wr)
+{
+	u32 qkey = wr->remote_qkey & PVRDMA_QKEY_USE_OWN ? READ_ONCE(qp->qkey) : wr->remote_qkey;
+
+	hdr->wr.ud.remote_qpn = cpu_to_le32(wr->remote_qpn);
+	hdr->wr.ud.remote_qkey = cpu_to_le32(qkey);
+	hdr->wr.ud.av = to_ah(wr->ah)->av;
+	hdr->wr.ud.av.port_pd |= cpu_to_le32(READ_ONCE(to_pd(wr->ah->pd)->object.handle));
+}
+
+enum pvrdma_op_traits {
+	PVRDMA_OP_DATA = 1 << 0, /* it has SGEs */
+	PVRDMA_OP_IMM = 1 << 1,
+	PVRDMA_OP_DATAGRAM = 1 << 2, /* a UD QP can do it */
+	PVRDMA_OP_ATOMIC = 1 << 3,
+	PVRDMA_OP_MEM_MGT = 1 << 4,
+};
+
+static const struct pvrdma_op {
+	u8 opcode;
+	u8 wc_opcode;
+	u8 traits; /* none for an opcode that the device lacks */
+	void (*build)(struct pvrdma_sq_wqe_hdr *hdr, const struct ib_send_wr *wr);
+} pvrdma_send_ops[] = {
+	[IB_WR_SEND] = { PVRDMA_WR_SEND, IB_WC_SEND, PVRDMA_OP_DATA | PVRDMA_OP_DATAGRAM },
+	[IB_WR_SEND_WITH_IMM] = { PVRDMA_WR_SEND_WITH_IMM, IB_WC_SEND,
+				  PVRDMA_OP_DATA | PVRDMA_OP_DATAGRAM | PVRDMA_OP_IMM },
+	[IB_WR_SEND_WITH_INV] = { PVRDMA_WR_SEND_WITH_INV, IB_WC_SEND,
+				  PVRDMA_OP_DATA | PVRDMA_OP_MEM_MGT, pvrdma_build_invalidate },
+	[IB_WR_RDMA_WRITE] = { PVRDMA_WR_RDMA_WRITE, IB_WC_RDMA_WRITE, PVRDMA_OP_DATA,
+			       pvrdma_build_rdma },
+	[IB_WR_RDMA_WRITE_WITH_IMM] = { PVRDMA_WR_RDMA_WRITE_WITH_IMM, IB_WC_RDMA_WRITE,
+					PVRDMA_OP_DATA | PVRDMA_OP_IMM, pvrdma_build_rdma },
+	[IB_WR_RDMA_READ] = { PVRDMA_WR_RDMA_READ, IB_WC_RDMA_READ, PVRDMA_OP_DATA,
+			      pvrdma_build_rdma },
+	[IB_WR_ATOMIC_CMP_AND_SWP] = { PVRDMA_WR_ATOMIC_CMP_AND_SWP, IB_WC_COMP_SWAP,
+				       PVRDMA_OP_DATA | PVRDMA_OP_ATOMIC, pvrdma_build_atomic },
+	[IB_WR_ATOMIC_FETCH_AND_ADD] = { PVRDMA_WR_ATOMIC_FETCH_AND_ADD, IB_WC_FETCH_ADD,
+					 PVRDMA_OP_DATA | PVRDMA_OP_ATOMIC, pvrdma_build_atomic },
+	[IB_WR_LOCAL_INV] = { PVRDMA_WR_LOCAL_INV, IB_WC_LOCAL_INV, PVRDMA_OP_MEM_MGT,
+			      pvrdma_build_invalidate },
+	[IB_WR_REG_MR] = { PVRDMA_WR_FAST_REG_MR, IB_WC_REG_MR, PVRDMA_OP_MEM_MGT,
+			   pvrdma_build_reg },
+};
+
+/* Returns NULL for a request that this QP cannot carry out. */
+static const struct pvrdma_op *pvrdma_send_op(const struct pvrdma_qp *qp,
+					      const struct ib_send_wr *wr)
+{
+	const struct pvrdma_caps *caps = &qp->sq.adapter->dev.caps;
+	const struct pvrdma_op *op;
+
+	if ((u32)wr->opcode >= ARRAY_SIZE(pvrdma_send_ops) || wr->send_flags & ~PVRDMA_SEND_FLAGS)
+		return NULL;
+
+	op = &pvrdma_send_ops[wr->opcode];
+	if (!op->traits || (op->traits & PVRDMA_OP_ATOMIC && !caps->has_atomics) ||
+	    (op->traits & PVRDMA_OP_MEM_MGT && !caps->max_fast_reg_pages) ||
+	    (op->traits & PVRDMA_OP_DATA && (u32)wr->num_sge > qp->sq.size.max_sge))
+		return NULL;
+
+	/* The key of a region from before a reset may be another's now. */
+	if (wr->opcode == IB_WR_REG_MR && qp->sq.attached &&
+	    !READ_ONCE(to_mr(reg_wr(wr)->mr)->object.on_device) &&
+	    READ_ONCE(qp->sq.adapter->dev.running))
+		return NULL;
+
+	if (qp->ibqp.qp_type == IB_QPT_RC)
+		return op;
+	if (op->traits & PVRDMA_OP_DATAGRAM)
+		return ud_wr(wr)->ah ? op : NULL;
+
+	/* ib_drain_sq() marks the end of any type of failed QP with an empty write. */
+	return READ_ONCE(qp->state) == IB_QPS_ERR && !wr->num_sge ? &pvrdma_send_ops[IB_WR_SEND] :
+								    NULL;
+}
+
+static u32 pvrdma_encode_send_flags(const struct ib_send_wr *wr, bool signalled)
+{
+	return (wr->send_flags & IB_SEND_FENCE ? PVRDMA_SEND_FENCE : 0) |
+	       (wr->send_flags & IB_SEND_SOLICITED ? PVRDMA_SEND_SOLICITED : 0) |
+	       (signalled ? PVRDMA_SEND_SIGNALED : 0);
+}
+
+static void pvrdma_write_send(struct pvrdma_qp *qp, struct pvrdma_sq_wqe_hdr *hdr, u32 number,
+			      const struct pvrdma_request *request, const struct pvrdma_op *op,
+			      const struct ib_send_wr *wr)
+{
+	struct pvrdma_sge *sges = (struct pvrdma_sge *)(hdr + 1);
+
+	memset(hdr, 0, sizeof(*hdr));
+	hdr->wr_id = cpu_to_le64(number);
+	hdr->num_sge = cpu_to_le32(request->num_sge);
+	hdr->opcode = cpu_to_le32(op->opcode);
+	hdr->send_flags = cpu_to_le32(pvrdma_encode_send_flags(wr, request->signalled));
+	if (op->traits & PVRDMA_OP_IMM)
+		hdr->ex.imm_data = wr->ex.imm_data;
+
+	if (op->build)
+		op->build(hdr, wr);
+	else if (qp->ibqp.qp_type != IB_QPT_RC && op == &pvrdma_send_ops[wr->opcode])
+		pvrdma_build_datagram(qp, hdr, ud_wr(wr));
+
+	pvrdma_count(qp->sq.adapter, PVRDMA_COUNTER_TX_MESSAGES, 1);
+	pvrdma_count(qp->sq.adapter, PVRDMA_COUNTER_TX_BYTES,
+		     pvrdma_wq_write_sges(&qp->sq, sges, wr->sg_list, request->num_sge));
+}
+
+static int pvrdma_stage_send(struct pvrdma_qp *qp, const struct ib_send_wr *wr)
+{
+	const struct pvrdma_op *op = pvrdma_send_op(qp, wr);
+	enum ib_qp_state state = READ_ONCE(qp->state);
+	struct pvrdma_request request;
+	void *slot;
+	u32 number;
+	int err;
+
+	if (!op || state < IB_QPS_RTS)
+		return -EINVAL;
+
+	err = pvrdma_wq_reserve(&qp->sq, &number, &slot);
+	if (err)
+		return err;
+
+	request = (struct pvrdma_request){
+		.wr_id = wr->wr_id,
+		.wc_opcode = op->wc_opcode,
+		.num_sge = op->traits & PVRDMA_OP_DATA ? wr->num_sge : 0,
+		/* A drain waits for an unsignalled request, which the device may not flush (U10).
+		 */
+		.signalled = wr->send_flags & IB_SEND_SIGNALED || qp->signal_all ||
+			     state == IB_QPS_ERR,
+	};
+	if (slot)
+		pvrdma_write_send(qp, slot, number, &request, op, wr);
+	pvrdma_wq_commit(&qp->sq, number, request);
+	return 0;
+}
+
+int pvrdma_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+		     const struct ib_send_wr **bad_wr)
+{
+	struct pvrdma_qp *qp = to_qp(ibqp);
+	unsigned long flags;
+	int err = 0;
+
+	spin_lock_irqsave(&qp->sq.lock, flags);
+	for (; wr; wr = wr->next) {
+		err = pvrdma_stage_send(qp, wr);
+		if (err) {
+			*bad_wr = wr;
+			break;
+		}
+	}
+	pvrdma_wq_finish(&qp->sq);
+	pvrdma_qp_watch_flush(qp);
+	spin_unlock_irqrestore(&qp->sq.lock, flags);
+	return err;
+}
+
+int pvrdma_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
+		     const struct ib_recv_wr **bad_wr)
+{
+	struct pvrdma_qp *qp = to_qp(ibqp);
+
+	if (ibqp->srq || READ_ONCE(qp->state) == IB_QPS_RESET) {
+		*bad_wr = wr;
+		return -EINVAL;
+	}
+
+	/* First, since a completion of these requests may let their owner destroy the QP. */
+	pvrdma_qp_watch_flush(qp);
+	return pvrdma_wq_post_recv(&qp->rq, wr, bad_wr);
+}
+
+int pvrdma_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
+			 const struct ib_recv_wr **bad_wr)
+{
+	return pvrdma_wq_post_recv(&to_srq(ibsrq)->wq, wr, bad_wr);
+}

@@ -1,0 +1,234 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * The RDMA device and its objects.
+ *
+ * Lock order, outermost first:
+ *	the RTNL, and the core's own locks
+ *	pvrdma_dev.lock		commands, object lifetimes, resets, the port and its GIDs
+ *	pvrdma_eq.lock		an event ring
+ *	pvrdma_cq.notify_lock	held over a client's handler, which may post, poll and arm
+ *	pvrdma_wq.lock		posting
+ *	pvrdma_cq.lock		polling; never two at once
+ *	a table's xarray lock
+ *
+ * Memory is pinned and allocated before pvrdma_dev.lock is taken: storage needs that
+ * lock to reconnect, and reclaim may be waiting for storage.
+ */
+#ifndef PVRDMA_RDMA_PVRDMA_H
+#define PVRDMA_RDMA_PVRDMA_H
+
+#include <linux/smp.h>
+#include <pvrdma/abi.h>
+
+#include "compat/rdma.h"
+#include "dev/cmd.h"
+#include "dev/dev.h"
+#include "pair/pair.h"
+#include "rdma/table.h"
+#include "rdma/wq.h"
+
+/*
+ * What kernel clients know as every PD's local DMA key. The device's own key is put in
+ * its place when a request is posted, because a reset changes it.
+ */
+#define PVRDMA_DMA_LKEY U32_MAX
+
+struct pvrdma_gid_slot {
+	union ib_gid gid;
+	bool wanted; /* by the core */
+	bool bound; /* on the device */
+};
+
+struct pvrdma_port {
+	struct pvrdma_pair pair;
+	struct work_struct work;
+	unsigned long pending_events; /* a bit for each ib_event_type that the device raised */
+	u16 *pkeys; /* constant, as is their number */
+	u32 npkeys;
+	/* The device's lock guards the rest. */
+	struct pvrdma_gid_slot *gids;
+	struct pvrdma_port_attr attr;
+	unsigned long attr_expiry;
+	bool link_up;
+	bool active; /* as last reported */
+	bool rescan_gids;
+};
+
+struct pvrdma_counters {
+	u64 values[PVRDMA_NUM_COUNTERS];
+};
+
+struct pvrdma_adapter {
+	struct ib_device ibdev;
+	struct pvrdma_dev dev;
+	struct pvrdma_port port;
+	struct pvrdma_table tables[PVRDMA_NUM_KINDS];
+	struct pvrdma_counters __percpu *counters;
+	atomic_t nahs;
+	struct work_struct fatal_work;
+	struct delayed_work restart_work;
+
+	/* The device's lock guards the rest. */
+	struct list_head objects; /* oldest first, so that each follows what it refers to */
+	struct list_head counter_pages;
+	unsigned int restart_delay_ms;
+	bool held_down; /* no restart: suspended, being reset from outside, or going away */
+	bool registered; /* the core takes events */
+};
+
+struct pvrdma_counter_page {
+	struct list_head node;
+	struct page *page;
+};
+
+struct pvrdma_context {
+	struct ib_ucontext ibcontext;
+	struct pvrdma_object object;
+	u32 uar_index;
+	struct inode *mapped_inode; /* of the command file, once the doorbells are mapped */
+	struct pvrdma_counter_page counters;
+};
+
+struct pvrdma_pd {
+	struct ib_pd ibpd;
+	struct pvrdma_object object;
+	struct pvrdma_context *context; /* NULL for the kernel */
+	u32 dma_lkey;
+};
+
+struct pvrdma_ah {
+	struct ib_ah ibah;
+	struct pvrdma_av av; /* without the PD's handle, which a reset changes */
+};
+
+struct pvrdma_mr {
+	struct ib_mr ibmr;
+	struct pvrdma_object object;
+	struct pvrdma_pd *pd;
+	struct pvrdma_mr_params params;
+	struct pvrdma_pdir pdir;
+	struct ib_umem *umem;
+	/* Fast registration: the pages wait here until the request is posted (U15). */
+	u32 nmapped;
+	dma_addr_t mapped[];
+};
+
+struct pvrdma_cq {
+	struct ib_cq ibcq;
+	struct pvrdma_object object;
+	struct pvrdma_context *context; /* NULL for the kernel */
+	struct pvrdma_buf buf;
+	struct ib_umem *umem;
+	u32 nslots;
+	spinlock_t notify_lock; /* one call of the client's handler at a time */
+
+	/* The rest is for kernel CQs. */
+	int cpu; /* where its handler runs */
+	call_single_data_t steer;
+	struct work_struct flush_work;
+	atomic_t armed;
+	atomic_t outstanding; /* requests in flight, and QPs that feed it from an SRQ */
+
+	spinlock_t lock; /* guards the rest */
+	struct pvrdma_consumer ring;
+	struct list_head flushing; /* the work queues that complete in software */
+	bool attached;
+	bool armed_since_poll;
+};
+
+struct pvrdma_srq {
+	struct ib_srq ibsrq;
+	struct pvrdma_object object;
+	struct pvrdma_buf buf;
+	struct ib_umem *umem;
+	u32 limit; /* 0 once reached */
+	struct pvrdma_wq wq; /* for a user SRQ, only its size */
+};
+
+struct pvrdma_qp {
+	struct ib_qp ibqp;
+	struct pvrdma_wq sq; /* for a user QP, only their sizes */
+	struct pvrdma_wq rq;
+	struct pvrdma_object object;
+	struct pvrdma_buf buf;
+	struct ib_umem *sq_umem;
+	struct ib_umem *rq_umem;
+	bool signal_all;
+	bool last_wqe_reached;
+	bool destroying;
+	struct delayed_work flush_watchdog;
+
+	/* Written under the device's lock. */
+	enum ib_qp_state state;
+	u32 qkey;
+	u16 pkey_index;
+	u32 watchdog_mark; /* the completions that the watchdog last saw */
+};
+
+static inline struct pvrdma_adapter *to_adapter(struct ib_device *ibdev)
+{
+	return container_of(ibdev, struct pvrdma_adapter, ibdev);
+}
+
+static inline struct pvrdma_adapter *dev_to_adapter(struct pvrdma_dev *dev)
+{
+	return container_of(dev, struct pvrdma_adapter, dev);
+}
+
+static inline struct pvrdma_context *to_context(struct ib_ucontext *ibcontext)
+{
+	return container_of(ibcontext, struct pvrdma_context, ibcontext);
+}
+
+static inline struct pvrdma_context *udata_to_context(struct ib_udata *udata)
+{
+	return rdma_udata_to_drv_context(udata, struct pvrdma_context, ibcontext);
+}
+
+static inline struct pvrdma_pd *to_pd(struct ib_pd *ibpd)
+{
+	return container_of(ibpd, struct pvrdma_pd, ibpd);
+}
+
+static inline struct pvrdma_ah *to_ah(struct ib_ah *ibah)
+{
+	return container_of(ibah, struct pvrdma_ah, ibah);
+}
+
+static inline struct pvrdma_mr *to_mr(struct ib_mr *ibmr)
+{
+	return container_of(ibmr, struct pvrdma_mr, ibmr);
+}
+
+static inline struct pvrdma_cq *to_cq(struct ib_cq *ibcq)
+{
+	return container_of(ibcq, struct pvrdma_cq, ibcq);
+}
+
+static inline struct pvrdma_srq *to_srq(struct ib_srq *ibsrq)
+{
+	return container_of(ibsrq, struct pvrdma_srq, ibsrq);
+}
+
+static inline struct pvrdma_qp *to_qp(struct ib_qp *ibqp)
+{
+	return container_of(ibqp, struct pvrdma_qp, ibqp);
+}
+
+static inline bool pvrdma_qp_is_user(const struct pvrdma_qp *qp)
+{
+	return qp->sq_umem;
+}
+
+static inline void pvrdma_count(struct pvrdma_adapter *adapter, enum pvrdma_counter counter, u64 n)
+{
+	this_cpu_add(adapter->counters->values[counter], n);
+}
+
+static inline void pvrdma_ring_doorbell(struct pvrdma_adapter *adapter, u32 offset, u32 doorbell)
+{
+	pvrdma_count(adapter, PVRDMA_COUNTER_DOORBELLS, 1);
+	pvrdma_uar_ring(&adapter->dev, offset, doorbell);
+}
+
+#endif

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* A QP's state: modify, query, and seeing to it that a QP in error is flushed. */
+
+#include "rdma/verbs.h"
+
+#define PVRDMA_FLUSH_TIMEOUT (2 * HZ)
+
+#define PVRDMA_MAX_TIMER_CODE 31
+#define PVRDMA_MAX_RETRIES 7
+
+static int pvrdma_qp_check_attr(const struct pvrdma_adapter *adapter, const struct ib_qp_attr *attr,
+				int mask)
+{
+	const struct pvrdma_caps *caps = &adapter->dev.caps;
+	/* A device that reports no read depth, as QEMU 7.2 does, is left to judge for itself. */
+	const struct {
+		int bit;
+		u32 value, min, max;
+	} ranges[] = {
+		{ IB_QP_STATE, attr->qp_state, IB_QPS_RESET, IB_QPS_ERR },
+		{ IB_QP_CUR_STATE, attr->cur_qp_state, IB_QPS_RESET, IB_QPS_ERR },
+		{ IB_QP_PORT, attr->port_num, PVRDMA_PORT_NUM, PVRDMA_PORT_NUM },
+		{ IB_QP_PKEY_INDEX, attr->pkey_index, 0, adapter->port.npkeys - 1 },
+		{ IB_QP_PATH_MTU, attr->path_mtu, IB_MTU_256,
+		  pvrdma_decode_mtu(adapter->port.attr.max_mtu) },
+		{ IB_QP_TIMEOUT, attr->timeout, 0, PVRDMA_MAX_TIMER_CODE },
+		{ IB_QP_MIN_RNR_TIMER, attr->min_rnr_timer, 0, PVRDMA_MAX_TIMER_CODE },
+		{ IB_QP_RETRY_CNT, attr->retry_cnt, 0, PVRDMA_MAX_RETRIES },
+		{ IB_QP_RNR_RETRY, attr->rnr_retry, 0, PVRDMA_MAX_RETRIES },
+		{ IB_QP_MAX_QP_RD_ATOMIC, attr->max_rd_atomic, 0,
+		  caps->max_qp_init_rd_atom ?: U8_MAX },
+		{ IB_QP_MAX_DEST_RD_ATOMIC, attr->max_dest_rd_atomic, 0,
+		  caps->max_qp_rd_atom ?: U8_MAX },
+		{ IB_QP_PATH_MIG_STATE, attr->path_mig_state, IB_MIG_MIGRATED, IB_MIG_ARMED },
+	};
+
+	if (mask & ~IB_QP_ATTR_STANDARD_BITS)
+		return -EOPNOTSUPP;
+
+	for (int i = 0; i < ARRAY_SIZE(ranges); i++) {
+		if (mask & ranges[i].bit &&
+		    (ranges[i].value < ranges[i].min || ranges[i].value > ranges[i].max))
+			return -EINVAL;
+	}
+	return 0;
+}
+
+static int pvrdma_qp_command(struct pvrdma_qp *qp, const struct ib_qp_attr *attr, int mask)
+{
+	struct pvrdma_qp_attr encoded;
+	int err;
+
+	pvrdma_encode_qp_attr(&encoded, attr, mask);
+	err = pvrdma_cmd_modify_qp(&qp->object.adapter->dev, qp->object.handle, mask, &encoded);
+	return err == -EREMOTEIO ? -EINVAL : err;
+}
+
+static void pvrdma_kernel_qp_reset(struct pvrdma_qp *qp)
+{
+	pvrdma_cq_purge(qp->sq.cq, qp);
+	pvrdma_cq_purge(qp->rq.cq, qp);
+	pvrdma_wq_discard(&qp->sq);
+	pvrdma_wq_discard(&qp->rq);
+	pvrdma_qp_rewind(qp);
+	WRITE_ONCE(qp->last_wqe_reached, false);
+}
+
+static int pvrdma_qp_transition(struct pvrdma_qp *qp, const struct ib_qp_attr *attr, int mask,
+				enum ib_qp_state next)
+{
+	int err;
+
+	if (!qp->object.on_device)
+		return next == IB_QPS_ERR ? 0 : -EIO;
+	if (next == IB_QPS_RESET && qp->state == IB_QPS_RESET)
+		return 0;
+
+	err = pvrdma_qp_command(qp, attr, mask);
+
+	/* A kernel client that cannot fail its QP could never drain it, and has no way out. */
+	if (err && next == IB_QPS_ERR && qp->ibqp.qp_type != IB_QPT_GSI && !pvrdma_qp_is_user(qp)) {
+		WRITE_ONCE(qp->state, IB_QPS_ERR);
+		pvrdma_object_evict(&qp->object);
+		return 0;
+	}
+	return err;
+}
+
+static int pvrdma_qp_modify(struct pvrdma_qp *qp, const struct ib_qp_attr *attr, int mask)
+{
+	enum ib_qp_state now = mask & IB_QP_CUR_STATE ? attr->cur_qp_state : qp->state;
+	enum ib_qp_state next = mask & IB_QP_STATE ? attr->qp_state : now;
+	int err;
+
+	err = pvrdma_qp_check_attr(qp->object.adapter, attr, mask);
+	if (err)
+		return err;
+	if (!ib_modify_qp_is_ok(now, next, qp->ibqp.qp_type, mask))
+		return -EINVAL;
+
+	err = pvrdma_qp_transition(qp, attr, mask, next);
+	if (err)
+		return err;
+
+	WRITE_ONCE(qp->state, next);
+	if (mask & IB_QP_QKEY)
+		WRITE_ONCE(qp->qkey, attr->qkey);
+	if (mask & IB_QP_PKEY_INDEX)
+		qp->pkey_index = attr->pkey_index;
+
+	if (!pvrdma_qp_is_user(qp) && next == IB_QPS_RESET)
+		pvrdma_kernel_qp_reset(qp);
+	else if (!pvrdma_qp_is_user(qp))
+		pvrdma_qp_watch_flush(qp);
+	return 0;
+}
+
+int pvrdma_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, struct ib_udata *udata)
+{
+	struct pvrdma_dev *dev = &to_adapter(ibqp->device)->dev;
+	int err;
+
+	mutex_lock(&dev->lock);
+	err = pvrdma_qp_modify(to_qp(ibqp), attr, mask);
+	mutex_unlock(&dev->lock);
+	return err;
+}
+
+/* Takes a QP that is new on the device to the state that it had before a reset: only GSI has one.
+ */
+int pvrdma_qp_restore_state(struct pvrdma_qp *qp)
+{
+	static const int masks[] = {
+		[IB_QPS_INIT] = IB_QP_STATE | IB_QP_PKEY_INDEX | IB_QP_QKEY,
+		[IB_QPS_RTR] = IB_QP_STATE,
+		[IB_QPS_RTS] = IB_QP_STATE | IB_QP_SQ_PSN,
+	};
+	struct ib_qp_attr attr = { .qkey = qp->qkey, .pkey_index = qp->pkey_index };
+	enum ib_qp_state target = min_t(enum ib_qp_state, qp->state, IB_QPS_RTS);
+	int err = 0;
+
+	for (attr.qp_state = IB_QPS_INIT; !err && attr.qp_state <= target; attr.qp_state++)
+		err = pvrdma_qp_command(qp, &attr, masks[attr.qp_state]);
+	if (!err)
+		WRITE_ONCE(qp->state, target);
+	return err;
+}
+
+static int pvrdma_qp_query(struct pvrdma_qp *qp, struct ib_qp_attr *attr, int mask)
+{
+	struct pvrdma_qp_attr encoded;
+	int err;
+
+	*attr = (struct ib_qp_attr){ .qp_state = qp->object.on_device ? IB_QPS_RESET : IB_QPS_ERR };
+	if (!qp->object.on_device || qp->state == IB_QPS_RESET)
+		return 0;
+
+	err = pvrdma_cmd_query_qp(&qp->object.adapter->dev, qp->object.handle, (mask | IB_QP_STATE) & IB_QP_ATTR_STANDARD_BITS, &encoded) ?:
+		      pvrdma_decode_qp_attr(attr, &encoded);
+	if (err)
+		return err;
+
+	/* The device enters these with no command, and the next modify starts from them. */
+	if (attr->qp_state == IB_QPS_SQE || attr->qp_state == IB_QPS_ERR)
+		WRITE_ONCE(qp->state, attr->qp_state);
+	return 0;
+}
+
+int pvrdma_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+		    struct ib_qp_init_attr *init)
+{
+	struct pvrdma_dev *dev = &to_adapter(ibqp->device)->dev;
+	struct pvrdma_qp *qp = to_qp(ibqp);
+	int err;
+
+	mutex_lock(&dev->lock);
+	err = pvrdma_qp_query(qp, attr, mask);
+	mutex_unlock(&dev->lock);
+	if (err)
+		return err;
+
+	attr->cur_qp_state = attr->qp_state;
+	attr->cap = pvrdma_qp_cap(qp);
+	*init = (struct ib_qp_init_attr){
+		.qp_context = ibqp->qp_context,
+		.send_cq = ibqp->send_cq,
+		.recv_cq = ibqp->recv_cq,
+		.srq = ibqp->srq,
+		.cap = attr->cap,
+		.sq_sig_type = qp->signal_all ? IB_SIGNAL_ALL_WR : IB_SIGNAL_REQ_WR,
+		.qp_type = ibqp->qp_type,
+		.port_num = PVRDMA_PORT_NUM,
+	};
+	return 0;
+}
+
+/*
+ * Kernel clients wait without limit for a failed QP to flush, and the device may not
+ * flush everything (U10) or say when it has (U27). A QP that makes no progress is taken
+ * off the device, after which it is safe to complete its requests in software.
+ */
+void pvrdma_qp_watch_flush(struct pvrdma_qp *qp)
+{
+	if (unlikely(READ_ONCE(qp->state) == IB_QPS_ERR) && qp->ibqp.qp_type != IB_QPT_GSI &&
+	    !READ_ONCE(qp->destroying))
+		queue_delayed_work(qp->object.adapter->dev.wq, &qp->flush_watchdog,
+				   PVRDMA_FLUSH_TIMEOUT);
+}
+
+static void pvrdma_qp_flush_watchdog(struct work_struct *work)
+{
+	struct pvrdma_qp *qp = container_of(work, struct pvrdma_qp, flush_watchdog.work);
+	struct pvrdma_dev *dev = &qp->object.adapter->dev;
+	bool flushed;
+	u32 mark;
+
+	mutex_lock(&dev->lock);
+	mark = READ_ONCE(qp->sq.completed) + READ_ONCE(qp->rq.completed);
+	flushed = !pvrdma_wq_in_flight(&qp->sq) && !pvrdma_wq_in_flight(&qp->rq) &&
+		  (!qp->ibqp.srq || READ_ONCE(qp->last_wqe_reached));
+
+	if (qp->object.on_device && qp->state == IB_QPS_ERR && !flushed) {
+		if (mark == qp->watchdog_mark)
+			pvrdma_object_evict(&qp->object);
+		else
+			pvrdma_qp_watch_flush(qp);
+	}
+	qp->watchdog_mark = mark;
+	mutex_unlock(&dev->lock);
+}
+
+void pvrdma_qp_watchdog_init(struct pvrdma_qp *qp)
+{
+	INIT_DELAYED_WORK(&qp->flush_watchdog, pvrdma_qp_flush_watchdog);
+}

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The counters of "rdma statistic": the kernel's own, summed with each context's page. */
+
+#include "rdma/verbs.h"
+
+enum pvrdma_stat {
+	PVRDMA_STAT_COMMANDS = PVRDMA_NUM_COUNTERS,
+	PVRDMA_STAT_COMMAND_ERRORS,
+	PVRDMA_STAT_ASYNC_EVENTS,
+	PVRDMA_STAT_CQ_NOTIFICATIONS,
+	PVRDMA_STAT_RING_OVERRUNS,
+	PVRDMA_STAT_RESETS,
+	PVRDMA_NUM_STATS
+};
+
+static const struct rdma_stat_desc pvrdma_stat_descs[PVRDMA_NUM_STATS] = {
+	[PVRDMA_COUNTER_TX_MESSAGES].name = "tx_messages",
+	[PVRDMA_COUNTER_TX_BYTES].name = "tx_bytes",
+	[PVRDMA_COUNTER_RX_MESSAGES].name = "rx_messages",
+	[PVRDMA_COUNTER_RX_BYTES].name = "rx_bytes",
+	[PVRDMA_COUNTER_DOORBELLS].name = "doorbells",
+	[PVRDMA_COUNTER_FLUSH_ERRORS].name = "flush_errors",
+	[PVRDMA_COUNTER_RETRY_ERRORS].name = "retry_errors",
+	[PVRDMA_COUNTER_RNR_ERRORS].name = "rnr_errors",
+	[PVRDMA_COUNTER_REMOTE_ERRORS].name = "remote_errors",
+	[PVRDMA_COUNTER_LOCAL_ERRORS].name = "local_errors",
+	[PVRDMA_COUNTER_BAD_CQES].name = "bad_cqes",
+	[PVRDMA_STAT_COMMANDS].name = "commands",
+	[PVRDMA_STAT_COMMAND_ERRORS].name = "command_errors",
+	[PVRDMA_STAT_ASYNC_EVENTS].name = "async_events",
+	[PVRDMA_STAT_CQ_NOTIFICATIONS].name = "cq_notifications",
+	[PVRDMA_STAT_RING_OVERRUNS].name = "event_ring_overruns",
+	[PVRDMA_STAT_RESETS].name = "resets",
+};
+
+int pvrdma_counter_page_alloc(struct pvrdma_adapter *adapter, struct pvrdma_counter_page *counters)
+{
+	counters->page = alloc_page(GFP_KERNEL_ACCOUNT | __GFP_ZERO);
+	if (!counters->page)
+		return -ENOMEM;
+
+	mutex_lock(&adapter->dev.lock);
+	list_add(&counters->node, &adapter->counter_pages);
+	mutex_unlock(&adapter->dev.lock);
+	return 0;
+}
+
+/* A program can write anything here, so these are never more than numbers to add. */
+static u64 pvrdma_counter_page_read(const struct pvrdma_counter_page *counters, int counter)
+{
+	const u64 *values = page_address(counters->page);
+
+	return READ_ONCE(values[counter]);
+}
+
+void pvrdma_counter_page_free(struct pvrdma_adapter *adapter, struct pvrdma_counter_page *counters)
+{
+	mutex_lock(&adapter->dev.lock);
+	for (int i = 0; i < PVRDMA_NUM_COUNTERS; i++)
+		pvrdma_count(adapter, i, pvrdma_counter_page_read(counters, i));
+	list_del(&counters->node);
+	mutex_unlock(&adapter->dev.lock);
+
+	put_page(counters->page);
+}
+
+static u64 pvrdma_counter_sum(struct pvrdma_adapter *adapter, int counter)
+{
+	struct pvrdma_counter_page *counters;
+	u64 sum = 0;
+	int cpu;
+
+	lockdep_assert_held(&adapter->dev.lock);
+
+	for_each_possible_cpu(cpu)
+		sum += READ_ONCE(per_cpu_ptr(adapter->counters, cpu)->values[counter]);
+	list_for_each_entry(counters, &adapter->counter_pages, node)
+		sum += pvrdma_counter_page_read(counters, counter);
+	return sum;
+}
+
+static struct rdma_hw_stats *pvrdma_alloc_hw_port_stats(struct ib_device *ibdev, u32 port_num)
+{
+	return rdma_alloc_hw_stats_struct(pvrdma_stat_descs, PVRDMA_NUM_STATS,
+					  RDMA_HW_STATS_DEFAULT_LIFESPAN);
+}
+
+static int pvrdma_get_hw_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 port_num,
+			       int index)
+{
+	struct pvrdma_adapter *adapter = to_adapter(ibdev);
+	struct pvrdma_dev *dev = &adapter->dev;
+	const struct pvrdma_events *events = &dev->events;
+
+	mutex_lock(&dev->lock);
+	for (int i = 0; i < PVRDMA_NUM_COUNTERS; i++)
+		stats->value[i] = pvrdma_counter_sum(adapter, i);
+	stats->value[PVRDMA_STAT_COMMANDS] = dev->mbox.ncommands;
+	stats->value[PVRDMA_STAT_COMMAND_ERRORS] = dev->mbox.nfailures;
+	stats->value[PVRDMA_STAT_RESETS] = dev->nfailures;
+	mutex_unlock(&dev->lock);
+
+	stats->value[PVRDMA_STAT_ASYNC_EVENTS] = data_race(events->async.nentries);
+	stats->value[PVRDMA_STAT_CQ_NOTIFICATIONS] = data_race(events->notify.nentries);
+	stats->value[PVRDMA_STAT_RING_OVERRUNS] =
+		data_race(events->async.noverruns + events->notify.noverruns);
+	return PVRDMA_NUM_STATS;
+}
+
+const struct ib_device_ops pvrdma_stats_ops = {
+	.alloc_hw_port_stats = pvrdma_alloc_hw_port_stats,
+	.get_hw_stats = pvrdma_get_hw_stats,
+};
