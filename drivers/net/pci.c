@@ -170,6 +170,8 @@ static const struct pci_device_id pvrdma_eth_ids[] = {
 	{ PCI_VDEVICE(VMWARE, PCI_DEVICE_ID_VMWARE_VMXNET3) }, {}
 };
 MODULE_DEVICE_TABLE(pci, pvrdma_eth_ids);
+/* For the softdep of vmxnet3, which must not load the in-tree module of our name. */
+MODULE_ALIAS(PVRDMA_ETH_DRIVER_NAME);
 
 static struct pci_driver pvrdma_eth_driver = {
 	.name = PVRDMA_ETH_DRIVER_NAME,
