@@ -7,6 +7,8 @@ from pathlib import Path
 
 from harness.paths import BUILD
 
+PATTERNS = {"newest": ".*-amd64", "debug": ".*-debug"}
+
 
 @dataclass(frozen=True)
 class Kernel:
@@ -14,9 +16,11 @@ class Kernel:
 
     @classmethod
     def find(cls, series: str) -> "Kernel":
-        """The latest installed release of a series such as "6.12", or the "newest" of all."""
-        releases = [image.name.removeprefix("vmlinuz-") for image in Path("/boot").glob("vmlinuz-*")]
-        matching = [each for each in releases if series == "newest" or each.startswith(f"{series}.")]
+        """The latest release of a series such as "6.12", the "newest" of all, or the "debug" one."""
+        images = Path("/boot").glob("vmlinuz-*")
+        releases = [image.name.removeprefix("vmlinuz-") for image in images]
+        pattern = PATTERNS.get(series, rf"{re.escape(series)}\..*-amd64")
+        matching = [each for each in releases if re.fullmatch(pattern, each)]
         if not matching:
             raise LookupError(f"no kernel {series} in the rig, which has {', '.join(releases)}")
         return cls(max(matching, key=lambda each: [int(n) for n in re.findall(r"\d+", each)]))

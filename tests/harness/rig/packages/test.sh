@@ -1,7 +1,7 @@
 #!/bin/bash
 # Builds the in-tree driver as a peer for the tests: Debian's kernels leave it out.
 series=6.12
-kernel=$(find /lib/modules -maxdepth 1 -name "$series.*" -printf '%f\n' | sort -V | tail -n 1)
+kernel=$(find /lib/modules -maxdepth 1 -name "$series.*-amd64" -printf '%f\n' | sort -V | tail -n 1)
 work=$(mktemp -d)
 tar -xf "/usr/src/linux-source-$series.tar.xz" -C "$work" --strip-components=1 \
 	"linux-source-$series/drivers/infiniband/hw/vmw_pvrdma"
