@@ -37,6 +37,52 @@ def test_rping_validates_its_data(cluster, family):
     assert rping(cluster, address=getattr(cluster.server.adapter, family)).count("ping data") == 3
 
 
+NVME_TARGET = """
+modprobe -a configfs nvmet-rdma
+grep -q configfs /proc/mounts || mount -t configfs none /sys/kernel/config
+truncate -s 8M /tmp/disk
+cd /sys/kernel/config/nvmet
+mkdir -p subsystems/model/namespaces/1 ports/1
+echo 1 >subsystems/model/attr_allow_any_host
+echo -n /tmp/disk >subsystems/model/namespaces/1/device_path
+(cd subsystems/model/namespaces/1; echo 1 >buffered_io; echo 1 >enable)
+(cd ports/1; echo ipv4 >addr_adrfam; echo rdma >addr_trtype; echo 4420 >addr_trsvcid)
+echo {address} >ports/1/addr_traddr
+ln -s $PWD/subsystems/model ports/1/subsystems
+"""
+
+NVME_HOST = """
+modprobe nvme-rdma
+echo transport=rdma,traddr={address},trsvcid=4420,nqn=model,queue_size=16 >/dev/nvme-fabrics
+until [ -b /dev/nvme0n1 ]; do sleep 0.05; done
+head -c 1M /dev/urandom >data
+dd if=data of=/dev/nvme0n1 bs=256K oflag=direct
+dd if=/dev/nvme0n1 bs=256K count=4 iflag=direct | cmp - data
+echo 1 >/sys/class/nvme/nvme0/delete_controller
+rmmod nvme-rdma
+"""
+
+NVME_TARGET_END = """
+cd /sys/kernel/config/nvmet
+rm ports/1/subsystems/model /tmp/disk
+rmdir ports/1 subsystems/model/namespaces/1 subsystems/model
+rmmod nvmet-rdma
+"""
+
+
+def test_a_kernel_client_registers_and_invalidates(cluster):
+    address = cluster.server.adapter.ipv4
+    cluster.server.run(NVME_TARGET.format(address=address))
+    with (
+        cluster.model.tracing(cluster.server.adapter) as target,
+        cluster.model.tracing(cluster.client.adapter) as host,
+    ):
+        cluster.client.run(NVME_HOST.format(address=address), 60)
+    cluster.server.run(NVME_TARGET_END)
+    opcodes = {record["name"] for record in target + host if record["type"] == "send_wqe"}
+    assert opcodes >= {"fast_reg", "send_inv", "read", "write"}
+
+
 def test_unloading_leaves_nothing(cluster):
     cluster.unload()
     status = cluster.status(cluster.client)

@@ -1,0 +1,43 @@
+"""The model's personalities take effect, and the in-tree pair's traffic passes on them."""
+
+import pytest
+
+from harness.stack import Stack
+from harness.workloads import cost_of, perftest, rping
+
+OLDEST = Stack("in-tree", "stock", {"version": 17, "max_srq": 0, "no_header_type": True})
+AWKWARD = Stack(
+    "in-tree",
+    "stock",
+    {
+        "completions": "held_past_arm",
+        "late_slots": True,
+        "no_cookie": True,
+        "physical_ids": True,
+        "reuse_handles": True,
+        "stray_interrupts": True,
+    },
+)
+
+
+@pytest.mark.parametrize("stack", [OLDEST, AWKWARD], ids=["oldest", "awkward"])
+def test_ordinary_traffic_passes(cluster):
+    with cost_of(cluster, cluster.client) as cost:
+        perftest(cluster, "ib_send_bw -s 64 -n 300")
+    assert cost.bytes == 64 * 300
+    assert rping(cluster).count("ping data") == 3
+
+
+@pytest.mark.parametrize(
+    "stack, polls, related", [(OLDEST, 0, True), (AWKWARD, 1, False)], ids=["oldest", "awkward"]
+)
+def test_settings_take_effect(cluster, stack, polls, related):
+    guest = cluster.client
+    with cost_of(cluster, guest) as cost, cluster.model.tracing(guest.adapter) as trace:
+        guest.run("model_scenario checked_write")
+    created = {record["name"]: record["response"] for record in trace if "response" in record}
+    assert cost.exits["poll"] == polls
+    assert (created["create_qp"]["qpn"] == created["create_qp"]["qp_handle"]) == related
+    assert (created["create_mr"]["lkey"] == created["create_mr"]["rkey"]) == related
+    max_srq = guest.run("ibv_devinfo -v | grep -w max_srq").split()[1]
+    assert int(max_srq) == stack.device.get("max_srq", 4096)
