@@ -135,14 +135,14 @@ void pvrdma_channels_enable(struct pvrdma_eth *eth)
 
 void pvrdma_channels_disable(struct pvrdma_eth *eth)
 {
-	for (u32 i = 0; i < eth->channels->count; i++) {
-		struct pvrdma_channel *channel = &eth->channels->channel[i];
+	/* This comes first, since a poll can wake its transmit queue. */
+	for (u32 i = 0; i < eth->channels->count; i++)
+		napi_disable(&eth->channels->channel[i].napi);
 
-		/* This comes first, since a poll can wake its transmit queue. */
-		napi_disable(&channel->napi);
-		/* The carrier stays on, so the watchdog would take an idle queue for a hung one. */
-		txq_trans_cond_update(channel->txq.stack_queue);
-	}
+	/* The carrier stays on, so the watchdog would take an idle or unused queue for a hung one.
+	 */
+	for (u32 i = 0; i < PVRDMA_NIC_MAX_QUEUES; i++)
+		txq_trans_cond_update(netdev_get_tx_queue(eth->netdev, i));
 	netif_tx_disable(eth->netdev);
 	pvrdma_nic_disable_intrs(&eth->nic);
 }

@@ -13,6 +13,14 @@ static void pvrdma_nic_command(struct pvrdma_nic *nic, enum vmxnet3_cmd cmd)
 	writel(cmd, nic->vd_regs + VMXNET3_REG_CMD);
 }
 
+/* For a command whose result is in the queue descriptors. */
+static void pvrdma_nic_refresh_queues(struct pvrdma_nic *nic, enum vmxnet3_cmd cmd)
+{
+	pvrdma_nic_command(nic, cmd);
+	/* A register write does not hold back later loads. */
+	mb();
+}
+
 u32 pvrdma_nic_query(struct pvrdma_nic *nic, enum vmxnet3_cmd cmd)
 {
 	unsigned long flags;
@@ -87,7 +95,7 @@ static void pvrdma_nic_add_stats(u64 *sums, const void *block, size_t size)
 
 static void pvrdma_nic_fetch_stats(struct pvrdma_nic *nic, u64 sums[PVRDMA_NIC_STATS])
 {
-	pvrdma_nic_command(nic, VMXNET3_CMD_GET_STATS);
+	pvrdma_nic_refresh_queues(nic, VMXNET3_CMD_GET_STATS);
 
 	memset(sums, 0, PVRDMA_NIC_STATS * sizeof(*sums));
 	for (u32 queue = 0; queue < nic->nqueues; queue++) {
@@ -261,7 +269,7 @@ void pvrdma_nic_log_queue_errors(struct pvrdma_nic *nic)
 
 	spin_lock_irqsave(&nic->lock, flags);
 	if (nic->active) {
-		pvrdma_nic_command(nic, VMXNET3_CMD_GET_QUEUE_STATUS);
+		pvrdma_nic_refresh_queues(nic, VMXNET3_CMD_GET_QUEUE_STATUS);
 		for (u32 queue = 0; queue < nic->nqueues; queue++) {
 			pvrdma_nic_log_queue(nic, "TX", queue,
 					     &pvrdma_nic_tx_desc(nic, queue)->status);
