@@ -9,7 +9,7 @@ SCRIPTS = $(shell grep -rlIE '^.!/bin/(ba|busybox )?sh' .ci $(SOURCE_DIRS))
 CHECKPATCH := /usr/lib/rig/scripts/checkpatch.pl --quiet --terse --file
 
 LINTERS := $(addprefix lint/,kernel provider clang-format checkpatch-kernel checkpatch-user \
-	shellcheck python)
+	shellcheck python layering)
 .PHONY: rig/lint rig/format $(LINTERS)
 
 rig/lint: $(LINTERS)
@@ -43,3 +43,6 @@ lint/shellcheck:
 lint/python:
 	@flake8 --max-line-length 100 tests
 	@mypy --strict --no-error-summary --cache-dir build/rig/mypy tests/harness
+
+lint/layering:
+	@pytest -c tests/pytest.ini -qq --durations=1 tests/unit/test_layering.py

@@ -1,0 +1,70 @@
+"""Holds the sources to the layers of docs/architecture.md. "make lint" runs this too."""
+
+import re
+
+import pytest
+
+from harness.paths import CHECKOUT
+
+# What each directory may include of ours, besides its own headers.
+ALLOWED = {
+    "include/uapi": [],
+    "drivers/hw": ["include/uapi"],
+    "drivers/compat": [],
+    "drivers/pair": ["drivers/compat", "drivers/hw/pvrdma_hw.h"],  # for the PCI ID
+    "drivers/net": ["drivers/hw", "drivers/pair", "drivers/compat"],
+    "drivers/dev": ["include/uapi", "drivers/hw", "drivers/compat/compat.h"],
+    "drivers/rdma": ["include/uapi", "drivers/dev", "drivers/pair", "drivers/compat"],
+    "drivers/module.c": ["drivers/net/driver.h", "drivers/rdma/driver.h"],
+    "providers": ["include/uapi"],
+    # Not the ring: a mistake shared with the driver would cancel itself out.
+    "tests/model": ["drivers/hw", "include/uapi/pvrdma/queue.h"],
+}
+
+# What each may not say at all.
+FORBIDDEN = {
+    "include/uapi": r"#include <(?!linux/types\.h>)",
+    "drivers/hw": r"\binline\b",
+    "drivers/net": r"#include <rdma/",
+    "drivers/dev": r"#include <rdma/",
+    "drivers/rdma": r"\b(readl|writel|pvrdma_regs_\w+|pvrdma_mbox_exec)\(",
+    "drivers": r"LINUX_VERSION_CODE|KERNEL_VERSION",
+}
+
+
+def sources(layer):
+    root = CHECKOUT / layer
+    found = [root] if root.is_file() else sorted(root.rglob("*.[ch]"))
+    assert found
+    return found
+
+
+def our_includes(source):
+    search_path = [source.parent, CHECKOUT / "drivers", CHECKOUT / "include/uapi", CHECKOUT]
+    for name in re.findall(r'#include ["<](.*)[">]', source.read_text()):
+        found = [directory / name for directory in search_path if (directory / name).is_file()]
+        if found:
+            yield str(found[0].resolve().relative_to(CHECKOUT))
+
+
+@pytest.mark.parametrize("layer", ALLOWED)
+def test_includes_go_down(layer):
+    allowed = (layer, *ALLOWED[layer])
+    strays = [
+        f"{source.name} includes {header}"
+        for source in sources(layer)
+        for header in our_includes(source)
+        if not header.startswith(allowed)
+    ]
+    assert not strays
+
+
+@pytest.mark.parametrize("layer", FORBIDDEN)
+def test_layer_keeps_to_its_job(layer):
+    assert not [path.name for path in sources(layer) if re.search(FORBIDDEN[layer], path.read_text())]
+
+
+@pytest.mark.parametrize("product", ["drivers", "providers"])
+def test_probe_results_stay_in_compat(product):
+    outside = [path for path in sources(product) if "compat" not in path.parts]
+    assert not [path.name for path in outside if re.search(r"\bHAVE_", path.read_text())]
