@@ -7,6 +7,7 @@ named "stack". It asks for "unloaded" to get them with the stack ready for modpr
 import pytest
 
 from harness.cluster import Cluster
+from harness.kernel import build_guest_files
 from harness.stack import OURS, Stack
 from harness.topology import Topology
 
@@ -20,6 +21,7 @@ class Lender:
         if self.cluster and self.cluster.topology != topology:
             self.discard()
         if not self.cluster:
+            build_guest_files(topology.kernel)
             self.cluster = Cluster(topology)
         self.lent = True
         return self.cluster
@@ -41,8 +43,13 @@ def topology_of(item):
     return Topology(**fields)
 
 
+def is_last(item):
+    return bool(item.get_closest_marker("last_on_these_guests"))
+
+
 def pytest_addoption(parser):
     parser.addoption("--kernel", default=Topology.kernel, help="the series that guests boot")
+    parser.addoption("--effort", type=int, default=1, help="makes random runs this much longer")
 
 
 def pytest_configure(config):
@@ -59,7 +66,7 @@ def pytest_collection_modifyitems(items):
     groups = {}
     for item in items:
         stack = item.callspec.params.get("stack", OURS) if hasattr(item, "callspec") else OURS
-        key = (stack.driver, str(stack.device))
+        key = (stack.driver, str(stack.device), is_last(item))
         groups.setdefault(topology_of(item), {}).setdefault(key, []).append(item)
     items[:] = [item for stacks in groups.values() for group in stacks.values() for item in group]
 
@@ -93,8 +100,13 @@ def guests(request):
     lender = request.config.stash[LENDER]
     yield lender.lend(topology_of(request.node))
     lender.lent = False
-    if request.node.stash.get(FAILED, False):
+    if request.node.stash.get(FAILED, False) or is_last(request.node):
         lender.discard()
+
+
+@pytest.fixture
+def effort(request):
+    return request.config.getoption("effort")
 
 
 @pytest.fixture

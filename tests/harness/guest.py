@@ -103,6 +103,11 @@ class Guest:
         self._processes.append(process)
         return process
 
+    def detach(self, command: str) -> None:
+        """Starts a command that outlives the test, such as a reboot."""
+        self.start(command)
+        self._processes.clear()
+
     def run(self, command: str, timeout: float = COMMAND_TIMEOUT) -> str:
         """Runs a script under "sh -e". Returns its output, or raises CommandFailed."""
         return self.start(command).wait(timeout)
@@ -127,3 +132,14 @@ class Guest:
         self._log_position += len(whole_lines)
         lines = whole_lines.decode(errors="replace").splitlines()
         return [line for line in lines if line.strip() and not HARMLESS.search(line)]
+
+    def allow_warnings(self, pattern: str) -> list[str]:
+        """Takes the warnings so far, all of which must match."""
+        warnings = self.take_warnings()
+        if strays := [line for line in warnings if not re.search(pattern, line)]:
+            raise AssertionError("\n".join([f"{self.name} also said:", *strays]))
+        return warnings
+
+    def expect_warnings(self, pattern: str) -> None:
+        """Likewise, and there must be some."""
+        wait_for(f"{self.name} to warn of {pattern}", lambda: self.allow_warnings(pattern), 10)

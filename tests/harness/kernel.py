@@ -1,11 +1,14 @@
 """The kernels that a guest can boot. As a program, prints the release of a series."""
 
+import os
 import re
+import subprocess
 import sys
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from harness.paths import BUILD
+from harness.paths import BUILD, CHECKOUT
 
 PATTERNS = {"newest": ".*-amd64", "debug": ".*-debug"}
 
@@ -40,6 +43,14 @@ class Kernel:
     @property
     def in_tree_module(self) -> Path:
         return Path("/usr/lib/rig") / self.release / "vmw_pvrdma.ko"
+
+
+@cache
+def build_guest_files(series: str) -> None:
+    """On demand, so that a run of a few tests does not compile the module for every kernel."""
+    make = ["make", "-s", f"-j{os.cpu_count()}", "-f", "tests/rig.mk", f"KERNEL={series}"]
+    environment = {name: value for name, value in os.environ.items() if name != "MAKEFLAGS"}
+    subprocess.run([*make, "guest-files"], cwd=CHECKOUT, env=environment, check=True, timeout=900)
 
 
 if __name__ == "__main__":

@@ -43,6 +43,18 @@ OURS = Stack()
 IN_TREE = Stack("in-tree", "stock")
 PAIRINGS = [OURS, Stack("ours", "stock"), Stack("in-tree", "ours"), IN_TREE]
 
+# A device that is slow to complete, free and flush, and takes no liberty from the guest.
+AWKWARD = Stack(
+    device={
+        "completions": "held",
+        "physical_ids": True,
+        "late_slots": True,
+        "lazy_flush": True,
+        "no_last_wqe": True,
+        "pedantic": True,
+    }
+)
+
 
 def link_up_command(adapter: Adapter) -> str:
     """Gives an adapter its addresses, and waits until its port is active and has their GIDs."""

@@ -1,0 +1,29 @@
+"""A bad argument to any verb gives the right errno and changes nothing."""
+
+import pytest
+
+from harness.device import dma_bytes
+from harness.stack import Stack
+from harness.workloads import cost_of
+
+
+def check_changes_nothing(cluster, command):
+    guest = cluster.client
+    before = cluster.status(guest)["objects"], dma_bytes(guest)
+    with cost_of(cluster, guest) as cost:
+        guest.run(command)
+    assert (cluster.status(guest)["objects"], dma_bytes(guest)) == before
+    return cost
+
+
+@pytest.mark.parametrize("verbs", ["query", "mr", "cq", "qp", "modify", "post", "srq", "ah"])
+def test_through_our_provider(cluster, verbs):
+    cost = check_changes_nothing(cluster, f"bad_arguments {verbs}")
+    assert cost.messages == 1, "only the good message that ends the program may reach the device"
+
+
+@pytest.mark.parametrize("stack", [Stack("ours", "stock")])
+def test_straight_to_the_driver(cluster):
+    cost = check_changes_nothing(cluster, "bad_requests")
+    assert cost.commands["create_cq"] == cost.commands["create_qp"] == 1
+    assert not cost.commands["create_srq"]
