@@ -38,7 +38,7 @@ static int pvrdma_eth_start(struct pvrdma_eth *eth)
 		return err;
 	}
 
-	pvrdma_eth_load_filter(eth, netdev->features);
+	pvrdma_eth_load_filter(eth);
 	pvrdma_channels_enable(eth);
 	pvrdma_eth_update_link(eth);
 	eth->started = true;

@@ -13,13 +13,13 @@ u64 pvrdma_eth_device_features(netdev_features_t features)
 	       (features & NETIF_F_LRO ? UPT1_F_LRO : 0);
 }
 
-static void pvrdma_eth_load_filter_locked(struct pvrdma_eth *eth, netdev_features_t features)
+static void pvrdma_eth_load_filter_locked(struct pvrdma_eth *eth)
 {
 	struct net_device *netdev = eth->netdev;
 	struct pvrdma_nic_filter filter = {
 		.promiscuous = netdev->flags & IFF_PROMISC,
 		.all_multicast = netdev->flags & IFF_ALLMULTI,
-		.vlans = features & NETIF_F_HW_VLAN_CTAG_FILTER ? eth->vlans : NULL,
+		.vlans = READ_ONCE(eth->all_vlans) ? NULL : eth->vlans,
 	};
 	struct netdev_hw_addr *address;
 
@@ -33,16 +33,16 @@ static void pvrdma_eth_load_filter_locked(struct pvrdma_eth *eth, netdev_feature
 	pvrdma_nic_set_filter(&eth->nic, &filter);
 }
 
-void pvrdma_eth_load_filter(struct pvrdma_eth *eth, netdev_features_t features)
+void pvrdma_eth_load_filter(struct pvrdma_eth *eth)
 {
 	netif_addr_lock_bh(eth->netdev);
-	pvrdma_eth_load_filter_locked(eth, features);
+	pvrdma_eth_load_filter_locked(eth);
 	netif_addr_unlock_bh(eth->netdev);
 }
 
 void pvrdma_eth_set_rx_mode(struct net_device *netdev)
 {
-	pvrdma_eth_load_filter_locked(netdev_priv(netdev), netdev->features);
+	pvrdma_eth_load_filter_locked(netdev_priv(netdev));
 }
 
 static int pvrdma_eth_set_vlan(struct net_device *netdev, u16 vid, bool wanted)
@@ -50,7 +50,7 @@ static int pvrdma_eth_set_vlan(struct net_device *netdev, u16 vid, bool wanted)
 	struct pvrdma_eth *eth = netdev_priv(netdev);
 
 	assign_bit(vid, eth->vlans, wanted);
-	pvrdma_eth_load_filter(eth, netdev->features);
+	pvrdma_eth_load_filter(eth);
 	return 0;
 }
 

@@ -46,6 +46,7 @@ struct pvrdma_eth {
 	u64 recoveries;
 	char event_irq_name[IFNAMSIZ + sizeof("-event")];
 	DECLARE_BITMAP(vlans, VLAN_N_VID);
+	bool all_vlans; /* the core removes the ids before netdev->features shows the filter off */
 
 	atomic_t events; /* VMXNET3_ECR_* bits, for event_work */
 	struct work_struct event_work;
@@ -79,7 +80,7 @@ static inline void pvrdma_eth_post_events(struct pvrdma_eth *eth, u32 events)
 
 /* filter.c */
 u64 pvrdma_eth_device_features(netdev_features_t features);
-void pvrdma_eth_load_filter(struct pvrdma_eth *eth, netdev_features_t features);
+void pvrdma_eth_load_filter(struct pvrdma_eth *eth);
 void pvrdma_eth_set_rx_mode(struct net_device *netdev);
 int pvrdma_eth_add_vlan(struct net_device *netdev, __be16 protocol, u16 vid);
 int pvrdma_eth_remove_vlan(struct net_device *netdev, __be16 protocol, u16 vid);

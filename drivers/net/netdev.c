@@ -65,8 +65,8 @@ static int pvrdma_eth_set_features(struct net_device *netdev, netdev_features_t 
 	struct pvrdma_eth *eth = netdev_priv(netdev);
 
 	pvrdma_nic_set_features(&eth->nic, pvrdma_eth_device_features(features));
-	if ((features ^ netdev->features) & NETIF_F_HW_VLAN_CTAG_FILTER)
-		pvrdma_eth_load_filter(eth, features);
+	WRITE_ONCE(eth->all_vlans, !(features & NETIF_F_HW_VLAN_CTAG_FILTER));
+	pvrdma_eth_load_filter(eth);
 	return 0;
 }
 

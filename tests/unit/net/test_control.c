@@ -110,17 +110,19 @@ static void filters_vlans(void **state)
 	assert_int_equal(le32toh(host.vlans[0]), 1);
 	assert_int_equal(le32toh(host.vlans[127]), 1 << 30);
 
-	pvrdma_eth_load_filter(&eth, ~NETIF_F_HW_VLAN_CTAG_FILTER);
+	eth.all_vlans = true;
+	pvrdma_eth_remove_vlan(&netdev, 0, 33);
 	assert_int_equal(count_vlans(), VLAN_N_VID);
 
+	eth.all_vlans = false;
 	netdev.flags = IFF_PROMISC;
-	pvrdma_eth_load_filter(&eth, netdev.features);
+	pvrdma_eth_load_filter(&eth);
 	assert_int_equal(count_vlans(), 0);
 	/* The host may deny promiscuity, so the ordinary modes stay on. */
 	assert_int_equal(host.rx_mode, VMXNET3_RXM_PROMISC | VMXNET3_RXM_UCAST | VMXNET3_RXM_BCAST);
 
 	netdev.flags = 0;
-	pvrdma_eth_load_filter(&eth, netdev.features);
+	pvrdma_eth_load_filter(&eth);
 	assert_int_equal(count_vlans(), 2);
 }
 
@@ -128,13 +130,13 @@ static void filters_multicast_until_the_table_is_full(void **state)
 {
 	memcpy(netdev.groups, pattern, sizeof(netdev.groups));
 	netdev.ngroups = 32;
-	pvrdma_eth_load_filter(&eth, netdev.features);
+	pvrdma_eth_load_filter(&eth);
 	assert_int_equal(host.rx_mode & ~VMXNET3_RXM_UCAST, VMXNET3_RXM_BCAST | VMXNET3_RXM_MCAST);
 	assert_int_equal(host.ngroups, 32);
 	assert_memory_equal(host.groups, pattern, 32 * ETH_ALEN);
 
 	netdev.ngroups = 33;
-	pvrdma_eth_load_filter(&eth, netdev.features);
+	pvrdma_eth_load_filter(&eth);
 	assert_true(host.rx_mode & VMXNET3_RXM_ALL_MULTI);
 	assert_int_equal(host.ngroups, 0);
 }

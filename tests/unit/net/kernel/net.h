@@ -48,7 +48,6 @@ enum {
 	NETIF_F_RXHASH = BIT(4),
 	NETIF_F_HW_VLAN_CTAG_TX = BIT(5),
 	NETIF_F_HW_VLAN_CTAG_RX = BIT(6),
-	NETIF_F_HW_VLAN_CTAG_FILTER = BIT(7),
 };
 
 struct skb_frag {
