@@ -40,7 +40,7 @@ class Cluster:
         self._resources.callback(self.model.close)
         machines = []
         for number in range(GUESTS):
-            machines.append(Machine(number, self.topology, self.directory))
+            machines.append(self._start_machine(number))
             self._resources.callback(machines[-1].close)
         self.guests: list[Guest] = []
         for number, machine in enumerate(machines):
@@ -48,6 +48,9 @@ class Cluster:
             self.guests.append(Guest(f"guest{number}", machine, self.topology.adapters_of(number)))
             self._resources.callback(self.guests[-1].close)
         self.server, self.client = self.guests
+
+    def _start_machine(self, number: int) -> Machine:
+        return Machine(number, self.topology, self.directory)
 
     def close(self) -> None:
         self._resources.close()

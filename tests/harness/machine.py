@@ -65,19 +65,24 @@ class Machine:
                 command, stdin=subprocess.DEVNULL, stdout=console, stderr=subprocess.STDOUT
             )
 
+    def _boot_options(self) -> list[tuple[str, str]]:
+        return [
+            ("-kernel", str(self.kernel.image)),
+            ("-initrd", str(self.kernel.initramfs)),
+            ("-append", KERNEL_ARGUMENTS),
+            ("-fsdev", "local,id=rig,path=/,security_model=none,readonly=on,multidevs=remap"),
+            ("-device", "virtio-9p-pci,fsdev=rig,mount_tag=rig,addr=2"),
+        ]
+
     def _command(self, topology: Topology) -> list[str]:
         options = [
             ("-machine", "q35,memory-backend=ram,sata=off,smbus=off,i8042=off"),
             ("-object", f"memory-backend-memfd,id=ram,size={topology.memory_mib}M,share=on"),
             ("-smp", str(topology.cpus)),
-            ("-kernel", str(self.kernel.image)),
-            ("-initrd", str(self.kernel.initramfs)),
-            ("-append", KERNEL_ARGUMENTS),
+            *self._boot_options(),
             ("-display", "none"),
             ("-serial", "stdio"),
             ("-qmp", f"unix:{self._monitor_socket},server=on,wait=off"),
-            ("-fsdev", "local,id=rig,path=/,security_model=none,readonly=on,multidevs=remap"),
-            ("-device", "virtio-9p-pci,fsdev=rig,mount_tag=rig,addr=2"),
             ("-chardev", f"socket,id=agent,path={self.agent_socket},server=on,wait=off"),
             ("-device", "virtio-serial-pci,max_ports=2,addr=3"),
             ("-device", "virtserialport,chardev=agent,name=org.qemu.guest_agent.0"),
