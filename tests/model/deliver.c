@@ -77,7 +77,7 @@ enum pvrdma_wc_status receive(struct transfer *transfer, struct qp *receiver,
 		cqe->imm_data = sent->ex.imm_data;
 	}
 	if (cqe->status) {
-		note(receiver->object.dev, "a receive on qp %u failed with status %u",
+		note(receiver->object.dev, "an arrival on qp %u failed with status %u",
 		     receiver->object.handle, cqe->status);
 		transfer->casualty = receiver;
 	}

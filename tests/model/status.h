@@ -5,8 +5,8 @@
 
 #include "fields.h"
 
-void status_write(json_object *status, const struct device *dev);
+void status_write(struct json_object *status, const struct device *dev);
 /* The live QPs, CQs and SRQs, so that an order can name one. */
-void status_write_queues(json_object *reply, const struct device *dev);
+void status_write_queues(struct json_object *reply, const struct device *dev);
 
 #endif

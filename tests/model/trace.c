@@ -80,20 +80,22 @@ static const struct field *const response_fields[PVRDMA_CMD_MAX] = {
 };
 
 #define WQE(member) FIELD(struct pvrdma_sq_wqe_hdr, member)
-#define RDMA WQE(wr.rdma.remote_addr), WQE(wr.rdma.rkey)
-#define ATOMIC WQE(wr.atomic.remote_addr), WQE(wr.atomic.rkey), WQE(wr.atomic.compare_add)
+#define RDMA(member) WQE(wr.rdma.member)
+#define ATOMIC(member) WQE(wr.atomic.member)
 
 /* A receive WQE starts as a send WQE does. */
 static const struct field wqe_fields[] = { WQE(wr_id), WQE(num_sge), WQE(total_len), {} };
 
 /* Only what the opcode uses, since the stock provider leaves stale bytes in the rest. */
 static const struct field *const operand_fields[] = {
-	[PVRDMA_WR_RDMA_WRITE] = FIELDS(RDMA),
-	[PVRDMA_WR_RDMA_WRITE_WITH_IMM] = FIELDS(RDMA, WQE(ex.imm_data)),
+	[PVRDMA_WR_RDMA_WRITE] = FIELDS(RDMA(remote_addr), RDMA(rkey)),
+	[PVRDMA_WR_RDMA_WRITE_WITH_IMM] = FIELDS(RDMA(remote_addr), RDMA(rkey), WQE(ex.imm_data)),
 	[PVRDMA_WR_SEND_WITH_IMM] = FIELDS(WQE(ex.imm_data)),
-	[PVRDMA_WR_RDMA_READ] = FIELDS(RDMA),
-	[PVRDMA_WR_ATOMIC_CMP_AND_SWP] = FIELDS(ATOMIC, WQE(wr.atomic.swap)),
-	[PVRDMA_WR_ATOMIC_FETCH_AND_ADD] = FIELDS(ATOMIC),
+	[PVRDMA_WR_RDMA_READ] = FIELDS(RDMA(remote_addr), RDMA(rkey)),
+	[PVRDMA_WR_ATOMIC_CMP_AND_SWP] = FIELDS(ATOMIC(remote_addr), ATOMIC(rkey),
+						ATOMIC(compare_add), ATOMIC(swap)),
+	[PVRDMA_WR_ATOMIC_FETCH_AND_ADD] = FIELDS(ATOMIC(remote_addr), ATOMIC(rkey),
+						  ATOMIC(compare_add)),
 	[PVRDMA_WR_SEND_WITH_INV] = FIELDS(WQE(ex.invalidate_rkey)),
 	[PVRDMA_WR_LOCAL_INV] = FIELDS(WQE(ex.invalidate_rkey)),
 	[PVRDMA_WR_FAST_REG_MR] = FIELDS(WQE(wr.fast_reg.iova_start), WQE(wr.fast_reg.pl_pdir_dma),
