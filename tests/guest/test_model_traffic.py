@@ -84,8 +84,9 @@ def test_a_kernel_client_registers_and_invalidates(cluster):
 
 
 def test_unloading_leaves_nothing(cluster):
-    cluster.unload()
-    status = cluster.status(cluster.client)
-    assert not status["active"]
-    for kind in ("uc", "pd", "mr", "cq", "qp", "srq", "bind"):
-        assert status["commands"][f"create_{kind}"] == status["commands"][f"destroy_{kind}"]
+    objects = cluster.status(cluster.client)["objects"]
+    with cost_of(cluster, cluster.client) as cost:
+        cluster.unload()
+    assert not cluster.status(cluster.client)["active"]
+    assert objects["qp"] and cost.commands["destroy_bind"] == objects.pop("gid")
+    assert {kind: cost.commands[f"destroy_{kind}"] for kind in objects} == objects
