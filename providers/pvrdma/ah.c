@@ -5,15 +5,24 @@
 
 #include "provider.h"
 
+static bool pvrdma_gid_is_unicast(const union ibv_gid *gid)
+{
+	struct in6_addr address;
+
+	memcpy(&address, gid, sizeof(address));
+	if (IN6_IS_ADDR_V4MAPPED(&address))
+		return !IN_MULTICAST(be32toh((__force __be32)address.s6_addr32[3]));
+	return !IN6_IS_ADDR_MULTICAST(&address) && !IN6_IS_ADDR_UNSPECIFIED(&address);
+}
+
 static int pvrdma_ah_check(struct ibv_context *context, const struct ibv_ah_attr *attr)
 {
-	const uint8_t *dgid = attr->grh.dgid.raw;
 	struct ibv_gid_entry source;
 	int err;
 
 	if (!attr->is_global || attr->port_num != PVRDMA_PORT)
 		return EINVAL;
-	if (IN6_IS_ADDR_MULTICAST(dgid) || IN6_IS_ADDR_UNSPECIFIED(dgid))
+	if (!pvrdma_gid_is_unicast(&attr->grh.dgid))
 		return EINVAL;
 	err = ibv_query_gid_ex(context, attr->port_num, attr->grh.sgid_index, &source, 0);
 	return err == ENODATA ? EINVAL : err;

@@ -5,7 +5,6 @@
  * A watch stays listed when its queue rings by itself, so ring() may find nothing to do.
  */
 
-#include <signal.h>
 #include <unistd.h>
 
 #include <config.h>
@@ -14,12 +13,13 @@
 
 #include "backstop.h"
 #include "clock.h"
+#include "thread.h"
 
 /*
  * An old batch gets a period of grace before it counts as abandoned. Its poster may
  * merely have lost the CPU, and batching should not be blamed for that.
  */
-#define PVRDMA_BACKSTOP_DELAY_NS (700 * PVRDMA_NS_PER_US)
+#define PVRDMA_BACKSTOP_DELAY_NS (600 * PVRDMA_NS_PER_US)
 #define PVRDMA_BACKSTOP_GRACE_NS (200 * PVRDMA_NS_PER_US)
 
 void pvrdma_backstop_init(struct pvrdma_backstop *backstop)
@@ -119,6 +119,7 @@ static void *pvrdma_backstop_run(void *arg)
 	struct pvrdma_backstop *backstop = arg;
 
 	pthread_setname_np(pthread_self(), "pvrdma-backstop");
+	pvrdma_thread_make_prompt();
 	pthread_mutex_lock(&backstop->mutex);
 	for (;;) {
 		uint64_t next_ns = pvrdma_backstop_look(backstop);
@@ -131,16 +132,10 @@ static void *pvrdma_backstop_run(void *arg)
 	return NULL;
 }
 
-/* The thread starts with every signal blocked, so that it never takes the application's. */
 static void pvrdma_backstop_start(struct pvrdma_backstop *backstop)
 {
-	sigset_t all, saved;
-	int err;
+	int err = pvrdma_thread_create(&backstop->thread, pvrdma_backstop_run, backstop);
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &saved);
-	err = pthread_create(&backstop->thread, NULL, pvrdma_backstop_run, backstop);
-	pthread_sigmask(SIG_SETMASK, &saved, NULL);
 	backstop->state = err ? PVRDMA_BACKSTOP_STOPPED : PVRDMA_BACKSTOP_TICKING;
 }
 
@@ -165,15 +160,6 @@ void pvrdma_backstop_fini(struct pvrdma_backstop *backstop)
 	pthread_mutex_destroy(&backstop->mutex);
 }
 
-/* A real-time thread that spins would keep the backstop off its CPU for ever. */
-static bool pvrdma_thread_is_realtime(void)
-{
-	struct sched_param param;
-	int policy;
-
-	return pthread_getschedparam(pthread_self(), &policy, &param) || param.sched_priority;
-}
-
 static void pvrdma_backstop_list(struct pvrdma_backstop *backstop, struct pvrdma_watch *watch,
 				 uint64_t now_ns)
 {
@@ -196,6 +182,7 @@ bool pvrdma_backstop_watch(struct pvrdma_backstop *backstop, struct pvrdma_watch
 {
 	bool was_asleep, is_running;
 
+	/* If it went on to spin, it would keep the backstop off its CPU. */
 	if (pvrdma_thread_is_realtime())
 		return false;
 

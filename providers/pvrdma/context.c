@@ -73,6 +73,7 @@ static void pvrdma_free_context(struct ibv_context *ibcontext)
 	/* A child of fork() may have something else at that address by now. */
 	if (!pvrdma_backstop_is_inherited(&context->backstop))
 		pvrdma_uar_unmap(&context->uar);
+	pvrdma_counters_unmap(&context->counters);
 	pvrdma_mr_table_fini(&context->mrs);
 	pvrdma_qp_table_fini(&context->qps);
 	verbs_uninit_context(&context->verbs);
@@ -169,7 +170,10 @@ struct verbs_context *pvrdma_alloc_context(struct ibv_device *device, int cmd_fd
 		err = pvrdma_uar_map(&context->uar, cmd_fd);
 	if (err)
 		goto err_uninit;
-	err = pvrdma_qp_table_init(&context->qps);
+	if (context->features & PVRDMA_FEATURE_COUNTERS)
+		err = pvrdma_counters_map(&context->counters, cmd_fd);
+	if (!err)
+		err = pvrdma_qp_table_init(&context->qps);
 	if (err)
 		goto err_unmap;
 
@@ -179,6 +183,7 @@ struct verbs_context *pvrdma_alloc_context(struct ibv_device *device, int cmd_fd
 	return &context->verbs;
 
 err_unmap:
+	pvrdma_counters_unmap(&context->counters);
 	pvrdma_uar_unmap(&context->uar);
 err_uninit:
 	verbs_uninit_context(&context->verbs);

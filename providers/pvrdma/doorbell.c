@@ -11,6 +11,21 @@
 
 #include "doorbell.h"
 
+/* Sends are counted here and not when posted, where it would cost more than the post. */
+static void pvrdma_doorbell_count(struct pvrdma_doorbell *doorbell, uint32_t nwrs)
+{
+	const struct pvrdma_doorbell_attr *attr = &doorbell->attr;
+	uint64_t tx_bytes;
+
+	pvrdma_count(attr->counters, PVRDMA_COUNTER_DOORBELLS, 1);
+	if (!attr->tx_bytes)
+		return;
+	tx_bytes = atomic_load_explicit(attr->tx_bytes, memory_order_relaxed);
+	pvrdma_count(attr->counters, PVRDMA_COUNTER_TX_MESSAGES, nwrs);
+	pvrdma_count(attr->counters, PVRDMA_COUNTER_TX_BYTES, tx_bytes - doorbell->counted_bytes);
+	doorbell->counted_bytes = tx_bytes;
+}
+
 static void pvrdma_doorbell_publish(struct pvrdma_watch *watch, bool overdue)
 {
 	struct pvrdma_doorbell *doorbell = container_of(watch, struct pvrdma_doorbell, watch);
@@ -23,7 +38,8 @@ static void pvrdma_doorbell_publish(struct pvrdma_watch *watch, bool overdue)
 		atomic_store(&doorbell->missed, true);
 	doorbell->tail = pvrdma_index_wrap(doorbell->tail + nwrs, doorbell->nslots);
 	pvrdma_index_store(&doorbell->shared->prod_tail, doorbell->tail);
-	pvrdma_uar_write(doorbell->uar, doorbell->offset, doorbell->value);
+	pvrdma_uar_write(doorbell->attr.uar, doorbell->attr.offset, doorbell->attr.value);
+	pvrdma_doorbell_count(doorbell, nwrs);
 }
 
 void pvrdma_doorbell_init(struct pvrdma_doorbell *doorbell, const struct pvrdma_producer *ring,
@@ -32,12 +48,9 @@ void pvrdma_doorbell_init(struct pvrdma_doorbell *doorbell, const struct pvrdma_
 	*doorbell = (struct pvrdma_doorbell){
 		.watch.pollers = { attr->pollers[0], attr->pollers[1] },
 		.watch.ring = pvrdma_doorbell_publish,
-		.backstop = attr->backstop,
-		.uar = attr->uar,
 		.shared = ring->shared,
 		.nslots = ring->nslots,
-		.offset = attr->offset,
-		.value = attr->value,
+		.attr = *attr,
 	};
 	pthread_mutex_init(&doorbell->watch.ring_mutex, NULL);
 	pvrdma_batch_init(&doorbell->batch, ring->nslots, attr->batches);
@@ -61,9 +74,9 @@ void pvrdma_doorbell_ring(struct pvrdma_doorbell *doorbell, uint32_t nwrs)
 /* For control verbs: on return the device has seen every post, and no doorbell is under way. */
 void pvrdma_doorbell_flush(struct pvrdma_doorbell *doorbell)
 {
-	if (pvrdma_backstop_is_inherited(doorbell->backstop))
+	if (pvrdma_backstop_is_inherited(doorbell->attr.backstop))
 		return;
-	pvrdma_backstop_forget(doorbell->backstop, &doorbell->watch);
+	pvrdma_backstop_forget(doorbell->attr.backstop, &doorbell->watch);
 	pvrdma_doorbell_ring(doorbell, 0);
 }
 
@@ -97,7 +110,7 @@ static bool pvrdma_doorbell_defer(struct pvrdma_doorbell *doorbell, uint32_t nwr
 		return false;
 	if (post.nwaiting)
 		return true;
-	if (!pvrdma_backstop_watch(doorbell->backstop, watch, post.now_ns))
+	if (!pvrdma_backstop_watch(doorbell->attr.backstop, watch, post.now_ns))
 		return false;
 	/* Waking the backstop can take longer than a pause that ends the burst. */
 	pvrdma_batch_resume(&doorbell->batch, pvrdma_now_ns());

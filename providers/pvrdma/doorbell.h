@@ -5,11 +5,14 @@
 
 #include "backstop.h"
 #include "batch.h"
+#include "counters.h"
 #include "index.h"
 #include "uar.h"
 
 struct pvrdma_doorbell_attr {
 	struct pvrdma_uar *uar;
+	struct pvrdma_counters *counters;
+	atomic_ullong *tx_bytes; /* all that a send queue has posted; else NULL */
 	struct pvrdma_backstop *backstop;
 	struct pvrdma_poller *pollers[2];
 	uint32_t offset;
@@ -23,14 +26,13 @@ struct pvrdma_doorbell {
 	atomic_bool missed;
 
 	struct pvrdma_watch watch;
-	uint32_t tail; /* as the device sees it; guarded by watch.ring_mutex */
+	/* Guarded by watch.ring_mutex. */
+	uint32_t tail; /* as the device sees it */
+	uint64_t counted_bytes;
 
-	struct pvrdma_backstop *backstop;
-	struct pvrdma_uar *uar;
 	struct pvrdma_ring *shared;
 	uint32_t nslots;
-	uint32_t offset;
-	uint32_t value;
+	struct pvrdma_doorbell_attr attr;
 };
 
 void pvrdma_doorbell_init(struct pvrdma_doorbell *doorbell, const struct pvrdma_producer *ring,

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Polls and arms CQs, with as few doorbells as docs/abi/pvrdma-device.md, 17.1, allows. */
 
-#include <inttypes.h>
-
 #include "cookie.h"
 #include "provider.h"
 
@@ -19,6 +17,7 @@ static struct pvrdma_cqe *pvrdma_cq_slot(const struct pvrdma_cq *cq, uint32_t sl
 static void pvrdma_cq_ring(struct pvrdma_cq *cq, uint32_t operation)
 {
 	pvrdma_uar_write(&pvrdma_cq_context(cq)->uar, PVRDMA_UAR_CQ_OFFSET, cq->handle | operation);
+	pvrdma_count(&pvrdma_cq_context(cq)->counters, PVRDMA_COUNTER_DOORBELLS, 1);
 }
 
 /* An unsignalled send counts until a later completion retires it, since it can still fail. */
@@ -38,9 +37,22 @@ void pvrdma_cq_fetch(struct pvrdma_cq *cq)
 	pvrdma_cq_ring(cq, PVRDMA_UAR_CQ_POLL);
 }
 
+static void pvrdma_cq_count(struct pvrdma_cq *cq, const struct pvrdma_cqe *cqe,
+			    const struct ibv_wc *wc)
+{
+	if (wc->status != IBV_WC_SUCCESS) {
+		pvrdma_count(&pvrdma_cq_context(cq)->counters,
+			     pvrdma_error_counter(le32toh(cqe->status)), 1);
+	} else if (wc->opcode & IBV_WC_RECV) {
+		cq->rx_messages++;
+		cq->rx_bytes += wc->byte_len;
+	}
+}
+
 /* Takes the next completion that is in the ring. Returns ENOENT if there is none. */
 static int pvrdma_cq_take(struct pvrdma_cq *cq, struct ibv_wc *wc)
 {
+	struct pvrdma_context *context = pvrdma_cq_context(cq);
 	int slot;
 
 	while ((slot = pvrdma_consumer_peek(&cq->ring)) >= 0) {
@@ -49,12 +61,12 @@ static int pvrdma_cq_take(struct pvrdma_cq *cq, struct ibv_wc *wc)
 		/* Retiring the WR lets another be posted, whose CQE may need this very slot. */
 		pvrdma_consumer_advance(&cq->ring);
 		pvrdma_consumer_publish(&cq->ring);
-		if (pvrdma_cqe_complete(cq, &cqe, wc))
+		if (pvrdma_cqe_complete(cq, &cqe, wc)) {
+			pvrdma_cq_count(cq, &cqe, wc);
 			return 0;
-		cq->ndiscarded++;
-		verbs_warn(&pvrdma_cq_context(cq)->verbs,
-			   "CQ %u: discarded a CQE for no known WR, %" PRIu64 " so far\n",
-			   cq->handle, cq->ndiscarded);
+		}
+		pvrdma_count(&context->counters, PVRDMA_COUNTER_BAD_CQES, 1);
+		verbs_warn(&context->verbs, "CQ %u: discarded a CQE for no known WR\n", cq->handle);
 	}
 	return slot == PVRDMA_RING_CORRUPT ? EIO : ENOENT;
 }
@@ -67,6 +79,19 @@ void pvrdma_cq_enter(struct pvrdma_cq *cq)
 	pvrdma_lock(&cq->lock);
 	atomic_store_explicit(polls, atomic_load_explicit(polls, memory_order_relaxed) + 1,
 			      memory_order_relaxed);
+}
+
+void pvrdma_cq_leave(struct pvrdma_cq *cq)
+{
+	const struct pvrdma_counters *counters = &pvrdma_cq_context(cq)->counters;
+
+	if (cq->rx_messages) {
+		pvrdma_count(counters, PVRDMA_COUNTER_RX_MESSAGES, cq->rx_messages);
+		pvrdma_count(counters, PVRDMA_COUNTER_RX_BYTES, cq->rx_bytes);
+		cq->rx_messages = 0;
+		cq->rx_bytes = 0;
+	}
+	pvrdma_unlock(&cq->lock);
 }
 
 /*
@@ -113,7 +138,7 @@ int pvrdma_poll_cq(struct ibv_cq *ibcq, int nentries, struct ibv_wc *wc)
 	pvrdma_cq_enter(cq);
 	while (count < nentries && !(err = pvrdma_cq_next(cq, &wc[count], count)))
 		count++;
-	pvrdma_unlock(&cq->lock);
+	pvrdma_cq_leave(cq);
 
 	/* A corrupt ring stays corrupt, so the next call reports it. */
 	return err == EIO && !count ? -EIO : count;

@@ -27,7 +27,7 @@ static int pvrdma_start_poll(struct ibv_cq_ex *cqx, struct ibv_poll_cq_attr *att
 	pvrdma_cq_enter(to_cq_ex(cqx));
 	err = pvrdma_cq_step(cqx, false);
 	if (err)
-		pvrdma_unlock(&to_cq_ex(cqx)->lock);
+		pvrdma_cq_leave(to_cq_ex(cqx));
 	return err;
 }
 
@@ -38,7 +38,7 @@ static int pvrdma_next_poll(struct ibv_cq_ex *cqx)
 
 static void pvrdma_end_poll(struct ibv_cq_ex *cqx)
 {
-	pvrdma_unlock(&to_cq_ex(cqx)->lock);
+	pvrdma_cq_leave(to_cq_ex(cqx));
 }
 
 static enum ibv_wc_opcode pvrdma_read_opcode(struct ibv_cq_ex *cqx)

@@ -41,6 +41,7 @@ struct pvrdma_mr_table {
 struct pvrdma_context {
 	struct verbs_context verbs;
 	struct pvrdma_uar uar;
+	struct pvrdma_counters counters;
 	struct pvrdma_qp_table qps;
 	atomic_uint srq_outstanding; /* WRs on all SRQs */
 	struct pvrdma_backstop backstop;
@@ -79,10 +80,11 @@ struct pvrdma_ah {
 
 struct pvrdma_cq {
 	struct verbs_cq verbs;
-	struct pvrdma_lock lock; /* guards ring, current and ndiscarded */
+	struct pvrdma_lock lock; /* guards ring, current and the counts */
 	struct pvrdma_consumer ring;
 	struct ibv_wc current; /* of ibv_start_poll() */
-	uint64_t ndiscarded;
+	uint64_t rx_messages; /* not yet added to the context's counters */
+	uint64_t rx_bytes;
 
 	struct pvrdma_poller poller;
 	atomic_uint outstanding; /* WRs of the queues that feed it, other than SRQs */
@@ -104,6 +106,7 @@ struct pvrdma_srq {
 struct pvrdma_wqe {
 	struct pvrdma_sq_wqe_hdr *hdr;
 	const struct pvrdma_opcode *opcode;
+	uint64_t length;
 	uint32_t inline_length;
 };
 
@@ -244,6 +247,7 @@ void pvrdma_qp_set_send_ops(struct pvrdma_qp *qp);
 int pvrdma_poll_cq(struct ibv_cq *ibcq, int nentries, struct ibv_wc *wc);
 int pvrdma_req_notify_cq(struct ibv_cq *ibcq, int solicited_only);
 void pvrdma_cq_enter(struct pvrdma_cq *cq);
+void pvrdma_cq_leave(struct pvrdma_cq *cq);
 int pvrdma_cq_next(struct pvrdma_cq *cq, struct ibv_wc *wc, bool has_some);
 void pvrdma_cq_fetch(struct pvrdma_cq *cq);
 void pvrdma_qp_purge(struct pvrdma_qp *qp);

@@ -33,6 +33,8 @@ static void pvrdma_qp_init_doorbells(struct pvrdma_qp *qp)
 	struct pvrdma_context *context = to_context(ibqp->context);
 	struct pvrdma_doorbell_attr attr = {
 		.uar = &context->uar,
+		.counters = &context->counters,
+		.tx_bytes = &qp->sq.posted_bytes,
 		.backstop = &context->backstop,
 		.pollers = { &to_cq(ibqp->send_cq)->poller, &to_cq(ibqp->recv_cq)->poller },
 		.offset = PVRDMA_UAR_QP_OFFSET,
@@ -43,6 +45,7 @@ static void pvrdma_qp_init_doorbells(struct pvrdma_qp *qp)
 	pvrdma_doorbell_init(&qp->sq.doorbell, &qp->sq.ring, &attr);
 	if (!pvrdma_qp_owns_rq(qp))
 		return;
+	attr.tx_bytes = NULL;
 	attr.value = qp->handle | PVRDMA_UAR_QP_RECV;
 	attr.batches = context->batch_receives;
 	pvrdma_doorbell_init(&qp->rq->doorbell, &qp->rq->ring, &attr);

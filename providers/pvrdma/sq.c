@@ -87,10 +87,11 @@ void *pvrdma_sq_inline_slot(const struct pvrdma_sq *sq)
 }
 
 /* Claims the open slot. */
-void pvrdma_sq_stage(struct pvrdma_sq *sq)
+void pvrdma_sq_stage(struct pvrdma_sq *sq, uint64_t nbytes)
 {
 	pvrdma_producer_stage(&sq->ring);
 	sq->staged++;
+	sq->staged_bytes += nbytes;
 }
 
 /* Forgets what was staged since the last commit. */
@@ -100,6 +101,7 @@ void pvrdma_sq_rollback(struct pvrdma_sq *sq)
 
 	pvrdma_producer_unstage(&sq->ring, nwrs);
 	sq->staged -= nwrs;
+	sq->staged_bytes = atomic_load_explicit(&sq->posted_bytes, memory_order_relaxed);
 }
 
 /* Posts what was staged. */
@@ -110,6 +112,7 @@ void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once)
 	if (!nwrs)
 		return;
 	atomic_fetch_add(sq->attr.outstanding, nwrs);
+	atomic_store_explicit(&sq->posted_bytes, sq->staged_bytes, memory_order_relaxed);
 	/* Shows the records to pvrdma_sq_retire(). */
 	atomic_store_explicit(&sq->posted, sq->staged, memory_order_release);
 	if (at_once)

@@ -24,8 +24,10 @@ struct pvrdma_sq_attr {
 };
 
 struct pvrdma_sq {
-	struct pvrdma_lock lock; /* guards ring and staged */
+	struct pvrdma_lock lock; /* guards all that posting changes */
 	struct pvrdma_producer ring;
+	uint64_t staged_bytes;
+	atomic_ullong posted_bytes;
 
 	/* Sequence numbers. Posting and polling share no lock, only these. */
 	uint32_t staged;
@@ -47,7 +49,7 @@ bool pvrdma_sq_retire(struct pvrdma_sq *sq, uint64_t cookie, struct pvrdma_send_
 int pvrdma_sq_open(struct pvrdma_sq *sq, struct pvrdma_send_record record,
 		   struct pvrdma_sq_wqe_hdr **wqe);
 void *pvrdma_sq_inline_slot(const struct pvrdma_sq *sq);
-void pvrdma_sq_stage(struct pvrdma_sq *sq);
+void pvrdma_sq_stage(struct pvrdma_sq *sq, uint64_t nbytes);
 void pvrdma_sq_rollback(struct pvrdma_sq *sq);
 void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once);
 

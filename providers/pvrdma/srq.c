@@ -46,6 +46,7 @@ static void pvrdma_srq_init_doorbell(struct pvrdma_srq *srq, struct pvrdma_conte
 {
 	struct pvrdma_doorbell_attr attr = {
 		.uar = &context->uar,
+		.counters = &context->counters,
 		.backstop = &context->backstop,
 		.offset = PVRDMA_UAR_SRQ_OFFSET,
 		.value = handle | PVRDMA_UAR_SRQ_RECV,

@@ -67,6 +67,7 @@ int pvrdma_wqe_begin(struct pvrdma_qp *qp, uint64_t wr_id, enum ibv_wr_opcode op
 		return EINVAL;
 
 	wqe->opcode = &pvrdma_opcodes[opcode];
+	wqe->length = 0;
 	wqe->inline_length = 0;
 	record.wc_opcode = wqe->opcode->wc_opcode;
 	err = pvrdma_sq_open(&qp->sq, record, &wqe->hdr);
@@ -111,6 +112,9 @@ int pvrdma_wqe_set_sges(struct pvrdma_qp *qp, const struct ibv_sge *sges, size_t
 		return EINVAL;
 	pvrdma_sges_encode(pvrdma_wqe_sges(&qp->wqe), sges, nsges);
 	qp->wqe.hdr->num_sge = htole32(nsges);
+	qp->wqe.length = 0;
+	for (size_t i = 0; i < nsges; i++)
+		qp->wqe.length += sges[i].length;
 	return 0;
 }
 
@@ -150,6 +154,6 @@ int pvrdma_wqe_end(struct pvrdma_qp *qp)
 {
 	if (!pvrdma_wqe_is_complete(qp))
 		return EINVAL;
-	pvrdma_sq_stage(&qp->sq);
+	pvrdma_sq_stage(&qp->sq, qp->wqe.length);
 	return 0;
 }
