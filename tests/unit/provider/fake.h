@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * A kernel, a device and a clock for the provider to run on, inside the test's process.
+ * A kernel and a device for the provider to run on, inside the test's process.
  *
  * Every QP sends to itself. The device reads a ring only when its doorbell is rung, frees
  * the slots at once, and reads the data as late as it can. It aborts on any broken rule.
@@ -8,7 +8,6 @@
 #ifndef FAKE_H
 #define FAKE_H
 
-#include <stdatomic.h>
 #include <stdbool.h>
 
 #include <infiniband/verbs.h>
@@ -44,9 +43,5 @@ struct pvrdma_ring *fake_sq_indices(struct ibv_qp *qp);
 /* Returns those since the last call. */
 struct fake_doorbells fake_take_doorbells(void);
 unsigned int fake_count_objects(void);
-
-/* The clock stands still, but for this, and for the step that it takes whenever it is read. */
-void fake_clock_advance(uint64_t ns);
-extern atomic_uint fake_clock_step_ns;
 
 #endif

@@ -1,17 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The linker hands the provider these in place of the C library's. */
-
 #include "clock.h"
-#include "fake.h"
+#include "fake_clock.h"
 
 #define NAP_NS (100 * PVRDMA_NS_PER_US)
-
-int __real_clock_gettime(clockid_t clock, struct timespec *now);
-int __wrap_clock_gettime(clockid_t clock, struct timespec *now);
-int __real_pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
-				  const struct timespec *until);
-int __wrap_pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
-				  const struct timespec *until);
 
 atomic_uint fake_clock_step_ns;
 static atomic_ullong now_ns = PVRDMA_NS_PER_S;

@@ -208,8 +208,8 @@ void pvrdma_uar_unmap(struct pvrdma_uar *uar)
 void pvrdma_uar_write(struct pvrdma_uar *uar, uint32_t offset, uint32_t value)
 {
 	uint32_t handle = value & PVRDMA_UAR_HANDLE_MASK;
-	FAKE_LOCKED;
 
+	LOCK_OBJECTS();
 	assert(handle < FAKE_MAX_OBJECTS);
 	if (offset == PVRDMA_UAR_QP_OFFSET) {
 		ring_qp(handle, value ^ handle);
@@ -224,8 +224,8 @@ void pvrdma_uar_write(struct pvrdma_uar *uar, uint32_t offset, uint32_t value)
 unsigned int fake_run(struct ibv_qp *qp, unsigned int count)
 {
 	unsigned int nrun = 0;
-	FAKE_LOCKED;
 
+	LOCK_OBJECTS();
 	while (nrun < count && run_one(&objects.qps[qp->handle]))
 		nrun++;
 	return nrun;
@@ -233,29 +233,25 @@ unsigned int fake_run(struct ibv_qp *qp, unsigned int count)
 
 unsigned int fake_sends_fetched(struct ibv_qp *qp)
 {
-	FAKE_LOCKED;
-
+	LOCK_OBJECTS();
 	return objects.qps[qp->handle].sq.nfetched;
 }
 
 unsigned int fake_receives_fetched(struct ibv_qp *qp)
 {
-	FAKE_LOCKED;
-
+	LOCK_OBJECTS();
 	return objects.qps[qp->handle].rq->nfetched;
 }
 
 struct pvrdma_sq_wqe_hdr fake_last_send(void)
 {
-	FAKE_LOCKED;
-
+	LOCK_OBJECTS();
 	return last_send;
 }
 
 void fake_write_cqe(struct ibv_cq *cq, struct pvrdma_cqe cqe)
 {
-	FAKE_LOCKED;
-
+	LOCK_OBJECTS();
 	cq_write(&objects.cqs[cq->handle], &cqe);
 }
 
@@ -272,8 +268,8 @@ struct pvrdma_ring *fake_sq_indices(struct ibv_qp *qp)
 struct fake_doorbells fake_take_doorbells(void)
 {
 	struct fake_doorbells taken;
-	FAKE_LOCKED;
 
+	LOCK_OBJECTS();
 	taken = doorbells;
 	doorbells = (struct fake_doorbells){};
 	return taken;

@@ -25,8 +25,7 @@ static int object_create(enum fake_kind kind, uint32_t *handle)
 
 static int object_destroy(enum fake_kind kind, uint32_t handle)
 {
-	FAKE_LOCKED;
-
+	LOCK_OBJECTS();
 	if (command_fails())
 		return ENOSPC;
 	assert(objects.live[kind][handle]);
@@ -39,8 +38,8 @@ static int object_destroy(enum fake_kind kind, uint32_t handle)
 unsigned int fake_count_objects(void)
 {
 	unsigned int count = 0;
-	FAKE_LOCKED;
 
+	LOCK_OBJECTS();
 	for (int kind = 0; kind < FAKE_KINDS; kind++) {
 		for (int handle = 0; handle < FAKE_MAX_OBJECTS; handle++)
 			count += objects.live[kind][handle];
@@ -82,12 +81,19 @@ int _ibv_query_gid_ex(struct ibv_context *context, uint32_t port, uint32_t index
 	return index ? ENODATA : 0;
 }
 
+int ibv_resolve_eth_l2_from_gid(struct ibv_context *context, struct ibv_ah_attr *attr,
+				uint8_t mac[ETHERNET_LL_SIZE], uint16_t *vlan)
+{
+	return -EHOSTUNREACH;
+}
+
 int ibv_cmd_alloc_pd(struct ibv_context *context, struct ibv_pd *pd, struct ibv_alloc_pd *cmd,
 		     size_t cmd_size, struct ib_uverbs_alloc_pd_resp *resp, size_t resp_size)
 {
-	FAKE_LOCKED;
-	int err = object_create(FAKE_PD, &pd->handle);
+	int err;
 
+	LOCK_OBJECTS();
+	err = object_create(FAKE_PD, &pd->handle);
 	PAYLOAD(pvrdma_pd_cmd_resp, resp)->pdn = pd->handle;
 	return err;
 }
@@ -102,8 +108,8 @@ int ibv_cmd_reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova, 
 		   struct ib_uverbs_reg_mr_resp *resp, size_t resp_size)
 {
 	struct ibv_mr *mr = &vmr->ibv_mr;
-	FAKE_LOCKED;
 
+	LOCK_OBJECTS();
 	if (object_create(FAKE_MR, &mr->handle))
 		return ENOSPC;
 	objects.mrs[mr->handle] = (struct fake_mr){ addr, iova, length };
@@ -124,8 +130,8 @@ int ibv_cmd_create_cq(struct ibv_context *context, int cqe, struct ibv_comp_chan
 {
 	struct pvrdma_ring_state *header = (void *)PAYLOAD(pvrdma_cq_cmd, cmd)->buf_addr;
 	struct fake_cq *fake_cq;
-	FAKE_LOCKED;
 
+	LOCK_OBJECTS();
 	if (object_create(FAKE_CQ, &cq->handle))
 		return ENOSPC;
 	fake_cq = &objects.cqs[cq->handle];
@@ -161,8 +167,8 @@ int ibv_cmd_create_srq(struct ibv_pd *pd, struct ibv_srq *srq, struct ibv_srq_in
 		       struct ib_uverbs_create_srq_resp *resp, size_t resp_size)
 {
 	uint64_t buf = PAYLOAD(pvrdma_srq_cmd, cmd)->buf_addr;
-	FAKE_LOCKED;
 
+	LOCK_OBJECTS();
 	if (object_create(FAKE_SRQ, &srq->handle))
 		return ENOSPC;
 	wq_init(&objects.srqs[srq->handle], &((struct pvrdma_ring_state *)buf)->rx,
@@ -197,8 +203,8 @@ int ibv_cmd_create_qp_ex(struct ibv_context *context, struct verbs_qp *vqp,
 			 size_t cmd_size, struct ib_uverbs_create_qp_resp *resp, size_t resp_size)
 {
 	uint32_t handle;
-	FAKE_LOCKED;
 
+	LOCK_OBJECTS();
 	if (object_create(FAKE_QP, &handle))
 		return ENOSPC;
 	qp_init(&objects.qps[handle], attr, PAYLOAD(pvrdma_qp_cmd, cmd));
@@ -220,8 +226,7 @@ int ibv_cmd_create_qp_ex(struct ibv_context *context, struct verbs_qp *vqp,
 int ibv_cmd_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 		      struct ibv_modify_qp *cmd, size_t cmd_size)
 {
-	FAKE_LOCKED;
-
+	LOCK_OBJECTS();
 	if (command_fails())
 		return ENOSPC;
 	if (mask & IBV_QP_STATE)
@@ -232,8 +237,7 @@ int ibv_cmd_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 int ibv_cmd_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 		     struct ibv_qp_init_attr *init_attr, struct ibv_query_qp *cmd, size_t cmd_size)
 {
-	FAKE_LOCKED;
-
+	LOCK_OBJECTS();
 	attr->qp_state = objects.qps[qp->handle].state;
 	return 0;
 }

@@ -15,7 +15,7 @@ struct fake_wq {
 	uint32_t stride;
 	uint32_t nfetched;
 	uint32_t ndone;
-	_Alignas(uint64_t) uint8_t fetched[FAKE_MAX_WR][FAKE_MAX_STRIDE];
+	uint64_t fetched[FAKE_MAX_WR][FAKE_MAX_STRIDE / sizeof(uint64_t)];
 };
 
 struct fake_cq {
@@ -60,7 +60,7 @@ struct fake_objects {
 extern struct fake_objects objects;
 
 /* Takes the objects' mutex until the end of the block. */
-#define FAKE_LOCKED \
+#define LOCK_OBJECTS() \
 	pthread_mutex_t *held __attribute__((cleanup(fake_unlock), unused)) = fake_lock()
 
 static inline pthread_mutex_t *fake_lock(void)

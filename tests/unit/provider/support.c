@@ -134,7 +134,7 @@ void seed_thread(unsigned int seed)
 	random_state = seed;
 }
 
-void for_each_seed(unsigned int nseeds, void (*property)(void))
+void run_seeded(unsigned int nseeds, void (*property)(void))
 {
 	const char *chosen = getenv("SEED");
 	unsigned int first = chosen ? strtoul(chosen, NULL, 0) : 0;

@@ -14,6 +14,7 @@
 #include <cmocka.h>
 
 #include "fake.h"
+#include "fake_clock.h"
 
 #define BENCH_BUFFER_SIZE (1 << 20)
 #define BENCH_TEST(test) cmocka_unit_test_setup_teardown(test, bench_setup, bench_teardown)
@@ -53,7 +54,7 @@ struct ibv_wc expect_completion(struct ibv_cq *cq, uint64_t wr_id);
 void expect_empty(struct ibv_cq *cq);
 
 /* Runs @property for many seeds, or for the one in $SEED, and names the seed that fails. */
-void for_each_seed(unsigned int nseeds, void (*property)(void));
+void run_seeded(unsigned int nseeds, void (*property)(void));
 void seed_thread(unsigned int seed);
 unsigned int random_below(unsigned int bound);
 

@@ -94,7 +94,7 @@ static void policy_property(void)
 
 static void test_policy_matches_reference(void **state)
 {
-	for_each_seed(100, policy_property);
+	run_seeded(100, policy_property);
 }
 
 static void test_a_stream_shares_doorbells(void **state)

@@ -59,6 +59,29 @@ static void test_bad_sends_are_refused(void **state)
 		expect_refused((struct ibv_send_wr){ .wr_id = i }, bad[i]);
 }
 
+static void add_foreign_flags(struct pvrdma_cqe *cqe)
+{
+	cqe->wc_flags = htole32(PVRDMA_WC_WITH_INVALIDATE | PVRDMA_WC_WITH_SMAC |
+				PVRDMA_WC_WITH_VLAN | PVRDMA_WC_WITH_NETWORK_HDR_TYPE);
+	cqe->vendor_err = htole32(77);
+}
+
+static void test_flags_are_translated(void **state)
+{
+	unsigned int flags = IBV_SEND_FENCE | IBV_SEND_SOLICITED | IBV_SEND_INLINE;
+	struct ibv_qp *qp = bench_qp(1, 1);
+	struct ibv_wc wc;
+
+	fake.edit_cqe = add_foreign_flags;
+	assert_int_equal(post_receive(qp, 1, bench_sge(0, 1)), 0);
+	assert_int_equal(post(qp, IBV_WR_SEND, 0, flags), 0);
+	assert_int_equal(le32toh(fake_last_send().send_flags),
+			 PVRDMA_SEND_FENCE | PVRDMA_SEND_SOLICITED);
+	wc = expect_completion(bench.cq, 1);
+	assert_int_equal(wc.wc_flags, IBV_WC_WITH_INV);
+	assert_int_equal(wc.vendor_err, 77);
+}
+
 static void test_a_bad_wr_voids_its_batch(void **state)
 {
 	struct ibv_qp_ex *qpx = ibv_qp_to_qp_ex(bench_qp(4, 1));
@@ -101,6 +124,20 @@ static void test_a_datagram_needs_its_own_pds_address(void **state)
 	assert_int_equal(ibv_dealloc_pd(other_pd), EBUSY);
 	assert_int_equal(ibv_destroy_ah(ah) | ibv_destroy_ah(other_ah), 0);
 	assert_int_equal(ibv_dealloc_pd(other_pd), 0);
+}
+
+static void test_only_unicast_has_address_handles(void **state)
+{
+	const union ibv_gid gids[] = { {},
+				       { { 0xff, 2 } },
+				       { { [10] = 0xff, 0xff, 233, 252, 0, 1 } } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(gids); i++) {
+		struct ibv_ah_attr attr = { .grh.dgid = gids[i], .is_global = 1, .port_num = 1 };
+
+		assert_null(ibv_create_ah(bench.pd, &attr));
+		assert_int_equal(errno, EINVAL);
+	}
 }
 
 static uint8_t packet_type_of(struct ibv_ah *ah, struct ibv_sge sge)
@@ -206,6 +243,7 @@ static void test_an_srq_outlives_unpolled_completions(void **state)
 static void create_the_successor(void)
 {
 	fake.after_destroy_qp = NULL;
+	fake.stalled = true;
 	assert_int_equal(post(bench_qp(1, 1), IBV_WR_RDMA_WRITE, 2, IBV_SEND_SIGNALED), 0);
 }
 
@@ -218,15 +256,52 @@ static void test_a_handle_is_reused_during_destroy(void **state)
 	fake.after_destroy_qp = create_the_successor;
 	assert_int_equal(ibv_destroy_qp(old), 0);
 	assert_int_equal(bench.qp->handle, handle);
+	expect_empty(bench.cq);
+	fake_run(bench.qp, 1);
 	expect_completion(bench.cq, 2);
 	expect_empty(bench.cq);
 }
 
+struct pool {
+	int nallocated;
+	int nleft;
+};
+
+static void *pool_alloc(struct ibv_pd *pd, void *arg, size_t size, size_t alignment, uint64_t type)
+{
+	struct pool *pool = arg;
+
+	if (!pool->nleft--)
+		return NULL;
+	pool->nallocated++;
+	return aligned_alloc(alignment, size);
+}
+
+static void pool_free(struct ibv_pd *pd, void *arg, void *memory, uint64_t type)
+{
+	((struct pool *)arg)->nallocated--;
+	free(memory);
+}
+
 static void test_a_failed_create_leaves_nothing(void **state)
 {
+	struct pool pool = {};
+	struct ibv_parent_domain_init_attr parent = {
+		.pd = bench.pd,
+		.comp_mask = IBV_PARENT_DOMAIN_INIT_ATTR_ALLOCATORS |
+			     IBV_PARENT_DOMAIN_INIT_ATTR_PD_CONTEXT,
+		.alloc = pool_alloc,
+		.free = pool_free,
+		.pd_context = &pool,
+	};
 	struct ibv_qp_init_attr_ex attr = qp_attr(IBV_QPT_RC, 1, 1000);
-	unsigned int nobjects = fake_count_objects();
 
+	attr.pd = ibv_alloc_parent_domain(bench.context, &parent);
+	for (int nbuffers = 0; nbuffers < 3; nbuffers++) {
+		pool.nleft = nbuffers;
+		assert_null(ibv_create_qp_ex(bench.context, &attr));
+		assert_int_equal(errno, ENOMEM);
+	}
 	for (int command = 1; command <= 2; command++) {
 		fake.failing_command = command;
 		assert_null(ibv_create_qp_ex(bench.context, &attr));
@@ -235,8 +310,9 @@ static void test_a_failed_create_leaves_nothing(void **state)
 	fake.failing_command = 1;
 	assert_null(ibv_create_cq(bench.context, 1, NULL, NULL, 0));
 	fake.failing_command = 1;
-	assert_null(ibv_create_srq(bench.pd, &(struct ibv_srq_init_attr){ .attr.max_wr = 1000 }));
-	assert_int_equal(fake_count_objects(), nobjects);
+	assert_null(ibv_create_srq(attr.pd, &(struct ibv_srq_init_attr){ .attr.max_wr = 1000 }));
+	assert_int_equal(pool.nallocated, 0);
+	assert_int_equal(ibv_dealloc_pd(attr.pd), 0);
 }
 
 static void test_a_failed_change_changes_nothing(void **state)
@@ -266,8 +342,10 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		BENCH_TEST(test_bad_sends_are_refused),
+		BENCH_TEST(test_flags_are_translated),
 		BENCH_TEST(test_a_bad_wr_voids_its_batch),
 		BENCH_TEST(test_a_datagram_needs_its_own_pds_address),
+		BENCH_TEST(test_only_unicast_has_address_handles),
 		BENCH_TEST(test_packet_type_comes_from_the_grh),
 		BENCH_TEST(test_false_cqes_are_discarded),
 		BENCH_TEST(test_corrupt_indices_are_errors),

@@ -255,7 +255,7 @@ static void queues_property(void)
 
 static void test_queues_match_counters(void **state)
 {
-	for_each_seed(100, queues_property);
+	run_seeded(100, queues_property);
 }
 
 int main(void)

@@ -60,7 +60,7 @@ static void producer_property(void)
 
 static void test_producer_matches_counters(void **state)
 {
-	for_each_seed(200, producer_property);
+	run_seeded(200, producer_property);
 }
 
 struct consumer_model {
@@ -138,7 +138,7 @@ static void consumer_property(void)
 
 static void test_consumer_matches_a_list(void **state)
 {
-	for_each_seed(200, consumer_property);
+	run_seeded(200, consumer_property);
 }
 
 static void test_impossible_indices_are_corrupt(void **state)

@@ -125,7 +125,7 @@ static void threads_property(void)
 
 static void test_no_completion_is_lost_or_doubled(void **state)
 {
-	for_each_seed(6, threads_property);
+	run_seeded(6, threads_property);
 }
 
 int main(void)
