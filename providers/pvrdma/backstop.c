@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/*
- * Sees to it that no batch waits for long.
- *
- * A watch stays listed when its queue rings by itself, so ring() may find nothing to do.
- */
+/* Sees to it that no batch waits for long. Its queue may ring first, so ring() can be idle. */
 
 #include <unistd.h>
 

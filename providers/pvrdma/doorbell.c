@@ -106,8 +106,12 @@ static bool pvrdma_doorbell_defer(struct pvrdma_doorbell *doorbell, uint32_t nwr
 		.now_ns = pvrdma_now_ns(),
 	};
 
-	if (!pvrdma_batch_may_wait(&doorbell->batch, &post))
+	if (!pvrdma_batch_may_wait(&doorbell->batch, &post)) {
+		/* Or the backstop might later take a new post for this batch, and count a miss. */
+		if (post.nwaiting)
+			pvrdma_backstop_forget(doorbell->attr.backstop, watch);
 		return false;
+	}
 	if (post.nwaiting)
 		return true;
 	if (!pvrdma_backstop_watch(doorbell->attr.backstop, watch, post.now_ns))

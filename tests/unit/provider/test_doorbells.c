@@ -201,9 +201,10 @@ static void test_backstop_rings_and_the_queue_backs_off(void **state)
 		post_writes(qp, BURST);
 		nposted += BURST;
 		nmisses += fake_sends_fetched(qp) != nposted;
-		wait_for_backstop(qp, nposted++);
+		wait_for_backstop(qp, nposted);
 		fake_clock_advance(MS);
 		retire_all(qp);
+		nposted++;
 	}
 	assert_int_equal(nmisses, 5);
 }
