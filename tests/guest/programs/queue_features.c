@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* What the provider adds to the device's queues, and what it must say of them. */
+
+#include <poll.h>
+#include <time.h>
+
+#include "lib/check.h"
+#include "lib/loopback.h"
+
+#define DEEP 32768
+#define INLINE 512
+#define SEND_DEPTH 64
+#define BUFFER_SIZE (DEEP * sizeof(uint32_t))
+#define TIMEOUT_S 30
+
+static struct endpoint self;
+static struct ibv_device_attr limits;
+
+/* Receives complete on a CQ of their own. */
+static struct ibv_qp_init_attr_ex qp_attr(uint32_t recv_wr, struct ibv_srq *srq)
+{
+	return (struct ibv_qp_init_attr_ex){
+		.send_cq = self.cq,
+		.recv_cq = MUST(ibv_create_cq(self.context, recv_wr, NULL, NULL, 0)),
+		.srq = srq,
+		.cap = { SEND_DEPTH, recv_wr, 1, 1, INLINE },
+		.qp_type = IBV_QPT_RC,
+		.comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS,
+		.pd = self.pd,
+		.send_ops_flags = IBV_QP_EX_WITH_SEND | IBV_QP_EX_WITH_RDMA_WRITE,
+	};
+}
+
+static struct ibv_qp *qp_open(struct ibv_qp_init_attr_ex attr)
+{
+	struct ibv_qp *qp = MUST(ibv_create_qp_ex(self.context, &attr));
+
+	qp_loop_back(qp);
+	return qp;
+}
+
+static void qp_close(struct ibv_qp *qp)
+{
+	struct ibv_cq *recv_cq = qp->recv_cq;
+	struct ibv_srq *srq = qp->srq;
+
+	CHECK_EQ(ibv_destroy_qp(qp), 0);
+	CHECK_EQ(ibv_destroy_cq(recv_cq), 0);
+	CHECK(!srq || !ibv_destroy_srq(srq));
+}
+
+static struct ibv_srq *srq_open(uint32_t max_wr)
+{
+	return ibv_create_srq(self.pd, &(struct ibv_srq_init_attr){ .attr = { max_wr, 1, 0 } });
+}
+
+static struct ibv_sge word(uint32_t index)
+{
+	return endpoint_sge(&self, index * sizeof(uint32_t), sizeof(uint32_t));
+}
+
+/* Sends each number inline, from a variable that changes at once. */
+static void send_numbers(struct ibv_qp *qp, uint32_t first, uint32_t count)
+{
+	struct ibv_qp_ex *qpx = ibv_qp_to_qp_ex(qp);
+
+	ibv_wr_start(qpx);
+	for (uint32_t number = first; number < first + count; number++) {
+		qpx->wr_flags = number == first + count - 1 ? IBV_SEND_SIGNALED : 0;
+		ibv_wr_send(qpx);
+		ibv_wr_set_inline_data(qpx, &number, sizeof(number));
+	}
+	CHECK_EQ(ibv_wr_complete(qpx), 0);
+	CHECK_EQ(next_completion(qp->send_cq).status, IBV_WC_SUCCESS);
+}
+
+static void check_deep_queue(struct ibv_qp *qp)
+{
+	const uint32_t *words = (uint32_t *)self.buffer;
+
+	memset(self.buffer, 0xff, BUFFER_SIZE);
+	for (uint32_t i = 0; i < DEEP; i++)
+		CHECK_EQ(try_receive(qp, i, word(i)), 0);
+	CHECK_EQ(try_receive(qp, DEEP, word(0)), ENOMEM);
+	for (uint32_t i = 0; i < DEEP; i++) {
+		if (i % SEND_DEPTH == 0)
+			send_numbers(qp, i, SEND_DEPTH);
+		CHECK_EQ(next_completion(qp->recv_cq).wr_id, i);
+		CHECK_EQ(words[i], i);
+	}
+	qp_close(qp);
+}
+
+static void deep_receive_queue(void)
+{
+	CHECK(limits.max_qp_wr < DEEP);
+	check_deep_queue(qp_open(qp_attr(DEEP, NULL)));
+}
+
+static void deep_srq(void)
+{
+	CHECK(limits.max_srq_wr < DEEP);
+	CHECK_REFUSED(srq_open(DEEP + 1), EINVAL);
+	check_deep_queue(qp_open(qp_attr(DEEP, MUST(srq_open(DEEP)))));
+}
+
+/* With no receive posted, the device reads the data long after the post. */
+static void inline_data(void)
+{
+	struct ibv_qp *qp = qp_open(qp_attr(SEND_DEPTH, NULL));
+	uint8_t data[INLINE + 1];
+	struct ibv_sge sge = { .addr = (uintptr_t)data, .length = INLINE + 1 };
+	struct ibv_send_wr wr = { .sg_list = &sge, .num_sge = 1, .opcode = IBV_WR_SEND }, *bad_wr;
+
+	wr.send_flags = IBV_SEND_INLINE;
+	CHECK_EQ(ibv_post_send(qp, &wr, &bad_wr), EINVAL);
+	sge.length = INLINE;
+	for (int i = 0; i <= SEND_DEPTH; i++) {
+		memset(data, i + 1, sizeof(data));
+		CHECK_EQ(ibv_post_send(qp, &wr, &bad_wr), i < SEND_DEPTH ? 0 : ENOMEM);
+	}
+	for (int i = 0; i < SEND_DEPTH; i++) {
+		CHECK_EQ(try_receive(qp, i, endpoint_sge(&self, 0, INLINE)), 0);
+		CHECK_EQ(next_completion(qp->recv_cq).byte_len, INLINE);
+		memset(data, i + 1, sizeof(data));
+		CHECK(!memcmp(self.buffer, data, INLINE));
+	}
+	qp_close(qp);
+}
+
+static void write_number(struct ibv_qp_ex *qpx, uint32_t index, uint32_t number)
+{
+	ibv_wr_rdma_write(qpx, self.mr->rkey, word(index).addr);
+	ibv_wr_set_inline_data(qpx, &number, sizeof(number));
+}
+
+static void whole_batches(void)
+{
+	struct ibv_qp_ex *qpx = ibv_qp_to_qp_ex(qp_open(qp_attr(1, NULL)));
+	const uint32_t *words = (uint32_t *)self.buffer;
+
+	qpx->wr_flags = IBV_SEND_SIGNALED;
+	ibv_wr_start(qpx);
+	write_number(qpx, 0, 1);
+	ibv_wr_abort(qpx);
+	ibv_wr_start(qpx);
+	for (int i = 0; i <= SEND_DEPTH; i++)
+		write_number(qpx, 1, 1);
+	CHECK_EQ(ibv_wr_complete(qpx), ENOMEM);
+	ibv_wr_start(qpx);
+	qpx->wr_id = 7;
+	write_number(qpx, 2, 1);
+	CHECK_EQ(ibv_wr_complete(qpx), 0);
+
+	CHECK_EQ(next_completion(self.cq).wr_id, 7);
+	CHECK(!words[0] && !words[1] && words[2]);
+	qp_close(&qpx->qp_base);
+}
+
+/* With no lock to take, the backstop must still ring for an application that only spins. */
+static void thread_domain(void)
+{
+	struct ibv_td *td = MUST(ibv_alloc_td(self.context, &(struct ibv_td_init_attr){}));
+	struct ibv_parent_domain_init_attr parent = { .pd = self.pd, .td = td };
+	struct ibv_qp_init_attr_ex attr = qp_attr(1, NULL);
+	time_t deadline = time(NULL) + TIMEOUT_S;
+	struct ibv_qp_ex *qpx;
+
+	attr.pd = MUST(ibv_alloc_parent_domain(self.context, &parent));
+	qpx = ibv_qp_to_qp_ex(qp_open(attr));
+	for (int i = 1; i < SEND_DEPTH / 2; i++) {
+		ibv_wr_start(qpx);
+		write_number(qpx, 0, i);
+		CHECK_EQ(ibv_wr_complete(qpx), 0);
+	}
+	while (__atomic_load_n((uint32_t *)self.buffer, __ATOMIC_ACQUIRE) != SEND_DEPTH / 2 - 1)
+		CHECK(time(NULL) < deadline);
+
+	CHECK_EQ(ibv_dealloc_pd(attr.pd), EBUSY);
+	CHECK_EQ(ibv_dealloc_td(td), EBUSY);
+	qp_close(&qpx->qp_base);
+	CHECK_EQ(ibv_dealloc_pd(attr.pd), 0);
+	CHECK_EQ(ibv_dealloc_td(td), 0);
+}
+
+static void cq_resize(void)
+{
+	struct ibv_qp *qp = qp_open(qp_attr(100, NULL));
+	struct ibv_cq *cq = qp->recv_cq;
+
+	for (int i = 0; i < 10; i++)
+		CHECK_EQ(try_receive(qp, i, word(i)), 0);
+	send_numbers(qp, 0, 10);
+	CHECK_EQ(ibv_resize_cq(cq, 9), EINVAL);
+	CHECK_EQ(ibv_resize_cq(cq, 10), 0);
+	CHECK_EQ(ibv_resize_cq(cq, 128), 0);
+	CHECK_EQ(ibv_resize_cq(cq, 129), EOPNOTSUPP);
+	CHECK_EQ(cq->cqe, 128);
+	for (int i = 0; i < 10; i++)
+		CHECK_EQ(next_completion(cq).wr_id, i);
+	qp_close(qp);
+}
+
+static void srq_limit(void)
+{
+	struct ibv_qp *qp = qp_open(qp_attr(16, MUST(srq_open(16))));
+	struct pollfd events = { .fd = self.context->async_fd, .events = POLLIN };
+	struct ibv_srq_attr attr = { .srq_limit = 4 };
+	struct ibv_async_event event;
+
+	for (int i = 0; i < 16; i++)
+		CHECK_EQ(try_receive(qp, i, word(i)), 0);
+	CHECK_EQ(ibv_modify_srq(qp->srq, &attr, IBV_SRQ_LIMIT), 0);
+	send_numbers(qp, 0, 12);
+	CHECK_EQ(ibv_query_srq(qp->srq, &attr), 0);
+	CHECK_EQ(attr.srq_limit, 4);
+
+	send_numbers(qp, 12, 1);
+	CHECK_EQ(poll(&events, 1, TIMEOUT_S * 1000), 1);
+	CHECK(!ibv_get_async_event(self.context, &event));
+	CHECK(event.event_type == IBV_EVENT_SRQ_LIMIT_REACHED && event.element.srq == qp->srq);
+	ibv_ack_async_event(&event);
+	qp_close(qp);
+}
+
+/* Ten sends of four bytes, a batch that is taken back, and six receives that are flushed. */
+static void counted_traffic(void)
+{
+	struct ibv_qp *qp = qp_open(qp_attr(16, NULL));
+	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_ERR };
+
+	for (int i = 0; i < 16; i++)
+		CHECK_EQ(try_receive(qp, i, word(i)), 0);
+	ibv_wr_start(ibv_qp_to_qp_ex(qp));
+	for (int i = 0; i < 3; i++)
+		write_number(ibv_qp_to_qp_ex(qp), 0, 0);
+	ibv_wr_abort(ibv_qp_to_qp_ex(qp));
+	send_numbers(qp, 0, 10);
+	CHECK_EQ(ibv_modify_qp(qp, &attr, IBV_QP_STATE), 0);
+	for (int i = 0; i < 16; i++)
+		CHECK_EQ(next_completion(qp->recv_cq).status,
+			 i < 10 ? IBV_WC_SUCCESS : IBV_WC_WR_FLUSH_ERR);
+	qp_close(qp);
+}
+
+static void check_qp_query(struct ibv_qp *qp, const struct ibv_qp_init_attr_ex *created)
+{
+	struct ibv_qp_init_attr init_attr;
+	struct ibv_qp_attr attr;
+
+	CHECK_EQ(ibv_query_qp(qp, &attr, IBV_QP_CAP, &init_attr), 0);
+	CHECK(!memcmp(&attr.cap, &created->cap, sizeof(attr.cap)));
+	CHECK(!memcmp(&init_attr.cap, &created->cap, sizeof(attr.cap)));
+	CHECK_EQ(init_attr.sq_sig_all, created->sq_sig_all);
+}
+
+static void truthful_queries(void)
+{
+	struct ibv_qp_init_attr_ex attr = qp_attr(5000, NULL);
+	struct ibv_device_attr_ex extended;
+	struct ibv_qp *qp;
+
+	CHECK_EQ(ibv_query_device_ex(self.context, NULL, &extended), 0);
+	CHECK_EQ(extended.orig_attr.max_mr_size, 1 << 30);
+	CHECK(!((extended.device_cap_flags_ex | extended.orig_attr.device_cap_flags) &
+		IBV_DEVICE_MEM_MGT_EXTENSIONS));
+	CHECK(!strcmp(extended.orig_attr.fw_ver, "3.0.0"));
+
+	attr.send_ops_flags |= IBV_QP_EX_WITH_SEND_WITH_INV;
+	CHECK_REFUSED(ibv_create_qp_ex(self.context, &attr), EOPNOTSUPP);
+	attr.send_ops_flags = IBV_QP_EX_WITH_SEND;
+	attr.cap = (struct ibv_qp_cap){ limits.max_qp_wr, 5000, limits.max_sge, 3, 200 };
+	qp = MUST(ibv_create_qp_ex(self.context, &attr));
+	CHECK(attr.cap.max_recv_wr >= 5000 && attr.cap.max_inline_data >= 200);
+	check_qp_query(qp, &attr);
+	qp_loop_back(qp);
+	check_qp_query(qp, &attr);
+	qp_close(qp);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct test_case cases[] = {
+		{ "deep_receive_queue", deep_receive_queue },
+		{ "deep_srq", deep_srq },
+		{ "inline_data", inline_data },
+		{ "whole_batches", whole_batches },
+		{ "thread_domain", thread_domain },
+		{ "cq_resize", cq_resize },
+		{ "srq_limit", srq_limit },
+		{ "counted_traffic", counted_traffic },
+		{ "truthful_queries", truthful_queries },
+		{},
+	};
+
+	self = loopback_open(IBV_QPT_RC, BUFFER_SIZE);
+	CHECK_EQ(ibv_query_device(self.context, &limits), 0);
+	run_case(argc, argv, cases);
+	endpoint_close(&self);
+	return 0;
+}

@@ -1,0 +1,111 @@
+"""Debian's unmodified applications, with their default queue sizes and only a transport chosen."""
+
+from contextlib import contextmanager
+
+import pytest
+
+from harness.cluster import tcp_listening
+from harness.paths import CHECKOUT, PROGRAMS
+from harness.stack import OURS, Stack
+from harness.workloads import cost_of
+
+ON_IN_TREE_DRIVER = Stack("in-tree", "ours")
+BOTH_DRIVERS = pytest.mark.parametrize("stack", [OURS, ON_IN_TREE_DRIVER])
+
+FABTESTS_PORT = 47592
+PINGPONG_PORT = 18515
+QPERF_PORT = 19765
+UCX_PORT = 13337
+
+
+@contextmanager
+def moves_by_rdma(cluster, nbytes):
+    """The model counts only what function 1 carries, so TCP adds nothing."""
+    with cost_of(cluster, cluster.client) as client, cost_of(cluster, cluster.server) as server:
+        yield
+    assert client.bytes + server.bytes >= nbytes
+
+
+def ipv4_gid_index(guest):
+    path = guest.run("grep -l :0000:ffff: /sys/class/infiniband/*/ports/1/gids/?")
+    return int(path.rsplit("/", 1)[1])
+
+
+def run_with_address(cluster, command, ready):
+    """Returns the client's output."""
+    return cluster.run_pair(command, f"{command} {cluster.server.adapter.ipv4}", ready)[1]
+
+
+@pytest.mark.parametrize(
+    "stack, transport, test",
+    [
+        *[
+            (OURS, transport, test)
+            for transport in ("rc_verbs", "ud_verbs")
+            for test in ("tag_bw", "ucp_put_bw", "ucp_get")
+        ],
+        (ON_IN_TREE_DRIVER, "rc_verbs", "tag_bw"),
+    ],
+)
+def test_ucx_perftest(cluster, transport, test):
+    # UCX sets up its RC connections over UD.
+    settings = f"UCX_TLS={','.join(sorted({transport, 'ud_verbs'}))} UCX_LOG_LEVEL=info"
+    # Without a terminal it takes itself for part of an MPI job.
+    command = f"{settings} ucx_perftest -t {test} -s 64 -n 2000 -w 10 </dev/tty1"
+    with moves_by_rdma(cluster, 64 * 2000):
+        output = run_with_address(cluster, command, tcp_listening(UCX_PORT))
+    assert f"({transport}/" in output
+    assert "Final:" in output
+
+
+@BOTH_DRIVERS
+@pytest.mark.parametrize("provider, endpoint", [("verbs", "msg"), ("verbs;ofi_rxm", "rdm")])
+def test_fi_pingpong(cluster, provider, endpoint):
+    command = f"fi_pingpong -p '{provider}' -e {endpoint} -c -I 20"
+    with moves_by_rdma(cluster, 2 * 20 * 65536):
+        run_with_address(cluster, command, tcp_listening(FABTESTS_PORT))
+
+
+def test_open_mpi(cluster):
+    hosts = ",".join(guest.name for guest in cluster.guests)
+    names = "".join(f"{guest.adapter.ipv4} {guest.name}\n" for guest in cluster.guests)
+    for guest in cluster.guests:
+        guest.run(f"hostname {guest.name}; printf '{names}' >>/etc/hosts; rm -f /tmp/mpi-command")
+    command = (
+        f"mpirun --allow-run-as-root --host {hosts} -np 2"
+        f" --prtemca plm_ssh_agent {CHECKOUT}/tests/guest/applications/mpi-agent"
+        " --mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any"
+        f" -x UCX_TLS=rc_verbs,ud_verbs,self {PROGRAMS}/mpi_collectives"
+    )
+    with moves_by_rdma(cluster, 4 * 65536 * 4):
+        job = cluster.server.start(command)
+        cluster.server.wait_until(f"[ -e /tmp/mpi-command ] || ! kill -0 {job.pid}", 60)
+        assert not job.poll()
+        cluster.client.start(cluster.server.run("cat /tmp/mpi-command"))
+        output = job.wait()
+    assert "rank 0 is right" in output and "rank 1 is right" in output
+
+
+def test_qperf(cluster):
+    tests = "rc_bw rc_lat rc_rdma_read_bw rc_rdma_write_bw rc_rdma_write_poll_lat".split()
+    # qperf cannot name a GID, so on RoCE it needs the connection manager.
+    client = f"qperf {cluster.server.adapter.ipv4} -cm1 -t 1 {' '.join(tests)} quit"
+    with moves_by_rdma(cluster, 3 * 65536):
+        output = cluster.run_pair("qperf", client, tcp_listening(QPERF_PORT))[1]
+    assert output.count("bw  =") + output.count("latency  =") == len(tests)
+
+
+@BOTH_DRIVERS
+@pytest.mark.parametrize(
+    "program, size",
+    [("ibv_rc_pingpong -N", 4096), ("ibv_srq_pingpong -r 4096", 4096), ("ibv_ud_pingpong", 1024)],
+)
+def test_pingpong(cluster, program, size):
+    # More messages than the device's ring holds, so that a backlog has to refill it.
+    server, client = [f"{program} -c -n 1200 -g {ipv4_gid_index(each)}" for each in cluster.guests]
+    with moves_by_rdma(cluster, 2 * 1200 * size):
+        outputs = cluster.run_pair(
+            server, f"{client} {cluster.server.adapter.ipv4}", tcp_listening(PINGPONG_PORT)
+        )
+    assert "1200 iters" in outputs[1]
+    assert "invalid data" not in "".join(outputs)

@@ -1,0 +1,160 @@
+"""What the provider adds, on our driver and on the in-tree one. See docs/provider.md."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from harness.cluster import RDMA_CM_LISTENING
+from harness.paths import BUILD
+from harness.stack import OURS, Stack
+from harness.workloads import cost_of, program
+
+ON_IN_TREE_DRIVER = Stack("in-tree", "ours")
+BOTH_DRIVERS = [OURS, ON_IN_TREE_DRIVER]
+
+# The answers to the datasheet's unknowns that are hardest on a provider.
+AWKWARD = Stack(
+    device={
+        "completions": "held",
+        "late_slots": 1,
+        "no_header_type": 1,
+        "pedantic": 1,
+        "physical_ids": 1,
+        "reuse_handles": 1,
+    }
+)
+
+
+@pytest.mark.parametrize("stack", [*BOTH_DRIVERS, AWKWARD])
+@pytest.mark.parametrize(
+    "feature",
+    [
+        "deep_receive_queue",
+        "deep_srq",
+        "inline_data",
+        "whole_batches",
+        "thread_domain",
+        "cq_resize",
+        "srq_limit",
+        "truthful_queries",
+    ],
+)
+def test_queues(cluster, feature):
+    cluster.client.run(f"queue_features {feature}")
+
+
+@pytest.mark.parametrize("stack", BOTH_DRIVERS)
+@pytest.mark.parametrize("feature", ["relaxed_ordering", "huge_pages", "reregistration", "fork"])
+def test_memory(cluster, feature):
+    cluster.client.run(f"echo 4 >/proc/sys/vm/nr_hugepages; memory_features {feature}")
+
+
+@pytest.mark.parametrize("stack, suffix", [(OURS, ""), (ON_IN_TREE_DRIVER, "_refused")])
+@pytest.mark.parametrize("feature", ["iova", "dmabuf"])
+def test_memory_that_needs_our_driver(cluster, feature, suffix):
+    cluster.client.run(f"memory_features {feature}{suffix}")
+
+
+def test_a_real_time_thread_does_not_starve_its_own_sends(cluster):
+    cluster.client.run("chrt --fifo 1 queue_features thread_domain")
+
+
+def test_fork_with_libibverbs_guarding_pages(cluster):
+    cluster.client.run("RDMAV_FORK_SAFE=1 memory_features fork")
+
+
+@pytest.mark.parametrize("stack", [*BOTH_DRIVERS, AWKWARD])
+def test_datagrams_reach_any_unicast_gid(cluster):
+    for output in program(cluster, "datagram_echo"):
+        assert output.split() == ["ipv4", "link-local", "global"]
+
+
+@pytest.mark.parametrize("stack", BOTH_DRIVERS)
+def test_an_address_handle_costs_no_exit(cluster):
+    with cost_of(cluster, cluster.client) as without:
+        cluster.client.run("routed_send ud 0 0 64 0")
+    with cost_of(cluster, cluster.client) as with_handles:
+        cluster.client.run("routed_send ud 0 0 64 20")
+    assert with_handles.exits == without.exits
+
+
+@pytest.mark.parametrize("stack", BOTH_DRIVERS)
+@pytest.mark.parametrize("qp_type, fields", [("rc", (106, 0xABCDE, 9)), ("ud", (211, 0x54321, 7))])
+def test_the_route_reaches_the_device(cluster, qp_type, fields):
+    # For a connected QP, the RDMA core replaces the hop limit with the IP route's.
+    cluster.client.run(
+        f"""
+        ttl=/proc/sys/net/ipv4/ip_default_ttl
+        trap "echo $(cat $ttl) >$ttl" EXIT
+        echo 9 >$ttl
+        routed_send {qp_type} {" ".join(map(str, fields))} 0
+        """
+    )
+    route = cluster.status(cluster.client)["last_route"]
+    assert (route["traffic_class"], route["flow_label"], route["hop_limit"]) == fields
+
+
+@pytest.mark.parametrize("stack", BOTH_DRIVERS)
+def test_type_of_service_reaches_the_device(cluster):
+    client = f"ucmatose -t 104 -s {cluster.server.adapter.ipv4}"
+    cluster.run_pair("ucmatose", client, RDMA_CM_LISTENING)
+    for guest in cluster.guests:
+        assert cluster.status(guest)["last_route"]["traffic_class"] == 104
+
+
+def read_counters(guest):
+    # The RDMA core would serve a reading for another 10 ms.
+    command = "sleep 0.02; rdma -j statistic show link $(ls /sys/class/infiniband)/1"
+    counters = json.loads(guest.run(command))[0]
+    return Counter({name: value for name, value in counters.items() if isinstance(value, int)})
+
+
+def test_traffic_is_counted(cluster):
+    before = read_counters(cluster.client)
+    with cost_of(cluster, cluster.client) as cost:
+        cluster.client.run("queue_features counted_traffic")
+    assert read_counters(cluster.client) - before == {
+        "tx_messages": 10,
+        "tx_bytes": 40,
+        "rx_messages": 10,
+        "rx_bytes": 40,
+        "flush_errors": 6,
+        "doorbells": cost.exits["total"] - cost.exits["register"],
+        "commands": cost.commands.total(),
+    }
+
+
+@pytest.mark.topology(cpus=2)
+@pytest.mark.parametrize("stack", [OURS, AWKWARD])
+def test_eight_threads(cluster):
+    assert cluster.client.run("eight_threads") == "15360 completions\n"
+
+
+def test_another_release_of_libibverbs_gets_the_stock_provider(cluster):
+    assert str(BUILD) in cluster.client.run("which_provider")
+    output = cluster.client.run(
+        """
+        mkdir -p other-release
+        cp /usr/lib/*/libibverbs.so.1 other-release/libibverbs.so.1.14.1.0
+        ln -sf libibverbs.so.1.14.1.0 other-release/libibverbs.so.1
+        LD_LIBRARY_PATH=other-release which_provider
+        """
+    )
+    assert "rebuild it" in output
+    assert "libvmw_pvrdma" in output
+
+
+def test_the_backstop_survives_dlclose(cluster):
+    cluster.client.run("backstop_survives library_closing")
+
+
+def test_the_backstop_survives_device_removal(cluster):
+    guest = cluster.client
+    process = guest.start("backstop_survives device_removal")
+    guest.wait_until("[ -e ready-for-removal ]")
+    cluster.mark_disturbed()
+    function = guest.adapter.pci_address(1)
+    guest.run(f"echo {function} >/sys/bus/pci/devices/{function}/driver/unbind")
+    guest.run("rm ready-for-removal")
+    process.wait()
