@@ -9,6 +9,7 @@ from harness.guest import COMMAND_TIMEOUT, CommandFailed, Guest, Process
 from harness.machine import Machine
 from harness.model import Model
 from harness.stack import UNLOAD, Stack, link_up_command
+from harness.taps import bridged_taps
 from harness.topology import GUESTS, Topology
 from harness.wait import wait_for
 
@@ -38,6 +39,8 @@ class Cluster:
     def _boot(self) -> None:
         self.model = Model(self.directory, self.topology)
         self._resources.callback(self.model.close)
+        if self.topology.taps:
+            self._resources.enter_context(bridged_taps(self.topology.all_adapters()))
         machines = []
         for number in range(GUESTS):
             machines.append(self._start_machine(number))

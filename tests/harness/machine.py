@@ -10,7 +10,7 @@ from typing import Any
 from qemu.qmp.legacy import QEMUMonitorProtocol
 
 from harness.kernel import Kernel
-from harness.topology import Adapter, Topology
+from harness.topology import PLAIN_NIC_SLOT, Adapter, Topology
 from harness.wait import end_process, wait_for
 
 BOOT_TIMEOUT = 120
@@ -28,26 +28,51 @@ def accelerator() -> list[str]:
     return ["-accel", "tcg", "-cpu", "Nehalem"]
 
 
-def adapter_arguments(adapter: Adapter, directory: Path) -> list[str]:
-    link = f"link{adapter.index}"
+def link_option(adapter: Adapter, topology: Topology, directory: Path) -> str:
+    if topology.taps:
+        return f"tap,id={adapter.link},ifname={adapter.tap},script=no,downscript=no,vnet_hdr=on"
+    return (
+        f"dgram,id={adapter.link},"
+        f"local.type=unix,local.path={directory / adapter.ethernet_socket},"
+        f"remote.type=unix,remote.path={directory / adapter.peer.ethernet_socket}"
+    )
+
+
+def functions_of(adapter: Adapter, directory: Path) -> list[dict[str, Any]]:
+    bus, slot = ("spare", 0) if adapter.hot_added else ("pcie.0", adapter.slot)
+    ethernet_function = {
+        "driver": "vmxnet3",
+        "bus": bus,
+        "addr": f"{slot:x}.0",
+        "netdev": adapter.link,
+        "mac": adapter.mac,
+        "multifunction": True,
+        "romfile": "",
+    }
     rdma_function = {
         "driver": "vfio-user-pci",
-        "addr": f"{adapter.slot:x}.1",
+        "bus": bus,
+        "addr": f"{slot:x}.1",
         "socket": {"type": "unix", "path": str(directory / adapter.rdma_socket)},
         "rombar": 0,
         # The device's registers act before the write returns.
         "x-no-posted-writes": True,
     }
-    return [
-        "-netdev",
-        f"dgram,id={link},local.type=unix,local.path={directory / adapter.ethernet_socket},"
-        f"remote.type=unix,remote.path={directory / adapter.peer.ethernet_socket}",
-        "-device",
-        f"vmxnet3,netdev={link},mac={adapter.mac},addr={adapter.slot:x}.0,multifunction=on,"
-        "romfile=",
-        "-device",
-        json.dumps(rdma_function),
-    ]
+    return [ethernet_function, rdma_function]
+
+
+def network_arguments(number: int, topology: Topology, directory: Path) -> list[str]:
+    words = []
+    for adapter in topology.adapters_of(number):
+        words += ["-netdev", link_option(adapter, topology, directory)]
+        for function in functions_of(adapter, directory):
+            words += ["-device", json.dumps(function)]
+    for spare in topology.spares_of(number):
+        words += ["-netdev", link_option(spare, topology, directory)]
+        words += ["-device", f"pcie-root-port,id=spare,addr={spare.slot:x},mem-reserve=16M"]
+    if topology.plain_nic:
+        words += ["-device", f"vmxnet3,addr={PLAIN_NIC_SLOT:x},romfile="]
+    return words
 
 
 class Machine:
@@ -55,11 +80,12 @@ class Machine:
         self.kernel = Kernel.find(topology.kernel)
         self.console = directory / f"guest{number}.console"
         self.agent_socket = directory / f"guest{number}.agent"
+        self.qtest_socket = directory / f"guest{number}.qtest"
+        self.trace = directory / f"guest{number}.trace"
+        self._directory = directory
         self._monitor_socket = directory / f"guest{number}.monitor"
         self._monitor: QEMUMonitorProtocol | None = None
-        command = self._command(topology)
-        for adapter in topology.adapters_of(number):
-            command += adapter_arguments(adapter, directory)
+        command = self._command(topology) + network_arguments(number, topology, directory)
         with self.console.open("wb") as console:
             self._process = subprocess.Popen(
                 command, stdin=subprocess.DEVNULL, stdout=console, stderr=subprocess.STDOUT
@@ -83,6 +109,9 @@ class Machine:
             ("-display", "none"),
             ("-serial", "stdio"),
             ("-qmp", f"unix:{self._monitor_socket},server=on,wait=off"),
+            ("-qtest", f"unix:{self.qtest_socket},server=on,wait=off"),
+            ("-qtest-log", "none"),
+            ("-D", str(self.trace)),
             ("-chardev", f"socket,id=agent,path={self.agent_socket},server=on,wait=off"),
             ("-device", "virtio-serial-pci,max_ports=2,addr=3"),
             ("-device", "virtserialport,chardev=agent,name=org.qemu.guest_agent.0"),
@@ -110,6 +139,11 @@ class Machine:
     def qmp(self, command: str, **arguments: Any) -> Any:
         assert self._monitor
         return self._monitor.cmd(command, **arguments)
+
+    def hot_add(self, spare: Adapter) -> None:
+        """The guest hears of a slot when its function 0 arrives, so that one goes last."""
+        for function in reversed(functions_of(spare, self._directory)):
+            self.qmp("device_add", **function)
 
     def close(self) -> None:
         try:

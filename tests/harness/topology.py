@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 GUESTS = 2
+PLAIN_NIC_SLOT = 4
 FIRST_SLOT = 5
 
 
@@ -10,6 +11,7 @@ FIRST_SLOT = 5
 class Adapter:
     guest: int
     index: int
+    hot_added: bool = False  # behind a root port, which takes its slot on the main bus
 
     @property
     def device(self) -> int:
@@ -18,14 +20,15 @@ class Adapter:
 
     @property
     def peer(self) -> "Adapter":
-        return Adapter(1 - self.guest, self.index)
+        return Adapter(1 - self.guest, self.index, self.hot_added)
 
     @property
     def slot(self) -> int:
         return FIRST_SLOT + self.index
 
     def pci_address(self, function: int) -> str:
-        return f"0000:00:{self.slot:02x}.{function}"
+        bus, slot = (1, 0) if self.hot_added else (0, self.slot)
+        return f"0000:{bus:02x}:{slot:02x}.{function}"
 
     @property
     def mac(self) -> str:
@@ -49,6 +52,15 @@ class Adapter:
     def ethernet_socket(self) -> str:
         return f"eth{self.device}.sock"
 
+    @property
+    def link(self) -> str:
+        """QEMU's name for its cable."""
+        return f"link{self.index}"
+
+    @property
+    def tap(self) -> str:
+        return f"tap{self.device}"
+
 
 @dataclass(frozen=True)
 class Topology:
@@ -57,11 +69,18 @@ class Topology:
     memory_mib: int = 1024
     adapters: int = 1
     interrupts: str = "msix3"  # or msix2, msix1, msi, intx
+    taps: bool = False  # QEMU does TSO, LRO and receive checksums only on a tap
+    plain_nic: bool = False  # a vmxnet3 with no RDMA function
+    spare_adapter: bool = False  # one more, for Machine.hot_add()
 
     def adapters_of(self, guest: int) -> list[Adapter]:
         return [Adapter(guest, index) for index in range(self.adapters)]
 
+    def spares_of(self, guest: int) -> list[Adapter]:
+        return [Adapter(guest, self.adapters, hot_added=True)] if self.spare_adapter else []
+
     def all_adapters(self) -> list[Adapter]:
         """In the order of their numbers in the model."""
         adapters = [adapter for guest in range(GUESTS) for adapter in self.adapters_of(guest)]
+        adapters += [adapter for guest in range(GUESTS) for adapter in self.spares_of(guest)]
         return sorted(adapters, key=lambda adapter: adapter.device)
