@@ -13,24 +13,29 @@ static int pvrdma_context_create(struct pvrdma_object *object, u32 *handle)
 }
 
 /*
- * After a reset the program's handles are someone else's, so take its doorbells away.
- * The core answers the next fault with a harmless page. This reaches every context
- * opened through the same file, which is right only when all of them are dead.
+ * For when every program is about to lose its objects: their handles will mean nothing,
+ * or be someone else's. The core answers a program's next fault with a harmless page.
  */
-static void pvrdma_context_detach(struct pvrdma_object *object)
+void pvrdma_contexts_revoke_doorbells(struct pvrdma_adapter *adapter)
 {
-	struct pvrdma_context *context = container_of(object, struct pvrdma_context, object);
-	struct inode *inode = READ_ONCE(context->mapped_inode);
+	struct pvrdma_object *object;
+	unsigned long handle;
 
-	if (inode && !object->adapter->dev.running)
-		unmap_mapping_range(inode->i_mapping, PVRDMA_MMAP_DOORBELLS * PAGE_SIZE, PAGE_SIZE,
-				    true);
+	lockdep_assert_held(&adapter->dev.lock);
+
+	xa_for_each(&adapter->tables[PVRDMA_KIND_CONTEXT].by_handle, handle, object) {
+		struct pvrdma_context *context = container_of(object, typeof(*context), object);
+		struct inode *inode = READ_ONCE(context->mapped_inode);
+
+		if (inode)
+			unmap_mapping_range(inode->i_mapping, PVRDMA_MMAP_DOORBELLS * PAGE_SIZE,
+					    PAGE_SIZE, true);
+	}
 }
 
 static const struct pvrdma_object_type pvrdma_context_type = {
 	.kind = PVRDMA_KIND_CONTEXT,
 	.create = pvrdma_context_create,
-	.detach = pvrdma_context_detach,
 };
 
 /* @context is NULL for the kernel. */

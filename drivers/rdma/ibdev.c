@@ -156,13 +156,6 @@ static void pvrdma_ibdev_init(struct pvrdma_adapter *adapter)
 	compat_driver_sends_port_events(ibdev);
 }
 
-static void pvrdma_ibdev_set_registered(struct pvrdma_adapter *adapter, bool registered)
-{
-	mutex_lock(&adapter->dev.lock);
-	adapter->registered = registered;
-	mutex_unlock(&adapter->dev.lock);
-}
-
 int pvrdma_ibdev_register(struct pvrdma_adapter *adapter)
 {
 	int err;
@@ -180,7 +173,10 @@ int pvrdma_ibdev_register(struct pvrdma_adapter *adapter)
 		return err;
 	}
 
-	pvrdma_ibdev_set_registered(adapter, true);
+	mutex_lock(&adapter->dev.lock);
+	adapter->registered = true;
+	mutex_unlock(&adapter->dev.lock);
+
 	/* For what happened to the port while the core was taking no news. */
 	schedule_work(&adapter->port.work);
 	return 0;
@@ -188,7 +184,12 @@ int pvrdma_ibdev_register(struct pvrdma_adapter *adapter)
 
 void pvrdma_ibdev_unregister(struct pvrdma_adapter *adapter)
 {
-	pvrdma_ibdev_set_registered(adapter, false);
+	/* The core would take the doorbells away too, but only after it has destroyed the queues. */
+	mutex_lock(&adapter->dev.lock);
+	adapter->registered = false;
+	pvrdma_contexts_revoke_doorbells(adapter);
+	mutex_unlock(&adapter->dev.lock);
+
 	pvrdma_port_stop(adapter);
 	ib_unregister_device(&adapter->ibdev);
 }

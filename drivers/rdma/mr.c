@@ -11,43 +11,27 @@
 /* The low byte of a fast-registration key is the client's to choose. */
 #define PVRDMA_KEY_VARIANT_MASK 0xff
 
-static int pvrdma_mr_command(struct pvrdma_mr *mr, struct pvrdma_mr_result *result)
-{
-	if (!mr->pd->object.on_device)
-		return -EIO;
-
-	mr->params.pd_handle = mr->pd->object.handle;
-	return pvrdma_cmd_create_mr(&mr->object.adapter->dev, &mr->params, result);
-}
-
 static int pvrdma_mr_create(struct pvrdma_object *object, u32 *handle)
 {
 	struct pvrdma_mr *mr = container_of(object, struct pvrdma_mr, object);
 	struct pvrdma_mr_result result;
 	int err;
 
-	err = pvrdma_mr_command(mr, &result);
+	if (!mr->pd->object.on_device)
+		return -EIO;
+
+	mr->params.pd_handle = mr->pd->object.handle;
+	err = pvrdma_cmd_create_mr(&object->adapter->dev, &mr->params, &result);
 	if (err)
 		return err;
 
 	*handle = result.handle;
-	mr->ibmr.lkey = result.lkey;
-	mr->ibmr.rkey = result.rkey;
-	return 0;
-}
-
-static int pvrdma_dma_mr_create(struct pvrdma_object *object, u32 *handle)
-{
-	struct pvrdma_mr *mr = container_of(object, struct pvrdma_mr, object);
-	struct pvrdma_mr_result result;
-	int err;
-
-	err = pvrdma_mr_command(mr, &result);
-	if (err)
-		return err;
-
-	*handle = result.handle;
-	WRITE_ONCE(mr->pd->dma_lkey, result.lkey);
+	if (mr->params.flags & PVRDMA_MR_FLAG_DMA) {
+		WRITE_ONCE(mr->pd->dma_lkey, result.lkey);
+	} else {
+		mr->ibmr.lkey = result.lkey;
+		mr->ibmr.rkey = result.rkey;
+	}
 	return 0;
 }
 
@@ -58,7 +42,7 @@ static const struct pvrdma_object_type pvrdma_mr_type = {
 
 static const struct pvrdma_object_type pvrdma_dma_mr_type = {
 	.kind = PVRDMA_KIND_MR,
-	.create = pvrdma_dma_mr_create,
+	.create = pvrdma_mr_create,
 	.restorable = true,
 };
 

@@ -29,6 +29,7 @@ void pvrdma_reset_halted(struct pvrdma_dev *dev)
 	struct pvrdma_adapter *adapter = dev_to_adapter(dev);
 
 	pvrdma_report(adapter, IB_EVENT_DEVICE_FATAL);
+	pvrdma_contexts_revoke_doorbells(adapter);
 	pvrdma_objects_detach(adapter);
 	pvrdma_gids_detach(adapter);
 	pvrdma_port_update(adapter);

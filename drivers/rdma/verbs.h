@@ -47,6 +47,7 @@ int pvrdma_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
 void pvrdma_dealloc_ucontext(struct ib_ucontext *ibcontext);
 void pvrdma_disassociate_ucontext(struct ib_ucontext *ibcontext);
 int pvrdma_mmap(struct ib_ucontext *ibcontext, struct vm_area_struct *vma);
+void pvrdma_contexts_revoke_doorbells(struct pvrdma_adapter *adapter);
 int pvrdma_context_handle(const struct pvrdma_context *context, u32 *handle);
 
 /* pd.c */
