@@ -1,0 +1,128 @@
+"""Debian's storage servers and clients, over RDMA, on memory-backed disks."""
+
+from abc import ABC, abstractmethod
+
+from harness.cluster import Cluster
+from harness.workloads import cost_of
+
+MIB = 1 << 20
+DISK_MIB = 32
+NFS_PORT = 20049
+NVME_PORT = 4420
+
+
+class Storage(ABC):
+    """Served by the first guest and used by the second, where "path" is a file or a disk."""
+
+    path: str
+
+    def __init__(self, cluster: Cluster) -> None:
+        self.server = cluster.server
+        self.client = cluster.client
+        self.address = cluster.server.adapter.ipv4
+
+    @abstractmethod
+    def connect(self) -> None: ...
+
+    @abstractmethod
+    def disconnect(self) -> None: ...
+
+
+class Nfs(Storage):
+    path = "/mnt/data"
+
+    def connect(self) -> None:
+        self.server.run(f"""
+            modprobe -a nfsd rpcrdma
+            mkdir -p /tmp/export /run/rpcbind /proc/fs/nfsd
+            mount -t nfsd nfsd /proc/fs/nfsd
+            exportfs -o rw,no_root_squash,insecure,fsid=1 192.0.2.0/24:/tmp/export
+            (setsid rpcbind; setsid rpc.mountd --port 20048) >/dev/null 2>&1
+            rpc.nfsd --no-nfs-version 4 --rdma={NFS_PORT} 2""")
+        self.server.allow_warnings("NFSD: Using")
+        self.client.run(f"""
+            modprobe -a nfsv3 rpcrdma
+            mount -t nfs -o vers=3,nolock,timeo=50,proto=rdma,port={NFS_PORT},mountport=20048 \\
+                {self.address}:/tmp/export /mnt""")
+
+    def disconnect(self) -> None:
+        self.client.run("umount /mnt")
+        self.server.run("""
+            rpc.nfsd 0; exportfs -ua; kill $(busybox pidof rpc.mountd rpcbind)
+            umount -l /proc/fs/nfsd; rm -r /tmp/export""")
+
+
+class Nvme(Storage):
+    path = "/dev/nvme0n1"
+    use_srq = "N"
+
+    def connect(self) -> None:
+        self.server.run(f"""
+            ! grep -q ^nvmet_rdma /proc/modules || rmmod nvmet_rdma
+            modprobe nvmet-rdma use_srq={self.use_srq}
+            grep {self.use_srq} /sys/module/nvmet_rdma/parameters/use_srq
+            mount -t configfs configfs /sys/kernel/config
+            truncate -s {DISK_MIB}M /tmp/disk
+            cd /sys/kernel/config/nvmet
+            mkdir subsystems/test subsystems/test/namespaces/1 ports/1
+            echo 1 >subsystems/test/attr_allow_any_host
+            cd subsystems/test/namespaces/1
+            printf /tmp/disk >device_path; echo 1 >buffered_io; echo 1 >enable
+            cd /sys/kernel/config/nvmet/ports/1
+            echo rdma >addr_trtype; echo ipv4 >addr_adrfam
+            echo {self.address} >addr_traddr; echo {NVME_PORT} >addr_trsvcid
+            ln -s /sys/kernel/config/nvmet/subsystems/test subsystems""")
+        self.client.run(f"""
+            modprobe nvme-rdma
+            nvme connect -t rdma -a {self.address} -s {NVME_PORT} -n test --reconnect-delay 1""")
+        self.client.wait_until(f"[ -b {self.path} ]")
+
+    def disconnect(self) -> None:
+        self.client.run("nvme disconnect -n test")
+        self.server.run("""
+            cd /sys/kernel/config/nvmet
+            rm ports/1/subsystems/test
+            rmdir ports/1 subsystems/test/namespaces/1 subsystems/test
+            cd /; umount /sys/kernel/config; rm /tmp/disk""")
+
+
+class NvmeWithSrq(Nvme):
+    use_srq = "Y"
+
+
+class SmbDirect(Storage):
+    path = "/mnt/data"
+
+    def connect(self) -> None:
+        self.server.run("""
+            mkdir -p -m 777 /tmp/share
+            printf '[global]\\nmap to guest = bad user\\n' >/etc/ksmbd/ksmbd.conf
+            printf '[share]\\npath = /tmp/share\\n' >>/etc/ksmbd/ksmbd.conf
+            printf 'read only = no\\nguest ok = yes\\n' >>/etc/ksmbd/ksmbd.conf
+            setsid ksmbd.mountd >/dev/null 2>&1""")
+        self.server.wait_until("rdma resource show cm_id | grep LISTEN")
+        self.client.run(
+            f"busybox mount -t cifs -o rdma,vers=3.1.1,sec=none,username=,ip={self.address} "
+            f"//{self.address}/share /mnt"
+        )
+
+    def disconnect(self) -> None:
+        self.client.run("umount /mnt")
+        self.server.run("ksmbd.control --shutdown; rm -r /tmp/share")
+
+
+def fio_command(storage: Storage, mib: int, options: str = "") -> str:
+    """Writes blocks of many sizes in random order, then reads each back and checks it."""
+    return (
+        f"fio --name=verify --filename={storage.path} --size={mib}M --rw=randwrite "
+        "--bsrange=4k-256k --direct=1 --ioengine=libaio --iodepth=8 --verify=crc32c "
+        f"--verify_fatal=1 --verify_state_save=0 --fallocate=none {options}"
+    )
+
+
+def check_fio(cluster: Cluster, storage: Storage) -> None:
+    storage.connect()
+    with cost_of(cluster, cluster.server) as cost:
+        assert "err= 0" in cluster.client.run(fio_command(storage, 8))
+    storage.disconnect()
+    assert cost.bytes >= 2 * 7 * MIB, "the data went some other way than by RDMA"
