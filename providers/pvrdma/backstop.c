@@ -115,7 +115,6 @@ static void *pvrdma_backstop_run(void *arg)
 	struct pvrdma_backstop *backstop = arg;
 
 	pthread_setname_np(pthread_self(), "pvrdma-backstop");
-	pvrdma_thread_make_prompt();
 	pthread_mutex_lock(&backstop->mutex);
 	for (;;) {
 		uint64_t next_ns = pvrdma_backstop_look(backstop);

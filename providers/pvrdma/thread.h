@@ -7,7 +7,6 @@
 #include <stdbool.h>
 
 int pvrdma_thread_create(pthread_t *thread, void *(*run)(void *arg), void *arg);
-void pvrdma_thread_make_prompt(void);
 bool pvrdma_thread_is_realtime(void);
 
 #endif
