@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+# Builds pvrdma-doctor.
+
+DOCTOR_DIR := tools/doctor
+DOCTOR_SOURCES := $(wildcard $(DOCTOR_DIR)/*.c $(DOCTOR_DIR)/selftest/*.c)
+DOCTOR_HEADERS := $(wildcard $(DOCTOR_DIR)/*.h $(DOCTOR_DIR)/selftest/*.h)
+DOCTOR_OBJECTS := $(DOCTOR_SOURCES:$(DOCTOR_DIR)/%.c=build/doctor/%.o)
+DOCTOR_LIBRARIES := libibverbs libnl-3.0 json-c
+
+DOCTOR_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -I$(DOCTOR_DIR) \
+	$(patsubst -I%,-isystem %,$(shell pkgconf --cflags $(DOCTOR_LIBRARIES)))
+DOCTOR_WARNINGS := -Wall -Wextra -Werror -Wmissing-prototypes -Wshadow
+
+.PHONY: doctor doctor-sparse
+
+doctor: build/pvrdma-doctor
+
+build/doctor/%.o: $(DOCTOR_DIR)/%.c $(DOCTOR_HEADERS) dkms.conf
+	@mkdir -p $(@D)
+	@$(CC) $(DOCTOR_CPPFLAGS) $(DOCTOR_WARNINGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+build/pvrdma-doctor: $(DOCTOR_OBJECTS)
+	@echo "linking $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(shell pkgconf --libs $(DOCTOR_LIBRARIES)) -ldl
+
+doctor-sparse:
+	@for source in $(DOCTOR_SOURCES); do \
+		sparse -Wsparse-error $(DOCTOR_CPPFLAGS) $$source || exit; \
+	done

@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* What the doctor learns about a machine. NULL, or -1, stands for "none" or "unknown". */
+#ifndef DOCTOR_FACTS_H
+#define DOCTOR_FACTS_H
+
+#include <infiniband/verbs.h>
+#include <sys/resource.h>
+
+#include "util.h"
+
+#define PORT_NUMBER 1
+#define RDMA_DRIVER "vmw_pvrdma"
+#define OUR_ETHERNET_DRIVER "vmw_pvrdma_eth"
+#define STOCK_DRIVER_FILE "/etc/libibverbs.d/vmw_pvrdma.driver"
+
+enum module_kind {
+	MODULE_NOT_LOADED,
+	MODULE_OURS,
+	MODULE_IN_TREE,
+};
+
+enum provider_state {
+	PROVIDER_NONE,
+	PROVIDER_OURS,
+	/* The stock one serves, because ours is: */
+	PROVIDER_MISSING,
+	PROVIDER_OTHER_RELEASE,
+	PROVIDER_UNLISTED,
+	PROVIDER_OUTRANKED,
+};
+
+struct provider {
+	enum provider_state state;
+	const char *path;
+	const char *rival; /* the file or variable that puts the stock one first */
+};
+
+struct function {
+	const char *address;
+	const char *driver;
+};
+
+struct netdev {
+	const char *name;
+	const char *mac;
+	int mtu;
+	bool up;
+	bool carrier;
+};
+
+/* From the worst to the best. */
+enum gid_kind {
+	GID_NONE,
+	GID_LINK_LOCAL,
+	GID_IPV6,
+	GID_IPV4,
+};
+
+struct gid {
+	enum gid_kind kind;
+	int index;
+	int roce_version;
+	const char *address;
+};
+
+/* A process, or with a pid of 0 a kernel module. */
+struct holder {
+	uint32_t pid;
+	const char *name;
+	int64_t pinned_bytes;
+	unsigned int qps, cqs, srqs, mrs;
+};
+
+struct counter {
+	const char *name;
+	uint64_t value;
+};
+
+struct adapter {
+	struct function ethernet, rdma;
+	struct netdev netdev;
+
+	const char *device;
+	int version;
+	int64_t dma_bytes;
+
+	LIST_OF(struct counter) counters;
+
+	/* The rest is valid only if libibverbs could open the device. */
+	bool opened;
+	int open_error; /* 0 if no provider took it */
+	struct provider provider;
+	struct ibv_device_attr limits;
+	struct ibv_port_attr port;
+	struct gid gid;
+
+	LIST_OF(struct holder) holders;
+};
+
+struct machine {
+	const char *kernel;
+	bool has_headers;
+	bool secure_boot;
+	const char *replaced_core;
+
+	enum module_kind module;
+	const char *module_file; /* what modprobe would load, under the kernel's directory */
+	bool ethernet_declined;
+
+	const char *rdma_core;
+	bool has_rdma_cm;
+	rlim_t memlock;
+	bool memlock_applies;
+
+	unsigned int plain_nics;
+
+	LIST_OF(struct adapter) adapters;
+};
+
+void machine_examine(struct machine *machine);
+const char *module_kind_name(enum module_kind kind);
+
+void adapters_find(struct machine *machine);
+uint64_t adapter_counter(const struct adapter *adapter, const char *name);
+
+struct ibv_context *device_open(const char *name);
+void device_examine(struct adapter *adapter);
+int device_find_gid(const char *name, const union ibv_gid *gid);
+int mtu_bytes(enum ibv_mtu mtu);
+
+void provider_examine(struct provider *provider, const struct ibv_context *context);
+const char *provider_name(const struct provider *provider);
+const char *rdma_core_release(void);
+
+void holders_find(struct adapter *adapter, int device_index);
+
+#endif

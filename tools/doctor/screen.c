@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The answer for a person. */
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "output.h"
+
+#define LABEL_WIDTH 15
+#define TEXT_WIDTH 65
+#define MAX_HOLDER_ROWS 6
+
+/* Long text wraps at spaces, and stays clear of the labels. */
+static void PRINTF(2, 3) row(const char *label, const char *format, ...)
+{
+	char buffer[1024], *rest = buffer;
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(buffer, sizeof(buffer), format, arguments);
+	va_end(arguments);
+
+	for (; strlen(rest) > TEXT_WIDTH; label = "") {
+		char *space = memrchr(rest, ' ', TEXT_WIDTH + 1) ?: strchr(rest, ' ');
+
+		if (!space)
+			break;
+		printf("%-*s%.*s\n", LABEL_WIDTH, label, (int)(space - rest), rest);
+		rest = space + 1;
+	}
+	printf("%-*s%s\n", LABEL_WIDTH, label, rest);
+}
+
+static void print_functions(const struct adapter *adapter)
+{
+	const struct netdev *netdev = &adapter->netdev;
+
+	row("Ethernet", "%s, %s%s", adapter->ethernet.address,
+	    adapter->ethernet.driver ?: "no driver",
+	    netdev->name ? text(": %s, %s", netdev->name, netdev->mac) : "");
+	row("RDMA", "%s, %s%s", adapter->rdma.address, adapter->rdma.driver ?: "no driver",
+	    adapter->device ? text(": %s", adapter->device) : "");
+}
+
+static void print_port(const struct adapter *adapter)
+{
+	const struct gid *gid = &adapter->gid;
+
+	row("Provider", "%s: %s", provider_name(&adapter->provider),
+	    adapter->provider.path ?: "unknown");
+	row("Device", "version %s, firmware %s%s",
+	    adapter->version < 0 ? "not shown by this driver" : text("%d", adapter->version),
+	    adapter->limits.fw_ver, gid->kind ? text(", RoCE v%d", gid->roce_version) : "");
+	row("Port", "%s, RDMA MTU %d%s", adapter->port.state == IBV_PORT_ACTIVE ? "active" : "down",
+	    mtu_bytes(adapter->port.active_mtu),
+	    adapter->netdev.name ? text(", Ethernet MTU %d", adapter->netdev.mtu) : "");
+	row("GID to use", "%s",
+	    gid->kind ? text("index %d (%s)", gid->index, gid->address) : "none");
+}
+
+static uint64_t count_errors(const struct adapter *adapter)
+{
+	static const char *const kinds[] = { "retry_errors", "rnr_errors", "remote_errors",
+					     "local_errors" };
+	uint64_t errors = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		errors += adapter_counter(adapter, kinds[i]);
+	return errors;
+}
+
+static void print_traffic(const struct adapter *adapter)
+{
+	if (!adapter->counters.count) {
+		row("Traffic", "not counted by this driver");
+		return;
+	}
+	row("Traffic", "sent %" PRIu64 " (%s), received %" PRIu64 " (%s), errors %" PRIu64,
+	    adapter_counter(adapter, "tx_messages"),
+	    size_text(adapter_counter(adapter, "tx_bytes")),
+	    adapter_counter(adapter, "rx_messages"),
+	    size_text(adapter_counter(adapter, "rx_bytes")), count_errors(adapter));
+	if (adapter->provider.state != PROVIDER_OURS)
+		row("", "(programs on the stock provider are not counted)");
+}
+
+static void print_holders(const struct adapter *adapter)
+{
+	size_t count = adapter->holders.count;
+	uint64_t pinned = 0;
+
+	for (size_t i = 0; i < count; i++)
+		pinned += MAX(adapter->holders.at[i].pinned_bytes, 0);
+	row("Memory", "%s%s pinned by programs",
+	    adapter->dma_bytes < 0 ? "" : text("%s in the driver, ", size_text(adapter->dma_bytes)),
+	    size_text(pinned));
+
+	for (size_t i = 0; i < MIN(count, MAX_HOLDER_ROWS); i++) {
+		const struct holder *holder = &adapter->holders.at[i];
+
+		row(i ? "" : "Held by", "%s (%s): %u QP, %u CQ, %u SRQ, %u MR%s", holder->name,
+		    holder->pid ? text("%u", holder->pid) : "kernel", holder->qps, holder->cqs,
+		    holder->srqs, holder->mrs,
+		    holder->pinned_bytes < 0 ? "" : text(", %s", size_text(holder->pinned_bytes)));
+	}
+	if (count > MAX_HOLDER_ROWS)
+		row("", "and %zu more, which --json lists", count - MAX_HOLDER_ROWS);
+}
+
+static void print_machine(const struct machine *machine)
+{
+	row("System", "Linux %s, rdma-core %s", machine->kernel, machine->rdma_core);
+	row("Module", "%s (on disk: %s)", module_kind_name(machine->module),
+	    machine->module_file ?: "none");
+	if (machine->memlock == RLIM_INFINITY)
+		row("Locked memory", "unlimited");
+	else
+		row("Locked memory", "%s%s", size_text(machine->memlock),
+		    machine->memlock_applies ? "" : ", which does not bind root");
+}
+
+void screen_print(const struct machine *machine, const struct diagnosis *diagnosis)
+{
+	print_machine(machine);
+	for (size_t i = 0; i < machine->adapters.count; i++) {
+		const struct adapter *adapter = &machine->adapters.at[i];
+
+		putchar('\n');
+		print_functions(adapter);
+		if (adapter->opened) {
+			print_port(adapter);
+			print_traffic(adapter);
+			print_holders(adapter);
+		}
+	}
+
+	putchar('\n');
+	for (size_t i = 0; i < diagnosis->findings.count; i++) {
+		const struct finding *finding = &diagnosis->findings.at[i];
+
+		row(finding->severity == PROBLEM ? "PROBLEM" : "Advice", "%s", finding->what);
+		row("  Fix", "%s", finding->fix);
+	}
+	puts(diagnosis->status == EXIT_READY ? "RDMA is ready." : "RDMA is not ready.");
+}
+
+void screen_print_commands(const struct machine *machine)
+{
+	for (size_t i = 0; i < machine->adapters.count; i++) {
+		const struct adapter *adapter = &machine->adapters.at[i];
+		const struct gid *gid = &adapter->gid;
+		const char *family = gid->kind == GID_IPV6 ? " --ipv6-addr" : "";
+
+		if (!adapter_is_ready(adapter) || gid->kind == GID_LINK_LOCAL)
+			continue;
+		row("Try here", "ib_write_bw -d %s -x %d%s", adapter->device, gid->index, family);
+		row("and on a peer", "ib_write_bw -d %s -x %d%s %s", adapter->device, gid->index,
+		    family, gid->address);
+		row("", "(there, with its own device and GID index)");
+	}
+}
+
+void screen_print_results(const struct results *results)
+{
+	size_t failures = results_count_failures(results);
+
+	printf("\nSelf-test, %s:\n", results->mode);
+	for (size_t i = 0; i < results->all.count; i++) {
+		const struct result *result = &results->all.at[i];
+
+		printf("  %-22s%s%s%s\n", result->name, outcome_name(result->outcome),
+		       *result->detail ? ": " : "", result->detail);
+	}
+	if (failures)
+		printf("The self-test FAILED: %zu of %zu.\n", failures, results->all.count);
+	else
+		puts("The self-test passed.");
+}
