@@ -2,6 +2,7 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 KERNEL ?= 6.12
+VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 TESTS ?= tests
 
 .DEFAULT_GOAL := help
@@ -9,8 +10,12 @@ TESTS ?= tests
 
 define HELP
 In a guest:
+  make install [RDMA_CORE=dir]   Install the DKMS module, the provider and pvrdma-doctor
+  make uninstall                 Remove them
+  make deb [RDMA_CORE=dir]       Build the same as packages, build/pvrdma-*.deb
   make modules [KDIR=dir]        Build ./vmw_pvrdma.ko
   make provider [RDMA_CORE=dir]  Build build/libpvrdma-rdmav<N>.so
+  make doctor                    Build build/pvrdma-doctor
 
 On any Debian or Ubuntu machine, as root or with sudo:
   make demo                      Boot two guests; run perftest and rping
@@ -32,6 +37,8 @@ modules:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
 -include providers/pvrdma/build.mk
+include tools/doctor/build.mk
+include tools/install/build.mk
 
 # Runs the same target of tests/rig.mk in the rig, with the named package sets.
 in_rig = @tests/harness/rig/enter "$(1) $(if $(filter-out 6.12,$(KERNEL)),kernels)" \

@@ -4,11 +4,11 @@
 SOURCE_DIRS := $(wildcard drivers include providers tests tools)
 C_FILES = $(shell find $(SOURCE_DIRS) -name '*.[ch]' ! -name probed.h)
 KERNEL_C_FILES = $(filter drivers/% include/%,$(C_FILES))
-SCRIPTS = $(shell grep -rlIE '^.!/bin/(ba|busybox )?sh' .ci $(SOURCE_DIRS))
+SCRIPTS = $(shell grep -rlIE '^(.!/bin/(ba|busybox )?sh|. shellcheck shell)' .ci debian $(SOURCE_DIRS))
 
 CHECKPATCH := /usr/lib/rig/scripts/checkpatch.pl --quiet --terse --file
 
-LINTERS := $(addprefix lint/,kernel provider clang-format checkpatch-kernel checkpatch-user \
+LINTERS := $(addprefix lint/,kernel provider doctor clang-format checkpatch-kernel checkpatch-user \
 	shellcheck python layering)
 .PHONY: rig/lint rig/format $(LINTERS)
 
@@ -23,6 +23,8 @@ lint/kernel:
 		CF='-D__CHECK_ENDIAN__ -Wsparse-error')
 
 lint/provider: provider-sparse
+
+lint/doctor: doctor-sparse
 
 lint/clang-format:
 	@clang-format --dry-run --Werror $(C_FILES)
