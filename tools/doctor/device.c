@@ -4,11 +4,20 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "facts.h"
 
 #define MAX_GIDS 256
 #define IPV4_IN_GID 12
+
+/* libibverbs tries several ways to open the node, and keeps only the last one's error. */
+static int open_error(const struct ibv_device *device, int reported)
+{
+	if (access(text("/dev/infiniband/%s", device->dev_name), R_OK | W_OK))
+		return errno;
+	return reported ?: EIO;
+}
 
 /* Sets errno to 0 if no provider lists the device. */
 struct ibv_context *device_open(const char *name)
@@ -20,7 +29,7 @@ struct ibv_context *device_open(const char *name)
 	for (struct ibv_device **device = devices; device && *device; device++) {
 		if (equal(ibv_get_device_name(*device), name)) {
 			context = ibv_open_device(*device);
-			error = errno ?: EIO;
+			error = context ? 0 : open_error(*device, errno);
 		}
 	}
 	if (devices)
