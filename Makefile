@@ -48,7 +48,10 @@ in_rig = @tests/harness/rig/enter "$(1) $(if $(filter-out 6.12,$(KERNEL)),kernel
 demo:
 	$(call in_rig,demo)
 
-test rig-build:
+test:
+	$(call in_rig,demo test install)
+
+rig-build:
 	$(call in_rig,demo test)
 
 lint format:

@@ -1,0 +1,74 @@
+#!/bin/bash
+# Builds a clean Debian guest with a local archive, and fetches the newest rdma-core.
+guest=/usr/lib/rig/guest
+newest=/usr/lib/rig/rdma-core-newest
+mirror=$(awk '$1 == "deb" { print $2; exit }' /etc/apt/sources.list)
+
+# What docs/install.md asks for, what a systemd guest boots with, and the tests' own tools.
+packages=(dkms linux-headers-amd64 gcc libc6-dev make dpkg-dev pkgconf python3 libibverbs-dev
+	libjson-c-dev rdma-core ibverbs-providers ibverbs-utils perftest rdmacm-utils
+	linux-image-amd64 initramfs-tools zstd systemd-sysv udev iproute2 sudo
+	ccache e2fsprogs git iputils-ping qemu-guest-agent)
+
+# Every depmod, initramfs and disk would spend most of its time on these modules.
+unused=(sound fs/{bcachefs,btrfs,ceph,f2fs,gfs2,nls,ocfs2,smb,xfs} net/{netfilter,sched}
+	drivers/{ata,comedi,gpu,hid,hwmon,iio,input,md,media,mmc,mtd,platform,scsi,staging,usb}
+	drivers/infiniband/{hw,ulp} drivers/net/{can,dsa,ethernet,phy,usb,wireless})
+
+build_guest() {
+	local exclusions
+
+	exclusions=$(printf 'path-exclude=/usr/lib/modules/*/kernel/%s/*\n' "${unused[@]}")
+	rm -rf --one-file-system "$guest"
+	env -u INITRD mmdebstrap --variant=apt --include="${packages[*]}" \
+		--aptopt=/etc/apt/apt.conf.d/99mmdebstrap --dpkgopt=force-unsafe-io \
+		--dpkgopt='path-exclude=/usr/share/locale/*' --dpkgopt="$exclusions" \
+		trixie "$guest" "deb $mirror trixie main"
+	chroot "$guest" useradd --create-home user
+}
+
+# Tests have no network. The second kernel is the cloud one, which is the quickest to unpack.
+build_archive() {
+	local download=(apt-get install -y --download-only -o Dir::Cache::archives="$guest/srv/archive"
+		-o Dir::State::status="$guest/var/lib/dpkg/status"
+		-o APT::Get::Upgrade-By-Source-Package=false)
+
+	mkdir -p "$guest/srv/archive/partial"
+	cd "$guest/srv/archive" || exit
+	"${download[@]}" -t trixie-backports linux-{image,headers}-cloud-amd64
+	"${download[@]}" build-essential debhelper dh-dkms
+	rm -r partial lock
+	dpkg-scanpackages . >Packages
+	apt-get source --download-only --tar-only rdma-core
+	apt-cache showsrc --only-source rdma-core | sed 's/^Directory: .*/Directory: ./' >Sources
+	printf '%s [trusted=yes] copy:/srv/archive ./\n' deb deb-src >"$guest/etc/apt/sources.list"
+	chroot "$guest" apt-get update
+}
+
+# Sid gets lists of its own, so that nothing from it can be installed by accident.
+fetch_newest_rdma_core() {
+	local work options
+
+	work=$(mktemp -d)
+	cd "$work" || exit
+	mkdir -p lists/partial
+	printf '%s %s sid main\n' deb "$mirror" deb-src "$mirror" >sid.list
+	options=(-o Dir::Etc::SourceList="$work/sid.list" -o Dir::State::Lists="$work/lists"
+		-o Dir::Cache="$work")
+	apt-get "${options[@]}" update
+	apt-get "${options[@]}" source --download-only --tar-only rdma-core
+	apt-get "${options[@]}" download libibverbs1 libibverbs-dev ibverbs-providers
+
+	rm -rf "$newest"
+	mkdir -p "$newest/source"
+	tar -xf rdma-core_*.orig.tar.?z -C "$newest/source" --strip-components=1
+	for package in *.deb; do
+		dpkg-deb --extract "$package" "$newest"
+	done
+	cd /
+	rm -r "$work"
+}
+
+build_guest
+build_archive
+fetch_newest_rdma_core
