@@ -60,9 +60,9 @@ class Ethernet:
     def rebind(self, driver: str) -> None:
         self.guest.run(self.rebind_command(driver))
 
-    def ping_command(self, options: str = "") -> str:
+    def ping_command(self) -> str:
         """Succeeds at the peer's first reply."""
-        return f"ping -q -c 1 -i 0.1 -w 20 {options} {self.adapter.peer.ipv4}\n"
+        return f"ping -q -c 1 -i 0.1 -w 20 {self.adapter.peer.ipv4}\n"
 
     def set_carrier(self, up: bool) -> None:
         """Pulls or plugs the cable, and waits until the guest has taken note."""

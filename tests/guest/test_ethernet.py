@@ -1,0 +1,194 @@
+"""Traffic over the Ethernet function, and its settings."""
+
+import json
+import re
+from collections import Counter
+
+import pytest
+
+from harness.ethernet import STOCK_DRIVER, borrowed_ethernet, start_echo_server
+
+pytestmark = pytest.mark.topology(taps=True, cpus=2)
+
+OFFLOADS = ["sg", "tx", "tso", "rx", "gro", "lro", "rxvlan", "txvlan", "rx-vlan-filter"]
+VLAN = 100
+UNUSED_MAC = "02:00:00:00:00:99"
+
+
+@pytest.fixture
+def pair(cluster):
+    with borrowed_ethernet(cluster) as pair:
+        yield pair
+
+
+def vlan_addresses(ethernet):
+    host = ethernet.adapter.guest + 1
+    return f"192.0.2.{240 + host}", f"2001:db8:{VLAN}::{host}"
+
+
+def add_vlan(ethernet):
+    ipv4, ipv6 = vlan_addresses(ethernet)
+    ethernet.run(f"""ip -batch - <<EOF
+link add link $dev name vlan type vlan id {VLAN}
+address add {ipv4}/28 dev vlan
+address add {ipv6}/64 dev vlan nodad
+link set vlan up
+EOF""")
+
+
+def set_mtu(pair, mtu):
+    for ethernet in pair:
+        ethernet.run(f"ip link set $dev mtu {mtu}; ip link set vlan mtu {mtu}")
+
+
+def prepare_for_exchange(pair):
+    """The server trusts no checksum, so the host finishes ours and the server verifies them."""
+    server, _ = pair
+    server.run("ethtool -K $dev rx off lro off")
+    for ethernet in pair:
+        add_vlan(ethernet)
+    start_echo_server(server.guest)
+
+
+def exchange(pair, mtu):
+    """Full-sized pings, TCP and UDP, over IPv4 and IPv6, on and off the VLAN."""
+    server, client = pair
+    addresses = [server.adapter.ipv4, server.adapter.ipv6, *vlan_addresses(server)]
+    for_ping = [f"-s {mtu - (48 if ':' in each else 28)} {each}" for each in addresses]
+    pings = "".join(f"ping -q -c 1 -w 10 -M do {target}\n" for target in for_ping)
+    client.run(f"{pings}ip_echo both {' '.join(addresses)}")
+
+
+def assert_nothing_was_damaged(pair):
+    for ethernet in pair:
+        counts = ethernet.run("nstat -asz '*CsumErrors' '*InHdrErrors'").splitlines()[1:]
+        assert counts and all(line.split()[1] == "0" for line in counts), counts
+        assert ethernet.run("cat /sys/class/net/$dev/statistics/?x_errors").split() == ["0", "0"]
+
+
+@pytest.mark.parametrize("mtu", [1500, 9000])
+def test_traffic_with_each_offload_on_and_off(pair, mtu):
+    _, client = pair
+    prepare_for_exchange(pair)
+    set_mtu(pair, mtu)
+    counters = Counter(client.counters())
+
+    for off in [OFFLOADS, *([each] for each in OFFLOADS), []]:
+        settings = " ".join(f"{each} {'off' if each in off else 'on'}" for each in OFFLOADS)
+        # ethtool fails when one feature takes another with it.
+        client.run(f"ethtool -K $dev {settings} || true")
+        exchange(pair, mtu)
+        before, counters = counters, Counter(client.counters())
+        used = counters - before
+
+        assert bool(used["device_tx_tso_packets"]) == {"sg", "tx", "tso"}.isdisjoint(off), off
+        assert bool(used["rx_csum_verified"]) == ("rx" not in off), off
+        merged = used["rx_bytes"] / used["rx_packets"] > mtu + 18
+        assert not merged or {"rx", "lro"}.isdisjoint(off), off
+    assert_nothing_was_damaged(pair)
+
+
+def test_traffic_with_a_stock_peer(pair):
+    server, _ = pair
+    server.rebind(STOCK_DRIVER)
+    prepare_for_exchange(pair)
+    exchange(pair, 1500)
+    assert_nothing_was_damaged(pair)
+
+
+def test_traffic_on_the_smallest_rings_and_a_shared_interrupt_line(pair):
+    _, client = pair
+    client.run(f"echo 0 >{client.sysfs}/msi_bus")
+    client.rebind("vmw_pvrdma_eth")
+    client.run(f"echo 1 >{client.sysfs}/msi_bus; ethtool -G $dev tx 1 rx 1 rx-jumbo 1")
+    assert "IO-APIC" in client.run("grep $dev-rxtx-0 /proc/interrupts")
+
+    prepare_for_exchange(pair)
+    exchange(pair, 1500)
+    client.set_carrier(False)
+    client.set_carrier(True)
+    assert_nothing_was_damaged(pair)
+
+
+def test_filters_admit_only_what_is_asked_for(pair):
+    server, client = pair
+    add_vlan(server)
+    group, on_vlan = "01:00:5e:00:00:63", vlan_addresses(client)[0]
+
+    def arrives(mac, device="$dev", address="192.0.2.14"):
+        """Sends 20 frames, and then a ping that tells when they have been dealt with."""
+        before = client.counters()["rx_bytes"]
+        server.run(
+            f"ip neighbour replace {address} lladdr {mac} dev {device}\n"
+            f"bash -c 'for i in {{1..20}}; do printf %1000s >/dev/udp/{address}/9; done'\n"
+            + server.ping_command()
+        )
+        return client.counters()["rx_bytes"] - before >= 20 * 1000
+
+    assert not arrives(UNUSED_MAC) and not arrives(group)
+    assert not arrives(client.adapter.mac, "vlan", on_vlan)
+
+    client.run(f"ip maddress add {group} dev $dev")
+    assert arrives(group)
+    client.run(f"ip maddress delete {group} dev $dev; ip link set $dev allmulticast on")
+    assert arrives(group) and not arrives(UNUSED_MAC)
+    client.run("ip link set $dev allmulticast off promisc on")
+    assert arrives(UNUSED_MAC) and arrives(client.adapter.mac, "vlan", on_vlan)
+    client.run("ip link set $dev promisc off; ethtool -K $dev rx-vlan-filter off")
+    assert not arrives(UNUSED_MAC) and arrives(client.adapter.mac, "vlan", on_vlan)
+
+    client.run('for n in $(seq 10 42); do ip maddress add 01:00:5e:01:00:$n dev $dev; done')
+    assert arrives(group), "more groups than the table holds must admit every group"
+
+
+def test_a_new_mac_address_works_at_once_and_after_a_restart(pair):
+    server, client = pair
+    for change in f"address {UNUSED_MAC}", "mtu 1400":
+        client.run(f"ip link set $dev {change}")
+        server.run(f"ip neighbour flush dev $dev; {server.ping_command()}")
+        assert UNUSED_MAC in server.run(f"ip neighbour show {client.adapter.ipv4}")
+    assert client.adapter.mac in client.run("ethtool -P $dev")
+
+
+def test_ethtool_reports_and_changes_the_settings(pair):
+    _, client = pair
+    assert re.search(f"driver: vmw_pvrdma\n.*{client.address}", client.run("ethtool -i $dev"), re.S)
+    assert re.search("Speed: 1000Mb/s.*Link detected: yes", client.run("ethtool $dev"), re.S)
+
+    def show(option):
+        return json.loads(client.run(f"ethtool --json {option} $dev"))[0]
+
+    client.run("ethtool -G $dev tx 100 rx 4096 rx-jumbo 33")
+    assert [show("-g")[ring] for ring in ("tx", "rx", "rx-jumbo")] == [128, 4096, 64]
+
+    key = bytes(range(40))
+    assert show("-x")["rss-indirection-table"] == [0, 1] * 64
+    client.run(f"ethtool -X $dev weight 0 1; ethtool -X $dev hkey {key.hex(':')}")
+    assert show("-x")["rss-indirection-table"] == [1] * 128
+    assert show("-x")["rss-hash-key"] == list(key)
+    assert "L4 bytes" in client.run("ethtool -n $dev rx-flow-hash tcp4")
+    assert "L4 bytes" not in client.run("ethtool -n $dev rx-flow-hash udp4")
+
+    # The table now needs the second queue.
+    for refused in "-L $dev combined 1", "-X $dev hfunc xor", "-G $dev tx 4097":
+        assert client.guest.attempt(client.script(f"ethtool {refused}")).status, refused
+    client.run("ethtool -X $dev default; ethtool -L $dev combined 1")
+    assert show("-x")["rss-indirection-table"] == [0] * 128
+    assert client.run("ls /sys/class/net/$dev/queues").split() == ["rx-0", "tx-0"]
+    client.run(client.ping_command())
+
+
+def test_both_queues_transmit_and_counters_survive_restarts(pair):
+    server, client = pair
+    start_echo_server(server.guest)
+    for cpu in 0, 1:
+        client.run(f"echo {1 << cpu} >/sys/class/net/$dev/queues/tx-{cpu}/xps_cpus")
+        client.run(f"taskset {1 << cpu} ip_echo udp {server.adapter.ipv4}")
+
+    before = client.counters()
+    for name in "queue0_tx_bytes", "queue1_tx_bytes", "rx_bytes", "device_tx_unicast_bytes":
+        assert before[name] > 50_000, name
+    client.run("ethtool -L $dev combined 1; ip link set $dev down; ip link set $dev up")
+    after = client.counters()
+    assert all(after[name] >= before[name] for name in before), after
+    assert int(client.run("cat /sys/class/net/$dev/statistics/tx_bytes")) >= before["tx_bytes"]
