@@ -3,7 +3,8 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 KERNEL ?= 6.12
 VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
-TESTS ?= tests
+TESTS ?= $(if $(filter debug,$(KERNEL)),$(DEBUG_TESTS),tests)
+DEBUG_TESTS := tests/debug tests/guest/test_faults.py tests/guest/test_lifecycle.py
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
@@ -20,7 +21,7 @@ In a guest:
 On any Debian or Ubuntu machine, as root or with sudo:
   make demo                      Boot two guests; run perftest and rping
   make test [TESTS=args]         Run every test, or those that pytest's args select
-            [KERNEL=series]      Boot 6.1, 6.12 (the default) or newest
+            [KERNEL=series]      Boot 6.1, 6.12 (the default), newest or debug
   make lint                      Check style, types and layering
   make format                    Reformat the C sources
   make rig-build                 Compile what the tests need, and run nothing
@@ -40,8 +41,12 @@ modules:
 include tools/doctor/build.mk
 include tools/install/build.mk
 
+KERNEL_SET_6.1 := kernels
+KERNEL_SET_newest := kernels
+KERNEL_SET_debug := debug
+
 # Runs the same target of tests/rig.mk in the rig, with the named package sets.
-in_rig = @tests/harness/rig/enter "$(1) $(if $(filter-out 6.12,$(KERNEL)),kernels)" \
+in_rig = @tests/harness/rig/enter "$(1) $(KERNEL_SET_$(KERNEL))" \
 	make --no-print-directory -f tests/rig.mk -j$(shell nproc) rig/$@ \
 	KERNEL=$(KERNEL) TESTS='$(subst ','\'',$(TESTS))'
 

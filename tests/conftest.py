@@ -37,7 +37,8 @@ FAILED = pytest.StashKey[bool]()
 
 
 def topology_of(item):
-    fields = {"kernel": item.config.getoption("kernel")}
+    kernel = item.config.getoption("kernel")
+    fields = {"kernel": kernel, "cpus": 2 if kernel == "debug" else 1}
     for marker in reversed(list(item.iter_markers("topology"))):
         fields.update(marker.kwargs)
     return Topology(**fields)

@@ -28,6 +28,14 @@ def accelerator() -> list[str]:
     return ["-accel", "tcg", "-cpu", "Nehalem"]
 
 
+def surviving_suspend(device: str, slot: int) -> list[tuple[str, str]]:
+    """Neither 9p nor the guest agent can resume, so Linux must not reset their devices."""
+    return [
+        ("-device", f"pcie-root-port,id=port{slot},addr={slot:x},chassis={slot},hotplug=off"),
+        ("-device", f"{device},bus=port{slot},x-pcie-pm-no-soft-reset=on"),
+    ]
+
+
 def link_option(adapter: Adapter, topology: Topology, directory: Path) -> str:
     if topology.taps:
         return f"tap,id={adapter.link},ifname={adapter.tap},script=no,downscript=no,vnet_hdr=on"
@@ -97,7 +105,7 @@ class Machine:
             ("-initrd", str(self.kernel.initramfs)),
             ("-append", KERNEL_ARGUMENTS),
             ("-fsdev", "local,id=rig,path=/,security_model=none,readonly=on,multidevs=remap"),
-            ("-device", "virtio-9p-pci,fsdev=rig,mount_tag=rig,addr=2"),
+            *surviving_suspend("virtio-9p-pci,fsdev=rig,mount_tag=rig", slot=0x1D),
         ]
 
     def _command(self, topology: Topology) -> list[str]:
@@ -113,7 +121,7 @@ class Machine:
             ("-qtest-log", "none"),
             ("-D", str(self.trace)),
             ("-chardev", f"socket,id=agent,path={self.agent_socket},server=on,wait=off"),
-            ("-device", "virtio-serial-pci,max_ports=2,addr=3"),
+            *surviving_suspend("virtio-serial-pci,max_ports=2", slot=0x1E),
             ("-device", "virtserialport,chardev=agent,name=org.qemu.guest_agent.0"),
         ]
         words = [word for option in options for word in option]

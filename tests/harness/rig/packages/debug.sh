@@ -1,0 +1,44 @@
+#!/bin/bash
+# Builds a small kernel with KUnit and the run-time checkers, none of which Debian's have.
+options=(
+	# A q35 guest that boots from 9p
+	64BIT SMP NR_CPUS=4 PREEMPT_VOLUNTARY HIGH_RES_TIMERS NO_HZ_IDLE CC_OPTIMIZE_FOR_SIZE
+	KERNEL_GZIP MODULES MODULE_UNLOAD BLK_DEV_INITRD RD_GZIP BINFMT_ELF BINFMT_SCRIPT SYSVIPC
+	ACPI PCI PCI_MSI PCIEPORTBUS SUSPEND PM_DEBUG HYPERVISOR_GUEST PARAVIRT KVM_GUEST
+	TTY SERIAL_8250 SERIAL_8250_CONSOLE VIRTIO_MENU VIRTIO_PCI VIRTIO_CONSOLE DEVTMPFS
+	TMPFS TMPFS_XATTR OVERLAY_FS CONFIGFS_FS INOTIFY_USER NET_9P NET_9P_VIRTIO 9P_FS
+	# Networking and RDMA. The stock Ethernet driver selects the page pool.
+	NET UNIX INET IPV6 PACKET VLAN_8021Q NETDEVICES VMXNET3=m ETHTOOL_NETLINK
+	INFINIBAND INFINIBAND_USER_ACCESS INFINIBAND_ADDR_TRANS
+	# Storage over RDMA
+	BLOCK BLK_DEV BLK_DEV_RAM NVME_RDMA NVME_TARGET NVME_TARGET_RDMA
+	NETWORK_FILESYSTEMS NFS_FS NFS_V3 NFSD SUNRPC_XPRT_RDMA
+	CIFS CIFS_SMB_DIRECT SMB_SERVER SMB_SERVER_SMBDIRECT
+	# Checkers
+	DEBUG_KERNEL DEBUG_FS KUNIT KASAN KASAN_OUTLINE KASAN_VMALLOC UBSAN UBSAN_BOUNDS UBSAN_SHIFT
+	PROVE_LOCKING DEBUG_ATOMIC_SLEEP DEBUG_LIST DMA_API_DEBUG UNWINDER_FRAME_POINTER
+	DEBUG_KMEMLEAK DEBUG_OBJECTS DEBUG_OBJECTS_WORK DEBUG_OBJECTS_TIMERS DEBUG_OBJECTS_FREE
+	FAULT_INJECTION FAILSLAB FAIL_PAGE_ALLOC FAULT_INJECTION_DEBUG_FS
+)
+
+work=$(mktemp -d -p /var/tmp)
+tar -xf /usr/src/linux-source-6.12.tar.xz -C "$work" --strip-components=1
+cd "$work" || exit
+for option in "${options[@]}" 'LOCALVERSION="-debug"'; do
+	[[ $option == *=* ]] || option+==y
+	echo "CONFIG_$option"
+done >wanted
+make -s KCONFIG_ALLCONFIG=wanted allnoconfig
+if grep -vxFf .config wanted; then
+	echo "the kernel's configuration lacks the options above" >&2
+	exit 1
+fi
+
+make -s -j"$(nproc)" bzImage modules
+release=$(make -s kernelrelease)
+rm -rf "/lib/modules/$release" "/usr/src/linux-headers-$release"
+make -s modules_install
+make -s run-command KBUILD_RUN_COMMAND="scripts/package/install-extmod-build /usr/src/linux-headers-$release"
+ln -sfn "/usr/src/linux-headers-$release" "/lib/modules/$release/build"
+cp arch/x86/boot/bzImage "/boot/vmlinuz-$release"
+rm -r "$work"
