@@ -71,7 +71,6 @@ static int pvrdma_cq_alloc(struct pvrdma_cq *cq, struct ib_udata *udata)
 
 static void pvrdma_cq_free(struct pvrdma_cq *cq)
 {
-	cancel_work_sync(&cq->flush_work);
 	pvrdma_buf_free(&to_adapter(cq->ibcq.device)->dev, &cq->buf);
 	ib_umem_release(cq->umem);
 }
@@ -125,6 +124,12 @@ int pvrdma_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	struct pvrdma_cq *cq = to_cq(ibcq);
 
 	pvrdma_object_destroy(&cq->object);
+	cancel_work_sync(&cq->flush_work);
+
+	/* ib_free_cq() has cancelled its work, but a notice since then may have queued it again. */
+	if (ibcq->poll_ctx == IB_POLL_WORKQUEUE || ibcq->poll_ctx == IB_POLL_UNBOUND_WORKQUEUE)
+		cancel_work_sync(&ibcq->work);
+
 	pvrdma_cq_free(cq);
 	return 0;
 }

@@ -68,15 +68,29 @@ void pvrdma_qp_report(struct pvrdma_qp *qp, enum ib_event_type type)
 
 static void pvrdma_qp_event(struct pvrdma_object *object, enum ib_event_type type)
 {
-	pvrdma_qp_report(container_of(object, struct pvrdma_qp, object), type);
+	/* The core never replaces its GSI QP; a reset does. */
+	if (type == IB_EVENT_QP_FATAL && object->type->restorable)
+		pvrdma_reset_request(object->adapter);
+	else
+		pvrdma_qp_report(container_of(object, struct pvrdma_qp, object), type);
+}
+
+/* With no QP it has no news, and the core may still be creating it, or undoing that. */
+static bool pvrdma_user_cq_in_use(const struct pvrdma_cq *cq)
+{
+	return atomic_read(&cq->ibcq.usecnt);
 }
 
 static void pvrdma_cq_event(struct pvrdma_object *object, enum ib_event_type type)
 {
-	struct ib_cq *ibcq = &container_of(object, struct pvrdma_cq, object)->ibcq;
+	struct pvrdma_cq *cq = container_of(object, struct pvrdma_cq, object);
+	struct ib_cq *ibcq = &cq->ibcq;
 	struct ib_event event = { .device = ibcq->device, .element.cq = ibcq, .event = type };
 
-	if (ibcq->event_handler)
+	/* A CQ in error is dead (U11), and the core would go on lending it to kernel clients. */
+	if (!cq->context)
+		pvrdma_reset_request(object->adapter);
+	else if (ibcq->event_handler && pvrdma_user_cq_in_use(cq))
 		ibcq->event_handler(&event, ibcq->cq_context);
 }
 
@@ -115,7 +129,7 @@ static void pvrdma_async_event(struct pvrdma_dev *dev, u32 code, u32 info)
 	type = pvrdma_event_table[code].type;
 	switch (pvrdma_event_table[code].target) {
 	case PVRDMA_TARGET_DEVICE:
-		queue_work(dev->wq, &adapter->fatal_work);
+		pvrdma_reset_request(adapter);
 		break;
 	case PVRDMA_TARGET_PORT:
 		if ((u8)info == PVRDMA_PORT_NUM)
@@ -140,7 +154,8 @@ static void pvrdma_cq_notify(struct pvrdma_cq *cq)
 {
 	unsigned long flags;
 
-	if (!cq->ibcq.comp_handler || (!cq->context && !atomic_xchg(&cq->armed, false)))
+	if (!cq->ibcq.comp_handler ||
+	    !(cq->context ? pvrdma_user_cq_in_use(cq) : atomic_xchg(&cq->armed, false)))
 		return;
 
 	spin_lock_irqsave(&cq->notify_lock, flags);

@@ -69,11 +69,9 @@ void pvrdma_gids_detach(struct pvrdma_adapter *adapter)
 		adapter->port.gids[i].bound = false;
 }
 
-int pvrdma_gids_restore(struct pvrdma_adapter *adapter)
+/* A GID that the device refuses is tried again next time, and does not keep the others out. */
+void pvrdma_gids_restore(struct pvrdma_adapter *adapter)
 {
-	int err = 0;
-
-	for (u32 i = 0; !err && i < adapter->dev.caps.gid_tbl_len; i++)
-		err = pvrdma_gid_sync(adapter, i);
-	return err;
+	for (u32 i = 0; i < adapter->dev.caps.gid_tbl_len; i++)
+		pvrdma_gid_sync(adapter, i);
 }

@@ -184,7 +184,8 @@ int pvrdma_ibdev_register(struct pvrdma_adapter *adapter)
 
 void pvrdma_ibdev_unregister(struct pvrdma_adapter *adapter)
 {
-	/* The core would take the doorbells away too, but only after it has destroyed the queues. */
+	/* The core would take the doorbells away too, but only after it has destroyed the queues.
+	 */
 	mutex_lock(&adapter->dev.lock);
 	adapter->registered = false;
 	pvrdma_contexts_revoke_doorbells(adapter);

@@ -13,20 +13,28 @@ static u32 pvrdma_cqe_qp_handle(const struct pvrdma_cqe *cqe)
 	return le64_to_cpu(cqe->qp) & PVRDMA_CQE_QP_MASK;
 }
 
-/* Fails unless the CQE names a request that @qp has in flight toward @cq. */
-static bool pvrdma_cqe_retire(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
-			      const struct pvrdma_cqe *cqe, struct pvrdma_request *request)
+/* Retires nothing unless the CQE names a request that @qp has in flight toward @cq. */
+static enum pvrdma_retired pvrdma_cqe_retire(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
+					     const struct pvrdma_cqe *cqe,
+					     struct pvrdma_request *request)
 {
 	u64 cookie = le64_to_cpu(cqe->wr_id);
 	bool is_recv = cookie & PVRDMA_COOKIE_RECV;
 	struct pvrdma_wq *wq = is_recv ? &qp->rq : &qp->sq;
 
 	if (wq->cq != cq || cookie > (PVRDMA_COOKIE_RECV | U32_MAX))
-		return false;
+		return PVRDMA_RETIRED_NONE;
+
+	/* The core would not post a flushed GSI receive again. Keep it for the reset to replay. */
+	if (wq->saved_sges && cqe->status == cpu_to_le32(PVRDMA_WC_WR_FLUSH_ERR)) {
+		pvrdma_reset_request(wq->adapter);
+		return PVRDMA_RETIRED_NONE;
+	}
 
 	if (is_recv && qp->ibqp.srq)
 		wq = &to_srq(qp->ibqp.srq)->wq;
-	return wq->requests && pvrdma_wq_retire(wq, lower_32_bits(cookie), request);
+	return wq->requests ? pvrdma_wq_retire(wq, lower_32_bits(cookie), request) :
+			      PVRDMA_RETIRED_NONE;
 }
 
 static void pvrdma_wc_init(struct ib_wc *wc, struct ib_qp *ibqp,
@@ -34,6 +42,7 @@ static void pvrdma_wc_init(struct ib_wc *wc, struct ib_qp *ibqp,
 {
 	*wc = (struct ib_wc){
 		.wr_id = request->wr_id,
+		.status = IB_WC_WR_FLUSH_ERR, /* unless the device says otherwise */
 		.opcode = request->wc_opcode,
 		.qp = ibqp,
 		.port_num = PVRDMA_PORT_NUM,
@@ -50,28 +59,29 @@ static void pvrdma_wc_count(struct pvrdma_adapter *adapter, const struct ib_wc *
 	}
 }
 
-static bool pvrdma_cqe_complete(struct pvrdma_cq *cq, const struct pvrdma_cqe *cqe,
-				struct ib_wc *wc)
+static enum pvrdma_retired pvrdma_cqe_complete(struct pvrdma_cq *cq, const struct pvrdma_cqe *cqe,
+					       struct ib_wc *wc)
 {
 	struct pvrdma_adapter *adapter = cq->object.adapter;
 	struct pvrdma_request request;
 	struct pvrdma_object *object;
+	enum pvrdma_retired retired;
 	struct pvrdma_qp *qp;
-	bool valid;
 
 	object = pvrdma_object_get(adapter, PVRDMA_KIND_QP, pvrdma_cqe_qp_handle(cqe));
 	if (!object)
-		return false;
+		return PVRDMA_RETIRED_NONE;
 
 	qp = container_of(object, struct pvrdma_qp, object);
-	valid = pvrdma_cqe_retire(cq, qp, cqe, &request);
-	if (valid) {
+	retired = pvrdma_cqe_retire(cq, qp, cqe, &request);
+	if (retired != PVRDMA_RETIRED_NONE) {
 		pvrdma_wc_init(wc, &qp->ibqp, &request);
-		pvrdma_decode_cqe(wc, cqe);
+		if (retired == PVRDMA_RETIRED_IT)
+			pvrdma_decode_cqe(wc, cqe);
 		pvrdma_wc_count(adapter, wc);
 	}
 	pvrdma_object_put(object);
-	return valid;
+	return retired;
 }
 
 /* Looks at no more than a ringful, so that a stream of bad entries cannot hold the CPU. */
@@ -81,6 +91,7 @@ static int pvrdma_cq_poll_ring(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs
 
 	for (u32 nseen = 0; npolled < nwcs && nseen < cq->nslots; nseen++) {
 		int slot = pvrdma_consumer_peek(&cq->ring);
+		enum pvrdma_retired retired;
 		struct pvrdma_cqe cqe;
 
 		if (slot == PVRDMA_RING_CORRUPT)
@@ -91,9 +102,11 @@ static int pvrdma_cq_poll_ring(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs
 		/* What is checked must be what is used. */
 		cqe = *pvrdma_cq_entry(cq, slot);
 		barrier_data(&cqe);
-		pvrdma_consumer_advance(&cq->ring);
+		retired = pvrdma_cqe_complete(cq, &cqe, &wcs[npolled]);
+		if (retired != PVRDMA_RETIRED_EARLIER)
+			pvrdma_consumer_advance(&cq->ring);
 
-		if (pvrdma_cqe_complete(cq, &cqe, &wcs[npolled]))
+		if (retired != PVRDMA_RETIRED_NONE)
 			npolled++;
 		else
 			pvrdma_count(cq->object.adapter, PVRDMA_COUNTER_BAD_CQES, 1);
@@ -112,7 +125,6 @@ static int pvrdma_cq_poll_flushed(struct pvrdma_cq *cq, int nwcs, struct ib_wc *
 			struct ib_wc *wc = &wcs[npolled++];
 
 			pvrdma_wc_init(wc, wq->qp, &request);
-			wc->status = IB_WC_WR_FLUSH_ERR;
 			pvrdma_wc_count(wq->adapter, wc);
 		}
 	}
@@ -161,7 +173,7 @@ int pvrdma_poll_cq(struct ib_cq *ibcq, int nwcs, struct ib_wc *wcs)
 		return nflushed + npolled;
 
 	/* Nothing mends a ring's index, and the CQ's clients would wait for ever. */
-	queue_work(cq->object.adapter->dev.wq, &cq->object.adapter->fatal_work);
+	pvrdma_reset_request(cq->object.adapter);
 	return nflushed ?: npolled;
 }
 
@@ -208,19 +220,16 @@ static struct pvrdma_cqe *pvrdma_purge_entry(void *arg, u32 slot)
 	return pvrdma_cq_entry(purge->cq, slot);
 }
 
-static int pvrdma_purge_drop(void *arg, const struct pvrdma_cqe *entry)
+static int pvrdma_purge_drop(void *arg, const struct pvrdma_cqe *cqe)
 {
-	struct pvrdma_purge *purge = arg;
-	struct pvrdma_cqe cqe = *entry;
-	struct pvrdma_request request;
+	const struct pvrdma_qp *qp = ((struct pvrdma_purge *)arg)->qp;
+	u64 cookie = le64_to_cpu(READ_ONCE(cqe->wr_id));
 
-	barrier_data(&cqe);
-	if (pvrdma_cqe_qp_handle(&cqe) != purge->qp->object.handle)
+	if (pvrdma_cqe_qp_handle(cqe) != qp->object.handle)
 		return false;
 
-	/* The SRQ lives on, and needs its record back. */
-	if (purge->qp->ibqp.srq && le64_to_cpu(cqe.wr_id) & PVRDMA_COOKIE_RECV)
-		pvrdma_cqe_retire(purge->cq, purge->qp, &cqe, &request);
+	if (qp->ibqp.srq && cookie & PVRDMA_COOKIE_RECV)
+		pvrdma_wq_mark_purged(&to_srq(qp->ibqp.srq)->wq, lower_32_bits(cookie));
 	return true;
 }
 
@@ -233,4 +242,7 @@ void pvrdma_cq_purge(struct pvrdma_cq *cq, struct pvrdma_qp *qp)
 	if (cq->attached)
 		pvrdma_consumer_purge(&cq->ring, pvrdma_purge_entry, pvrdma_purge_drop, &purge);
 	spin_unlock_irq(&cq->lock);
+
+	if (qp->ibqp.srq)
+		pvrdma_wq_repost_purged(&to_srq(qp->ibqp.srq)->wq);
 }

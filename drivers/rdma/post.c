@@ -197,7 +197,6 @@ int pvrdma_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		}
 	}
 	pvrdma_wq_finish(&qp->sq);
-	pvrdma_qp_watch_flush(qp);
 	spin_unlock_irqrestore(&qp->sq.lock, flags);
 	return err;
 }
@@ -212,8 +211,6 @@ int pvrdma_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		return -EINVAL;
 	}
 
-	/* First, since a completion of these requests may let their owner destroy the QP. */
-	pvrdma_qp_watch_flush(qp);
 	return pvrdma_wq_post_recv(&qp->rq, wr, bad_wr);
 }
 

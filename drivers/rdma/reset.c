@@ -53,7 +53,8 @@ static int pvrdma_restart(struct pvrdma_adapter *adapter)
 	if (adapter->port.link_up)
 		pvrdma_dev_unquiesce(dev);
 
-	err = pvrdma_gids_restore(adapter) ?: pvrdma_objects_restore(adapter);
+	pvrdma_gids_restore(adapter);
+	err = pvrdma_objects_restore(adapter);
 	if (err) {
 		pvrdma_dev_fail(dev, "its objects could not be restored");
 		return err;
@@ -81,6 +82,12 @@ static void pvrdma_fatal_work(struct work_struct *work)
 	mutex_lock(&adapter->dev.lock);
 	pvrdma_dev_fail(&adapter->dev, "it reported a fatal error");
 	mutex_unlock(&adapter->dev.lock);
+}
+
+/* From any context, when the device or a queue that the kernel cannot do without has failed. */
+void pvrdma_reset_request(struct pvrdma_adapter *adapter)
+{
+	queue_work(adapter->dev.wq, &adapter->fatal_work);
 }
 
 /* Halts the device and keeps it so. */

@@ -12,6 +12,7 @@ void pvrdma_ibdev_unregister(struct pvrdma_adapter *adapter);
 /* reset.c */
 void pvrdma_reset_init(struct pvrdma_adapter *adapter);
 void pvrdma_reset_halted(struct pvrdma_dev *dev);
+void pvrdma_reset_request(struct pvrdma_adapter *adapter);
 void pvrdma_reset_hold(struct pvrdma_adapter *adapter);
 int pvrdma_reset_release(struct pvrdma_adapter *adapter);
 
@@ -40,7 +41,7 @@ enum rdma_link_layer pvrdma_get_link_layer(struct ib_device *ibdev, u32 port_num
 int pvrdma_add_gid(const struct ib_gid_attr *attr, void **context);
 int pvrdma_del_gid(const struct ib_gid_attr *attr, void **context);
 void pvrdma_gids_detach(struct pvrdma_adapter *adapter);
-int pvrdma_gids_restore(struct pvrdma_adapter *adapter);
+void pvrdma_gids_restore(struct pvrdma_adapter *adapter);
 
 /* context.c */
 int pvrdma_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata);

@@ -36,7 +36,8 @@ int pvrdma_wq_alloc(struct pvrdma_wq *wq, enum pvrdma_wq_flags flags)
 
 	if (flags & PVRDMA_WQ_SHARED) {
 		wq->busy = bitmap_zalloc(nslots, GFP_KERNEL);
-		if (!wq->busy)
+		wq->purged = bitmap_zalloc(nslots, GFP_KERNEL);
+		if (!wq->busy || !wq->purged)
 			return -ENOMEM;
 	}
 	return 0;
@@ -47,10 +48,13 @@ void pvrdma_wq_close(struct pvrdma_wq *wq)
 	if (!wq->requests)
 		return;
 
-	spin_lock_irq(&wq->cq->lock);
+	/* A request can complete, and lead here, before its poster has let go of the queue. */
+	spin_lock_irq(&wq->lock);
+	spin_lock(&wq->cq->lock);
 	wq->closed = true;
 	list_del_init(&wq->flush_node);
-	spin_unlock_irq(&wq->cq->lock);
+	spin_unlock(&wq->cq->lock);
+	spin_unlock_irq(&wq->lock);
 }
 
 /* Also for a queue that was allocated in part, or not at all. */
@@ -59,6 +63,7 @@ void pvrdma_wq_free(struct pvrdma_wq *wq)
 	if (wq->requests && wq->cq)
 		atomic_sub(pvrdma_wq_in_flight(wq) + pvrdma_wq_is_fed_by_srq(wq),
 			   &wq->cq->outstanding);
+	bitmap_free(wq->purged);
 	bitmap_free(wq->busy);
 	kvfree(wq->saved_sges);
 	kvfree(wq->requests);
@@ -145,6 +150,8 @@ void pvrdma_wq_finish(struct pvrdma_wq *wq)
 	if (likely(wq->attached)) {
 		if (pvrdma_producer_publish(&wq->ring))
 			pvrdma_ring_doorbell(wq->adapter, wq->doorbell_offset, wq->doorbell);
+		if (wq->qp)
+			pvrdma_qp_watch_flush(to_qp(wq->qp));
 	} else if (!wq->saved_sges) {
 		pvrdma_wq_flush_posted(wq);
 	}
@@ -232,7 +239,7 @@ static void pvrdma_wq_replay_one(struct pvrdma_wq *wq, u32 number)
 {
 	void *slot;
 
-	/* The ring is empty and holds every record, unless the device has scribbled on it. */
+	/* The ring has a slot for every record, unless the device has scribbled on it. */
 	if (pvrdma_wq_next_slot(wq, &slot))
 		return;
 
@@ -272,41 +279,73 @@ void pvrdma_wq_detach(struct pvrdma_wq *wq)
 {
 	spin_lock_irq(&wq->lock);
 	WRITE_ONCE(wq->attached, false);
-	if (!wq->saved_sges) {
+	if (!wq->saved_sges && !wq->closed) {
 		spin_lock(&wq->cq->lock);
-		if (!wq->closed) {
-			WRITE_ONCE(wq->flush_end, wq->completed);
-			list_move_tail(&wq->flush_node, &wq->cq->flushing);
-		}
+		WRITE_ONCE(wq->flush_end, wq->completed);
+		list_move_tail(&wq->flush_node, &wq->cq->flushing);
 		spin_unlock(&wq->cq->lock);
 		pvrdma_wq_flush_posted(wq);
 	}
 	spin_unlock_irq(&wq->lock);
 }
 
-bool pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number, struct pvrdma_request *request)
+static bool pvrdma_srq_has_request(const struct pvrdma_wq *wq, u32 number)
 {
-	u32 nearlier = number - wq->completed;
+	return number < wq->size.nslots && test_bit_acquire(number, wq->busy);
+}
 
-	if (wq->busy) {
-		if (number >= wq->size.nslots || !test_bit_acquire(number, wq->busy))
-			return false;
+static enum pvrdma_retired pvrdma_srq_retire(struct pvrdma_wq *wq, u32 number,
+					     struct pvrdma_request *request)
+{
+	if (!pvrdma_srq_has_request(wq, number))
+		return PVRDMA_RETIRED_NONE;
 
-		*request = wq->requests[number];
-		return test_and_clear_bit(number, wq->busy);
-	}
+	*request = wq->requests[number];
+	return test_and_clear_bit(number, wq->busy) ? PVRDMA_RETIRED_IT : PVRDMA_RETIRED_NONE;
+}
+
+enum pvrdma_retired pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number,
+				     struct pvrdma_request *request)
+{
+	u32 next = wq->completed;
+
+	if (wq->busy)
+		return pvrdma_srq_retire(wq, number, request);
 
 	lockdep_assert_held(&wq->cq->lock);
 
 	/* Pairs with pvrdma_wq_commit(). */
-	if (nearlier >= smp_load_acquire(&wq->posted) - wq->completed)
-		return false;
+	if (number - next >= smp_load_acquire(&wq->posted) - next)
+		return PVRDMA_RETIRED_NONE;
 
-	*request = wq->requests[pvrdma_wq_record(wq, number)];
-	atomic_sub(nearlier + 1, &wq->cq->outstanding);
+	while (next != number && !wq->requests[pvrdma_wq_record(wq, next)].signalled)
+		next++;
+
+	*request = wq->requests[pvrdma_wq_record(wq, next)];
+	atomic_sub(next + 1 - wq->completed, &wq->cq->outstanding);
 	/* Pairs with pvrdma_wq_next_number(). */
-	smp_store_release(&wq->completed, number + 1);
-	return true;
+	smp_store_release(&wq->completed, next + 1);
+	return next == number ? PVRDMA_RETIRED_IT : PVRDMA_RETIRED_EARLIER;
+}
+
+void pvrdma_wq_mark_purged(struct pvrdma_wq *wq, u32 number)
+{
+	if (pvrdma_srq_has_request(wq, number))
+		set_bit(number, wq->purged);
+}
+
+void pvrdma_wq_repost_purged(struct pvrdma_wq *wq)
+{
+	u32 number;
+
+	spin_lock_irq(&wq->lock);
+	for_each_set_bit(number, wq->purged, wq->size.nslots) {
+		clear_bit(number, wq->purged);
+		if (wq->attached)
+			pvrdma_wq_replay_one(wq, number);
+	}
+	pvrdma_wq_finish(wq);
+	spin_unlock_irq(&wq->lock);
 }
 
 /* An unsignalled request may have succeeded long ago, so its owner cannot expect a completion. */

@@ -39,19 +39,20 @@ struct pvrdma_wq {
 	struct pvrdma_request *requests;
 	struct ib_sge *saved_sges; /* only if receives are posted again after a reset */
 	unsigned long *busy; /* only for an SRQ: its records in use */
+	unsigned long *purged; /* and those whose CQEs were removed with their QP */
 
 	spinlock_t lock; /* guards the next group */
 	struct pvrdma_producer ring;
 	u32 doorbell_offset;
 	u32 doorbell;
 	bool attached; /* the device serves the ring */
+	bool closed;
 	u32 posted;
 	u32 flush_end; /* requests below this number are completed in software */
 
 	/* The CQ's lock guards the rest. */
 	u32 completed;
 	struct list_head flush_node;
-	bool closed;
 };
 
 enum pvrdma_wq_flags {
@@ -81,8 +82,19 @@ u64 pvrdma_wq_write_sges(const struct pvrdma_wq *wq, struct pvrdma_sge *to,
 int pvrdma_wq_post_recv(struct pvrdma_wq *wq, const struct ib_recv_wr *wr,
 			const struct ib_recv_wr **bad_wr);
 
-/* Completing, under the CQ's lock. Both return false if there is no such request. */
-bool pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number, struct pvrdma_request *request);
+enum pvrdma_retired {
+	PVRDMA_RETIRED_NONE, /* no such request is in flight */
+	PVRDMA_RETIRED_EARLIER, /* one that the device passed over, though it was signalled (U10) */
+	PVRDMA_RETIRED_IT,
+};
+
+/* The owner of an SRQ takes a receive for posted until it completes, so none may be lost. */
+void pvrdma_wq_mark_purged(struct pvrdma_wq *wq, u32 number);
+void pvrdma_wq_repost_purged(struct pvrdma_wq *wq);
+
+/* Completing, under the CQ's lock. */
+enum pvrdma_retired pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number,
+				     struct pvrdma_request *request);
 bool pvrdma_wq_flush_one(struct pvrdma_wq *wq, struct pvrdma_request *request);
 
 static inline u32 pvrdma_wq_in_flight(const struct pvrdma_wq *wq)
