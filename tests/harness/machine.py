@@ -13,7 +13,7 @@ from harness.kernel import Kernel
 from harness.topology import PLAIN_NIC_SLOT, Adapter, Topology
 from harness.wait import end_process, wait_for
 
-BOOT_TIMEOUT = 120
+BOOT_TIMEOUT = 600  # the debug kernel takes minutes under emulation
 REPLY_TIMEOUT = 60
 
 # The console gets warnings and worse, so whatever appears there is news.

@@ -1,0 +1,187 @@
+"""A device that misbehaves earns errors, and costs the guest nothing."""
+
+import pytest
+
+from harness import device
+from harness.stack import Stack
+from harness.workloads import perftest, perftest_figures, rping
+
+CQ_ERR, QP_FATAL = 0, 1
+CREATES = [f"create_{kind}" for kind in ["uc", "pd", "mr", "cq", "srq", "qp"]]
+
+
+@pytest.fixture
+def guest(cluster):
+    """The guest to test, which must end with the objects and memory that it began with."""
+    guest = cluster.client
+    before = cluster.status(guest)["objects"], device.dma_bytes(guest)
+    yield guest
+    assert (cluster.status(guest)["objects"], device.dma_bytes(guest)) == before
+
+
+@pytest.mark.parametrize("fault", ["refuse", "refuse_in_reply"])
+def test_each_command_is_refused_in_turn(cluster, guest, fault):
+    for command in [*CREATES, "modify_qp"]:
+        with cluster.model.injected(guest.adapter, fault, on=command):
+            errno = "EINVAL" if command == "modify_qp" else "EREMOTEIO"
+            assert guest.run("create_each") == f"{command} {errno}\n"
+    assert "the device refused MODIFY_QP" in guest.run("dmesg | tail")
+
+
+@pytest.mark.parametrize("command", ["create_pd", "create_cq", "create_srq", "create_qp"])
+def test_handle_out_of_range(cluster, guest, command):
+    with cluster.model.injected(guest.adapter, "bad_handle", on=command, value=1 << 24):
+        assert guest.run("create_each") == f"{command} EPROTO\n"
+    guest.expect_warnings("handle 0x1000000: too large|QP number")
+
+
+def test_large_handle_of_a_region(cluster, guest):
+    with cluster.model.injected(guest.adapter, "bad_handle", on="create_mr", value=0xFFFFFFF0):
+        assert guest.run("create_each") == "all created\n"
+
+
+def test_signals_abandon_no_command(cluster, guest):
+    with cluster.model.injected(guest.adapter, "delay_reply", delay_ms=10, count=0):
+        assert guest.run("create_each signals") == "all created\n" * 5
+
+
+def test_stray_and_lost_interrupts(cluster, guest):
+    for cause in ["response", "async", "cq"]:
+        cluster.model.inject(guest.adapter, "interrupt", cause=cause)
+    with cluster.model.injected(guest.adapter, "drop_interrupt", cause="response", count=0):
+        assert guest.run("create_each") == "all created\n"
+
+
+def test_late_reply_answers_no_other_command(cluster, guest):
+    resets = device.counter(guest, "resets")
+    with cluster.model.injected(guest.adapter, "delay_reply", on="create_pd", delay_ms=14000):
+        assert guest.run("create_each") == "create_pd ETIMEDOUT\n"
+    device.wait_for_recovery(guest, resets)
+    guest.expect_warnings("CREATE_PD was not answered")
+    assert guest.run("create_each") == "all created\n"
+
+
+def test_events_for_nothing_are_ignored(cluster, guest):
+    events = device.counter(guest, "async_events")
+    types = [0, 1, 14, 16, 11, 19, 0xFFFFFFFF]
+    for event in types:
+        cluster.model.inject(guest.adapter, "event", event=event, handle=0xFFFFFF00)
+    cluster.model.inject(guest.adapter, "notify", handle=0xFFFFFFFF, count=3)
+    assert rping(cluster).count("ping data") == 3
+    assert device.counter(guest, "async_events") == events + len(types)
+
+
+@pytest.mark.parametrize("qp_handle", ["unknown", "real"])
+def test_stray_completion_blocks_no_kernel_cq(cluster, guest, qp_handle):
+    dropped = device.counter(guest, "bad_cqes")
+    queues = cluster.model.queues(guest.adapter)
+    qp = {"value": queues["qp"][0]["handle"]} if qp_handle == "real" else {}
+    cluster.model.inject(guest.adapter, "cqe", handle=queues["cq"][0]["handle"], **qp)
+    assert rping(cluster).count("ping data") == 3
+    assert device.counter(guest, "bad_cqes") == dropped + 1
+
+
+def test_corrupt_index_of_a_kernel_cq(cluster, guest):
+    resets = device.counter(guest, "resets")
+    handle = cluster.model.queues(guest.adapter)["cq"][0]["handle"]
+    cluster.model.inject(guest.adapter, "excuse")
+    cluster.model.inject(guest.adapter, "corrupt_index", ring="cq", handle=handle, value=1 << 30)
+    cluster.model.inject(guest.adapter, "notify", handle=handle, count=1)
+    device.wait_for_recovery(guest, resets)
+    guest.expect_warnings("resetting the device")
+    assert rping(cluster).count("ping data") == 3
+
+
+@pytest.mark.parametrize("kind, event", [("cq", CQ_ERR), ("qp", QP_FATAL)])
+def test_failed_queue_of_the_connection_manager_is_replaced(cluster, guest, kind, event):
+    resets = device.counter(guest, "resets")
+    handle = cluster.model.queues(guest.adapter)[kind][0]["handle"]
+    cluster.model.inject(guest.adapter, "excuse")
+    cluster.model.inject(guest.adapter, "event", event=event, handle=handle)
+    device.wait_for_recovery(guest, resets)
+    guest.expect_warnings("resetting the device")
+    assert rping(cluster).count("ping data") == 3
+
+
+def test_refused_gid_does_not_stop_a_recovery(cluster, guest):
+    resets = device.counter(guest, "resets")
+    with cluster.model.injected(guest.adapter, "refuse", on="create_bind"):
+        cluster.model.inject(guest.adapter, "fatal")
+        device.wait_for_recovery(guest, resets)
+    guest.expect_warnings("it reported a fatal error")
+    guest.run("ip link set eth0 down")
+    cluster.links_up()
+    assert device.counter(guest, "resets") == resets + 1
+
+
+def test_overrun_of_the_notification_ring_loses_no_wakeup(cluster, guest):
+    overruns = device.counter(guest, "event_ring_overruns")
+    guest.run("rm -f armed go posted")
+    program = guest.start("wake_all")
+    guest.wait_until("[ -e armed ]", 120)
+    with cluster.model.injected(guest.adapter, "hold_interrupts", cause="cq"):
+        guest.wait_until("touch go; [ -e posted ]")
+    assert program.wait() == "1100 woken\n"
+    assert device.counter(guest, "event_ring_overruns") > overruns
+
+
+@pytest.mark.parametrize(
+    "interrupts",
+    [
+        pytest.param(kind, marks=pytest.mark.topology(interrupts=kind))
+        for kind in ["msix2", "msix1", "msi", "intx"]
+    ],
+)
+def test_events_with_fewer_vectors(cluster, interrupts):
+    vectors = cluster.client.run("grep -c pvrdma-any@ /proc/interrupts")
+    assert int(vectors) == (2 if interrupts == "msix2" else 1)
+    assert perftest_figures(perftest(cluster, "ib_send_lat -e -F -n 100"))[1] == 100
+
+
+def test_each_command_of_a_probe_is_refused_in_turn(cluster):
+    guest = cluster.client
+    cluster.mark_disturbed()
+    guest.run(device.unbind_command(guest))
+    nrefused = 0
+    while True:
+        faults = cluster.status(guest)["faults"]
+        with cluster.model.injected(guest.adapter, "refuse", skip=nrefused):
+            if not guest.attempt(device.bind_command(guest)).status:
+                guest.wait_until(f"grep ACTIVE {device.IBDEV}/ports/1/state")
+                struck = cluster.status(guest)["faults"] > faults
+                cluster.model.clear_faults(guest.adapter)
+                guest.run(device.unbind_command(guest))
+                if not struck:
+                    break
+        nrefused += 1
+        assert not any(cluster.status(guest)["objects"].values())
+        assert not cluster.model.take_complaints()
+    assert nrefused >= 10
+    guest.expect_warnings(r"\] (infiniband |vmw_pvrdma|add_roce_gid|__ib_cache_gid_add|ib_mad)")
+
+
+@pytest.mark.parametrize(
+    "settings, reason",
+    [
+        ({"version": 16}, "its version is below 17"),
+        ({"gid_types": 3}, "no single RoCE version"),
+        ({"max_qp": 0}, "it allows no queue pair"),
+        ({"max_uar": 0}, "it has no doorbell page"),
+    ],
+)
+def test_unusable_capabilities_are_refused(unloaded, settings, reason):
+    guest = unloaded.client
+    unloaded.model.configure(guest.adapter, **settings)
+    guest.run("modprobe vmw_pvrdma")
+    assert not guest.run("ls /sys/class/infiniband")
+    guest.expect_warnings(f"{reason}")
+
+
+HUGE = {name: 0xFFFFFFFF for name in "max_qp max_cq max_cqe max_qp_wr max_uar max_mr".split()}
+
+
+def test_huge_limits_cost_no_memory(cluster):
+    usual = device.dma_bytes(cluster.client)
+    cluster.load(Stack(device=HUGE))
+    assert device.dma_bytes(cluster.client) == usual
+    assert rping(cluster).count("ping data") == 3

@@ -1,0 +1,135 @@
+"""The device can go, fail or sleep with programs running, and the guest goes on."""
+
+import pytest
+
+from harness import device
+from harness.stack import OURS, Stack
+from harness.wait import wait_for
+from harness.workloads import rping
+
+# Our provider would stop ringing once its queue is full; the stock one never does.
+PROVIDERS = [OURS, Stack("ours", "stock")]
+
+# The last is QEMU's own remark on a configuration space of all ones.
+VANISHED = "the device is gone|it does not answer|invalid PCI interrupt pin 255"
+
+
+def start_survivor(guest):
+    guest.run("rm -f flowing")
+    survivor = guest.start("survivor flowing")
+    guest.wait_until("[ -e flowing ]")
+    return survivor
+
+
+def check_rdma_works(cluster):
+    assert rping(cluster).count("ping data") == 3
+
+
+@pytest.mark.parametrize("how", ["unbind", "remove", "unload"])
+@pytest.mark.parametrize("stack", PROVIDERS)
+def test_device_leaves_under_traffic(cluster, how):
+    guest = cluster.client
+    leave, come_back = {
+        "unbind": (device.unbind_command(guest), device.bind_command(guest)),
+        "remove": (
+            f"echo 1 >/sys/bus/pci/devices/{guest.adapter.pci_address(1)}/remove",
+            "echo 1 >/sys/bus/pci/rescan",
+        ),
+        "unload": ("rmmod vmw_pvrdma", "modprobe vmw_pvrdma"),
+    }[how]
+    survivor = start_survivor(guest)
+
+    # The survivor ends only after the event, so a removal that waited for it would never return.
+    guest.run(leave, timeout=30)
+    assert survivor.wait() == "survived a fatal event\n"
+    assert not any(cluster.status(guest)["objects"].values())
+
+    guest.run(come_back)
+    cluster.links_up()
+    check_rdma_works(cluster)
+
+
+@pytest.mark.parametrize(
+    "fault, arguments, message",
+    [
+        ("fatal", {}, "it reported a fatal error"),
+        ("lose_reply", {"on": "create_pd"}, "CREATE_PD was not answered"),
+        ("refuse", {"on": "destroy_qp"}, "DESTROY_QP failed"),
+        ("refuse", {"on": "destroy_mr"}, "DESTROY_MR failed"),
+        ("duplicate_handle", {"on": "create_cq"}, r"it gave CQ handle \d+ twice"),
+    ],
+)
+def test_recovery_from_failure(cluster, fault, arguments, message):
+    guest = cluster.client
+    resets = device.counter(guest, "resets")
+    objects = cluster.status(guest)["objects"]
+    survivor = start_survivor(guest)
+
+    with cluster.model.injected(guest.adapter, fault, **arguments):
+        guest.run("create_each")
+        device.wait_for_recovery(guest, resets)
+
+    assert survivor.wait() == "survived a fatal event\n"
+    guest.expect_warnings(f"resetting the device: {message}")
+    assert cluster.status(guest)["objects"] == objects
+    check_rdma_works(cluster)
+
+
+def test_device_vanishes_and_returns(cluster):
+    guest = cluster.client
+    resets = device.counter(guest, "resets")
+    survivor = start_survivor(guest)
+
+    with cluster.model.injected(guest.adapter, "vanish"):
+        assert guest.run("create_each") == "create_uc EIO\n"
+        assert survivor.wait() == "survived a fatal event\n"
+        assert "DOWN" in guest.run(f"cat {device.IBDEV}/ports/1/state")
+    device.wait_for_recovery(guest, resets)
+
+    guest.expect_warnings(VANISHED)
+    check_rdma_works(cluster)
+
+
+def test_unbind_of_a_vanished_device(cluster):
+    guest = cluster.client
+    survivor = start_survivor(guest)
+    cluster.mark_disturbed()
+
+    with cluster.model.injected(guest.adapter, "vanish"):
+        guest.run(device.unbind_command(guest), timeout=30)
+
+    assert survivor.wait() == "survived a fatal event\n"
+    guest.expect_warnings(VANISHED)
+
+
+def test_suspend_and_resume(cluster):
+    guest = cluster.client
+    resets = cluster.status(guest)["resets"]
+    survivor = start_survivor(guest)
+    cluster.model.inject(guest.adapter, "excuse")
+
+    guest.run(
+        "echo 1 >/sys/module/suspend/parameters/pm_test_delay;"
+        "echo devices >/sys/power/pm_test; echo freeze >/sys/power/state",
+        timeout=30,
+    )
+
+    assert survivor.wait() == "survived a fatal event\n"
+    assert cluster.status(guest)["resets"] == resets + 1
+    cluster.links_up()
+    check_rdma_works(cluster)
+
+
+@pytest.mark.last_on_these_guests
+def test_shutdown_leaves_the_device_quiet(cluster):
+    guest = cluster.client
+    resets = cluster.status(guest)["resets"]
+    cluster.model.inject(guest.adapter, "excuse")
+    guest.machine.qmp("set-action", shutdown="pause")
+
+    guest.detach("sleep 0.2; busybox reboot -f")
+
+    wait_for("the reboot", lambda: guest.machine.qmp("query-status")["status"] == "shutdown")
+    guest.expect_warnings("reboot: ")
+    assert cluster.status(guest)["resets"] > resets
+    assert not cluster.status(guest)["active"]

@@ -1,0 +1,85 @@
+"""The kernel's own clients: fio writes and verifies over NFS and NVMe-oF."""
+
+import time
+
+import pytest
+
+from harness import device
+from harness.stack import AWKWARD, OURS
+from harness.storage import MIB, Nfs, Nvme, NvmeWithSrq, check_fio, fio_command
+from harness.wait import wait_for
+
+PAUSE_S = 60
+
+# What the storage stacks say when they lose a connection, and what the driver says of a reset.
+RECONNECTING = r"nvme|RPC|rpcrdma|svcrdma|nfs|resetting the device: it reported a fatal error"
+
+
+def take_reconnection_warnings(cluster):
+    for guest in cluster.guests:
+        guest.allow_warnings(RECONNECTING)
+
+
+def rdma_bytes(cluster):
+    return sum(cluster.status(guest)["bytes"] for guest in cluster.guests)
+
+
+@pytest.mark.parametrize("kind", [Nfs, Nvme, NvmeWithSrq])
+@pytest.mark.parametrize("stack", [OURS, AWKWARD], ids=["plain", "awkward"])
+def test_fio_verifies(cluster, kind):
+    check_fio(cluster, kind(cluster))
+
+
+def reset(cluster, guest):
+    resets = device.counter(guest, "resets")
+    cluster.model.inject(guest.adapter, "fatal")
+    device.wait_for_recovery(guest, resets)
+
+
+def flap_link(cluster, guest):
+    guest.machine.qmp("set_link", name="link0", up=False)
+    guest.wait_until(f"grep DOWN {device.IBDEV}/ports/1/state")
+    cluster.model.inject(guest.adapter, "quiesce")
+    guest.machine.qmp("set_link", name="link0", up=True)
+    guest.wait_until(f"grep ACTIVE {device.IBDEV}/ports/1/state")
+
+
+def pause_within_a_command(cluster, guest):
+    resets = device.counter(guest, "resets")
+    faults = cluster.status(guest)["faults"]
+    with cluster.model.injected(guest.adapter, "delay_reply", on="create_pd", delay_ms=3000):
+        program = guest.start("create_each")
+        wait_for("the command", lambda: cluster.status(guest)["faults"] > faults)
+        guest.machine.qmp("stop")
+        time.sleep(PAUSE_S)
+        guest.machine.qmp("cont")
+    assert program.wait() == "all created\n"
+    assert device.counter(guest, "resets") == resets
+
+
+def test_no_write_is_lost_to_resets_a_link_flap_or_a_pause(cluster):
+    """Both at once, to share the pause. Throttled, fio spends its time writing."""
+    stores = [Nfs(cluster), NvmeWithSrq(cluster)]
+    for storage in stores:
+        storage.connect()
+    loop = "while [ ! -e enough ]; do {}; done"
+    cluster.client.run("rm -f enough")
+    writers = [cluster.client.start(loop.format(fio_command(s, 8, "--rate=,2m"))) for s in stores]
+
+    for disturb, guest in [
+        (reset, cluster.client),
+        (reset, cluster.server),
+        (flap_link, cluster.client),
+        (pause_within_a_command, cluster.client),
+    ]:
+        start = rdma_bytes(cluster)
+        wait_for("traffic", lambda: rdma_bytes(cluster) > start + MIB, 120)
+        disturb(cluster, guest)
+        assert not any(writer.poll() for writer in writers)
+
+    cluster.client.run("touch enough")
+    for writer in writers:
+        assert "err= 0" in writer.wait(240)
+    for storage in stores:
+        storage.disconnect()
+    take_reconnection_warnings(cluster)
