@@ -51,17 +51,12 @@ void pvrdma_mbox_interrupt(struct pvrdma_dev *dev)
 	complete(&dev->mbox.interrupt);
 }
 
-/* The device need not echo the cookie (U5), but another command's is not ours. */
+/* The stock driver ignores the cookie, so nothing is known of what the device leaves there (U5). */
 static bool pvrdma_mbox_answered(const struct pvrdma_mbox *mbox, enum pvrdma_cmd cmd)
 {
 	const struct pvrdma_cmd_resp_hdr *hdr = mbox->response.cpu;
-	u64 cookie;
 
-	if (pvrdma_index_load(&hdr->ack) != PVRDMA_CMD_FIRST_RESP + cmd)
-		return false;
-
-	cookie = le64_to_cpu(READ_ONCE(hdr->response));
-	return !cookie || cookie == mbox->ncommands;
+	return pvrdma_index_load(&hdr->ack) == PVRDMA_CMD_FIRST_RESP + cmd;
 }
 
 static bool pvrdma_mbox_wait_slice(struct pvrdma_mbox *mbox, enum pvrdma_cmd cmd)
@@ -140,7 +135,7 @@ int pvrdma_mbox_exec(struct pvrdma_dev *dev, enum pvrdma_cmd cmd, union pvrdma_c
 		return -EIO;
 
 	req->hdr.cmd = cpu_to_le32(cmd);
-	req->hdr.response = cpu_to_le64(++mbox->ncommands);
+	mbox->ncommands++;
 	err = pvrdma_mbox_submit(dev, cmd, req, resp);
 	if (err)
 		mbox->nfailures++;

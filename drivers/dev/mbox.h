@@ -13,7 +13,7 @@ struct pvrdma_mbox {
 	struct pvrdma_page response;
 	struct completion interrupt;
 	/* The device's lock guards the rest. */
-	u64 ncommands; /* also the latest command's cookie */
+	u64 ncommands;
 	u64 nfailures;
 };
 
