@@ -1,0 +1,216 @@
+"""pvrdma-doctor tells the truth about a healthy guest, and names each staged fault."""
+
+import re
+
+import pytest
+
+from harness.cluster import tcp_listening
+from harness.doctor import AS_NOBODY, ask, ask_staged
+from harness.paths import CHECKOUT
+from harness.stack import IN_TREE, Stack
+from harness.workloads import PERFTEST_PORT
+
+NEWEST_LIBRARIES = "/usr/lib/rig/rdma-core-newest/usr/lib/x86_64-linux-gnu"
+
+# Precedence as the installer sets it, in private copies of both directories.
+INSTALL_PROVIDER = f"""
+unset RDMAV_DRIVERS
+. {CHECKOUT}/tools/install/provider.sh
+providers=/usr/lib/x86_64-linux-gnu/libibverbs
+stock=$(basename $providers/libvmw_pvrdma-*)
+cp -L $providers/$stock /tmp
+mount -t tmpfs tmpfs $providers
+mount -t tmpfs tmpfs /etc/libibverbs.d
+cp /tmp/$stock {CHECKOUT}/build/libpvrdma-rdmav*.so $providers
+echo 'driver vmw_pvrdma' >$STOCK_DRIVER_FILE
+enable_provider $(rdma_core_release) rebuild
+"""
+
+PROVIDER_FAULTS = {
+    "missing": ("rm $providers/libpvrdma-*", "provider-missing"),
+    "unlisted": ("disable_provider", "provider-unlisted"),
+    "same ABI, other release": (
+        "mkdir -p other; cp $(libibverbs_path) other/libibverbs.so.1.14.55.0\n"
+        "ln -sf libibverbs.so.1.14.55.0 other/libibverbs.so.1; export LD_LIBRARY_PATH=/tmp/other",
+        "provider-other-release",
+    ),
+    "newest rdma-core": (
+        f"cp -L {NEWEST_LIBRARIES}/libibverbs/libvmw_pvrdma-* $providers\n"
+        f"export LD_LIBRARY_PATH={NEWEST_LIBRARIES}",
+        "provider-other-release",
+    ),
+    "environment": ("export RDMAV_DRIVERS=vmw_pvrdma", "provider-outranked"),
+}
+
+NO_MODULES = """
+modules=/lib/modules/$(uname -r)
+mount -t tmpfs tmpfs $modules
+"""
+HEADERS = "mkdir $modules/build; touch $modules/build/.config\n"
+SECURE_BOOT = """
+mount -t tmpfs tmpfs /sys/firmware
+mkdir -p /sys/firmware/efi/efivars
+printf '\\6\\0\\0\\0\\1' >/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c
+"""
+
+MODULE_FAULTS = {
+    "module-not-loaded": "",
+    "headers-missing": NO_MODULES,
+    "module-missing": NO_MODULES + HEADERS,
+    "core-replaced": NO_MODULES + "echo updates/dkms/ib_core.ko.xz: >$modules/modules.dep",
+    "secure-boot": SECURE_BOOT,
+}
+
+
+def test_facts_of_a_healthy_guest(cluster):
+    guest = cluster.client
+    answer = ask(guest)
+    adapter = answer.adapter
+    assert answer.verdict == (0, [])
+    assert (answer.facts["module"], adapter["provider"]) == ("ours", "ours")
+    assert (adapter["ethernet_driver"], adapter["rdma_driver"]) == ("vmw_pvrdma_eth", "vmw_pvrdma")
+    assert adapter["rdma_function"] == guest.adapter.pci_address(1)
+    assert (adapter["mac"], adapter["address"]) == (guest.adapter.mac, guest.adapter.ipv4)
+    assert (adapter["device_version"], adapter["roce_version"]) == (20, 2)
+    assert (adapter["port"]["state"], adapter["ethernet_mtu"]) == ("active", 1500)
+    gid = f"/sys/class/infiniband/{adapter['device']}/ports/1/gids/{adapter['gid_index']}"
+    assert guest.run(f"cat {gid}").strip().endswith("ffff:c000:0202")
+
+
+def test_its_commands_work_and_show_as_holders_and_traffic(cluster):
+    screen = cluster.server.run("pvrdma-doctor")
+    print(screen)
+    assert len(screen.splitlines()) <= 24 and max(map(len, screen.splitlines())) <= 80
+    here, there = re.findall("ib_write_bw .*", screen)
+    before = ask(cluster.client).adapter["counters"]
+
+    server = cluster.server.start(f"exec {here} -n 50")
+    cluster.server.wait_until(tcp_listening(PERFTEST_PORT))
+    cluster.client.run(f"{there} -n 50")
+    server.wait()
+    after = ask(cluster.client).adapter["counters"]
+    assert after["tx_bytes"] - before["tx_bytes"] == 50 * 65536
+
+    holder = cluster.server.start("exec ibv_rc_pingpong -g 0")
+    cluster.server.wait_until(tcp_listening(PERFTEST_PORT))
+    adapter = ask(cluster.server).adapter
+    holders = {each["name"]: each for each in adapter["holders"]}
+    program = holders["ibv_rc_pingpong"]
+    assert [program[key] for key in ("pid", "qps", "cqs", "mrs")] == [holder.pid, 1, 1, 1]
+    assert program["pinned_bytes"] >= 4096 and adapter["dma_bytes"] > 0
+    assert (holders["ib_core"]["pid"], holders["ib_core"]["qps"]) == (None, 1)
+
+
+def test_installed_provider_is_chosen(cluster):
+    answer = ask_staged(cluster.client, INSTALL_PROVIDER)
+    assert answer.verdict == (0, [])
+    assert answer.adapter["provider_path"].startswith("/usr/lib/x86_64-linux-gnu/libibverbs/libpv")
+
+
+@pytest.mark.parametrize("fault", PROVIDER_FAULTS)
+def test_stock_provider_serves_when_ours_cannot(cluster, fault):
+    staging, finding = PROVIDER_FAULTS[fault]
+    answer = ask_staged(cluster.client, INSTALL_PROVIDER + staging)
+    assert answer.verdict == (0, [finding])
+    assert (answer.adapter["provider"], answer.adapter["port"]["state"]) == ("stock", "active")
+
+
+def test_leftover_driver_file_is_named(cluster):
+    # The directory's order is the file system's, so try the copy on both sides of the original.
+    copy = "cd /etc/libibverbs.d; echo 'driver vmw_pvrdma' >old\n"
+    renew = "cp vmw_pvrdma.driver new; rm vmw_pvrdma.driver; mv new vmw_pvrdma.driver"
+    answers = [ask_staged(cluster.client, INSTALL_PROVIDER + each) for each in (copy, copy + renew)]
+    fixes = [answer.fixes for answer in answers]
+    assert {"provider-outranked": "remove /etc/libibverbs.d/old"} in fixes
+
+
+def test_faults_of_a_user(cluster):
+    guest = cluster.client
+    guest.run("chmod 600 /dev/infiniband/uverbs0")
+    assert ask(guest, prefix=AS_NOBODY).verdict == (1, ["no-permission"])
+    guest.run("chmod 666 /dev/infiniband/uverbs0")
+    answer = ask(guest, prefix=f"ulimit -l 8192; {AS_NOBODY}")
+    assert (answer.verdict, answer.facts["memlock_bytes"]) == ((0, ["memlock-low"]), 8 << 20)
+    assert ask(guest, prefix="PVRDMA_BATCH=on").verdict == (1, ["open-failed"])
+    no_rdma_cm = "mount --bind /dev/infiniband /mnt; mount -t tmpfs tmpfs /dev/infiniband\n"
+    answer = ask_staged(guest, no_rdma_cm + "cp -a /mnt/uverbs0 /dev/infiniband")
+    assert answer.verdict == (0, ["no-rdma-cm"])
+    no_providers = "unset RDMAV_DRIVERS; mount -t tmpfs tmpfs /etc/libibverbs.d"
+    assert ask_staged(guest, no_providers).verdict == (1, ["no-provider"])
+
+
+def test_reset_is_remembered(cluster):
+    guest = cluster.client
+    cluster.mark_disturbed()
+    cluster.model.inject(guest.adapter, "fatal")
+    guest.wait_until("pvrdma-doctor >screen && grep 'was reset' screen")
+    assert any("resetting the device" in line for line in guest.take_warnings())
+    assert ask(guest).verdict == (0, ["device-reset"])
+
+
+def test_faults_of_the_link(cluster):
+    guest = cluster.client
+    interface = ask(guest).adapter["interface"]
+    cluster.mark_disturbed()
+
+    guest.run(f"ip address flush dev {interface} scope global")
+    guest.wait_until("! grep -s -e ^2001 -e :ffff: /sys/class/infiniband/*/ports/1/gids/? | grep .")
+    assert ask(guest).verdict == (1, ["no-address"])
+
+    guest.machine.qmp("set_link", name="link0", up=False)
+    guest.wait_until(f"grep 0 /sys/class/net/{interface}/carrier")
+    answer = ask(guest)
+    guest.machine.qmp("set_link", name="link0", up=True)
+    assert answer.verdict == (1, ["no-carrier"]) and "vSphere" in answer.fixes["no-carrier"]
+
+    guest.run(f"ip link set {interface} down")
+    assert ask(guest).fixes == {"interface-down": f"sudo ip link set {interface} up"}
+
+    guest.run(f"ip netns add elsewhere; ip link set {interface} netns elsewhere")
+    assert ask(guest).verdict == (1, ["no-interface"])
+
+    guest.run("ip netns delete elsewhere")
+    guest.run(f"echo {guest.adapter.pci_address(0)} >/sys/bus/pci/drivers/vmw_pvrdma_eth/unbind")
+    assert ask(guest).verdict == (1, ["no-ethernet-driver"])
+
+
+def test_faults_of_the_module(unloaded):
+    guest = unloaded.client
+    for finding, staging in MODULE_FAULTS.items():
+        assert ask_staged(guest, staging).verdict == (1, [finding])
+    # This personality makes the kernel claim to be of the 2.6 series.
+    old = ask_staged(guest, NO_MODULES + "alias pvrdma-doctor='setarch --uname-2.6 pvrdma-doctor'")
+    assert old.verdict == (1, ["kernel-unsupported"])
+
+    override = f"/sys/bus/pci/devices/{guest.adapter.pci_address(1)}/driver_override"
+    guest.run(f"echo pci-stub >{override}; modprobe pci-stub")
+    assert ask(guest).verdict == (1, ["foreign-driver"])
+    guest.run(f"rmmod pci-stub; echo >{override}")
+
+    with unloaded.model.injected(guest.adapter, "refuse_activate"):
+        guest.run("modprobe vmw_pvrdma")
+    assert any("cannot start the device" in line for line in guest.take_warnings())
+    assert ask(guest).verdict == (1, ["probe-failed"])
+
+    guest.run("rmmod vmw_pvrdma; modprobe vmxnet3; modprobe vmw_pvrdma")
+    assert "stock-ethernet" in ask(guest).fixes
+
+
+def test_no_adapter(cluster):
+    answer = ask_staged(cluster.client, "mount -t tmpfs tmpfs /sys/bus/pci/devices")
+    assert (answer.verdict, answer.facts["adapters"]) == ((3, ["no-adapter"]), [])
+
+
+@pytest.mark.parametrize("stack", [Stack(device={"version": 17})])
+def test_oldest_device(cluster):
+    adapter = ask(cluster.client).adapter
+    assert (adapter["device_version"], adapter["roce_version"]) == (17, 1)
+
+
+@pytest.mark.parametrize("stack", [IN_TREE])
+def test_in_tree_driver(cluster):
+    answer = ask(cluster.client)
+    assert answer.verdict == (0, ["provider-missing", "in-tree-driver"])
+    assert (answer.facts["module"], answer.adapter["ethernet_driver"]) == ("in-tree", "vmxnet3")
+    assert answer.adapter["address"] == cluster.client.adapter.ipv4
+    assert "not counted by this driver" in cluster.client.run("pvrdma-doctor")
