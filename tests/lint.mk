@@ -6,7 +6,7 @@ C_FILES = $(shell find $(SOURCE_DIRS) -name '*.[ch]' ! -name probed.h)
 KERNEL_C_FILES = $(filter drivers/% include/%,$(C_FILES))
 SCRIPTS = $(shell grep -rlIE '^(.!/bin/(ba|busybox )?sh|. shellcheck shell)' .ci debian $(SOURCE_DIRS))
 
-CHECKPATCH := /usr/lib/rig/scripts/checkpatch.pl --quiet --terse --file
+CHECKPATCH := /usr/lib/rig/scripts/checkpatch.pl --quiet --terse --no-summary --file
 
 LINTERS := $(addprefix lint/,kernel provider doctor clang-format checkpatch-kernel checkpatch-user \
 	shellcheck python layering)

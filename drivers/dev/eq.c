@@ -74,13 +74,13 @@ static bool pvrdma_eq_pass(struct pvrdma_eq *eq)
 
 		eq->type->report(eq->dev, pvrdma_buf_entry(&eq->buf, offset));
 		pvrdma_consumer_advance(ring);
-		eq->nentries++;
+		WRITE_ONCE(eq->nentries, eq->nentries + 1);
 	}
 	pvrdma_consumer_publish(ring);
 
 	/* On a full ring the device may overwrite entries or drop them (U18). */
 	if (count == PVRDMA_RING_CORRUPT || count == ring->nslots) {
-		eq->noverruns++;
+		WRITE_ONCE(eq->noverruns, eq->noverruns + 1);
 		eq->type->overrun(eq->dev);
 	}
 	return count > 0;

@@ -20,7 +20,7 @@ struct pvrdma_eq {
 	spinlock_t lock; /* guards the rest */
 	struct pvrdma_consumer ring;
 	bool running;
-	u64 nentries;
+	u64 nentries; /* these two are also read locklessly */
 	u64 noverruns;
 };
 

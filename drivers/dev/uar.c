@@ -57,7 +57,6 @@ void pvrdma_uar_ring(struct pvrdma_dev *dev, u32 offset, u32 doorbell)
 		return;
 
 	writel(doorbell, dev->uar.kernel_page + offset);
-	/* After an arm or a poll, the caller looks at the ring that the device has just filled. */
 	if (offset == PVRDMA_UAR_CQ_OFFSET)
-		mb();
+		mb(); /* the caller next looks at the ring that an arm or a poll may have filled */
 }

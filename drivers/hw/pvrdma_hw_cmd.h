@@ -38,7 +38,7 @@ enum pvrdma_cmd {
 #define PVRDMA_BIND_NO_VLAN 0xfff
 
 /* The one bit of pvrdma_cmd_modify_srq.attr_mask. */
-#define PVRDMA_SRQ_LIMIT (1 << 1)
+#define PVRDMA_SRQ_LIMIT 0x2
 
 enum pvrdma_mr_flag {
 	PVRDMA_MR_FLAG_DMA = 1 << 0,

@@ -7,10 +7,14 @@ static int pvrdma_cq_create(struct pvrdma_object *object, u32 *handle)
 {
 	struct pvrdma_cq *cq = container_of(object, struct pvrdma_cq, object);
 	u32 context_handle;
+	int err;
 
-	return pvrdma_context_handle(cq->context, &context_handle) ?:
-		       pvrdma_cmd_create_cq(&object->adapter->dev, context_handle, &cq->buf.pdir,
-					    cq->nslots, handle);
+	err = pvrdma_context_handle(cq->context, &context_handle);
+	if (err)
+		return err;
+
+	return pvrdma_cmd_create_cq(&object->adapter->dev, context_handle, &cq->buf.pdir,
+				    cq->nslots, handle);
 }
 
 static int pvrdma_kernel_cq_attach(struct pvrdma_object *object)
@@ -60,9 +64,12 @@ static int pvrdma_cq_alloc(struct pvrdma_cq *cq, struct ib_udata *udata)
 
 	if (udata) {
 		cq->context = udata_to_context(udata);
-		err = ib_copy_validate_udata_in(udata, req, reserved) ?:
-			      pvrdma_umem_pin_ring(cq->ibcq.device, req.buf_addr, req.buf_size,
-						   npages, &cq->umem);
+		err = ib_copy_validate_udata_in(udata, req, reserved);
+		if (err)
+			return err;
+
+		err = pvrdma_umem_pin_ring(cq->ibcq.device, req.buf_addr, req.buf_size, npages,
+					   &cq->umem);
 		if (err)
 			return err;
 	}

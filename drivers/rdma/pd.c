@@ -7,9 +7,13 @@ static int pvrdma_pd_create(struct pvrdma_object *object, u32 *handle)
 {
 	struct pvrdma_pd *pd = container_of(object, struct pvrdma_pd, object);
 	u32 context_handle;
+	int err;
 
-	return pvrdma_context_handle(pd->context, &context_handle) ?:
-		       pvrdma_cmd_create_pd(&object->adapter->dev, context_handle, handle);
+	err = pvrdma_context_handle(pd->context, &context_handle);
+	if (err)
+		return err;
+
+	return pvrdma_cmd_create_pd(&object->adapter->dev, context_handle, handle);
 }
 
 static const struct pvrdma_object_type pvrdma_user_pd_type = {
@@ -34,8 +38,11 @@ int pvrdma_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 		return pvrdma_object_create(adapter, &pd->object, &pvrdma_kernel_pd_type);
 
 	pd->context = udata_to_context(udata);
-	err = ib_is_udata_in_empty(udata) ?:
-		      pvrdma_object_create(adapter, &pd->object, &pvrdma_user_pd_type);
+	err = ib_is_udata_in_empty(udata);
+	if (err)
+		return err;
+
+	err = pvrdma_object_create(adapter, &pd->object, &pvrdma_user_pd_type);
 	if (err)
 		return err;
 

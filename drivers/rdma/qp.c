@@ -249,8 +249,11 @@ static int pvrdma_user_qp_create(struct pvrdma_qp *qp, struct ib_udata *udata)
 	struct pvrdma_create_qp_resp resp;
 	int err;
 
-	err = pvrdma_user_qp_alloc(qp, udata) ?:
-		      pvrdma_object_create(qp->sq.adapter, &qp->object, &pvrdma_user_qp_type);
+	err = pvrdma_user_qp_alloc(qp, udata);
+	if (err)
+		return err;
+
+	err = pvrdma_object_create(qp->sq.adapter, &qp->object, &pvrdma_user_qp_type);
 	if (err)
 		return err;
 
@@ -265,10 +268,14 @@ static int pvrdma_user_qp_create(struct pvrdma_qp *qp, struct ib_udata *udata)
 static int pvrdma_kernel_qp_create(struct pvrdma_qp *qp)
 {
 	bool is_gsi = qp->ibqp.qp_type == IB_QPT_GSI;
+	int err;
 
-	return pvrdma_kernel_qp_alloc(qp) ?:
-					    pvrdma_object_create(qp->sq.adapter, &qp->object,
-						 is_gsi ? &pvrdma_gsi_qp_type : &pvrdma_kernel_qp_type);
+	err = pvrdma_kernel_qp_alloc(qp);
+	if (err)
+		return err;
+
+	return pvrdma_object_create(qp->sq.adapter, &qp->object,
+				    is_gsi ? &pvrdma_gsi_qp_type : &pvrdma_kernel_qp_type);
 }
 
 int pvrdma_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata)
@@ -277,8 +284,11 @@ int pvrdma_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 	struct pvrdma_qp *qp = to_qp(ibqp);
 	int err;
 
-	err = pvrdma_qp_validate(&to_adapter(ibqp->device)->dev.caps, init, udata) ?:
-		      pvrdma_qp_lay_out(qp, init, udata);
+	err = pvrdma_qp_validate(&to_adapter(ibqp->device)->dev.caps, init, udata);
+	if (err)
+		return err;
+
+	err = pvrdma_qp_lay_out(qp, init, udata);
 	if (err)
 		return err;
 

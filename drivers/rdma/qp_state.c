@@ -155,8 +155,12 @@ static int pvrdma_qp_query(struct pvrdma_qp *qp, struct ib_qp_attr *attr, int ma
 	if (!qp->object.on_device || qp->state == IB_QPS_RESET)
 		return 0;
 
-	err = pvrdma_cmd_query_qp(&qp->object.adapter->dev, qp->object.handle, (mask | IB_QP_STATE) & IB_QP_ATTR_STANDARD_BITS, &encoded) ?:
-		      pvrdma_decode_qp_attr(attr, &encoded);
+	err = pvrdma_cmd_query_qp(&qp->object.adapter->dev, qp->object.handle,
+				  (mask | IB_QP_STATE) & IB_QP_ATTR_STANDARD_BITS, &encoded);
+	if (err)
+		return err;
+
+	err = pvrdma_decode_qp_attr(attr, &encoded);
 	if (err)
 		return err;
 

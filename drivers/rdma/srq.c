@@ -64,14 +64,20 @@ static int pvrdma_srq_alloc(struct pvrdma_srq *srq, struct ib_udata *udata)
 	struct pvrdma_create_srq req;
 	int err;
 
-	if (udata)
-		err = ib_copy_validate_udata_in(udata, req, reserved) ?:
-			      pvrdma_umem_pin_ring(srq->ibsrq.device, req.buf_addr, req.buf_size,
-						   npages, &srq->umem);
-	else
-		err = pvrdma_wq_alloc(wq, PVRDMA_WQ_SHARED | PVRDMA_WQ_REPLAYED);
+	if (udata) {
+		err = ib_copy_validate_udata_in(udata, req, reserved);
+		if (err)
+			return err;
 
-	return err ?: pvrdma_queue_alloc(wq->adapter, &srq->buf, npages, srq->umem);
+		err = pvrdma_umem_pin_ring(srq->ibsrq.device, req.buf_addr, req.buf_size, npages,
+					   &srq->umem);
+	} else {
+		err = pvrdma_wq_alloc(wq, PVRDMA_WQ_SHARED | PVRDMA_WQ_REPLAYED);
+	}
+	if (err)
+		return err;
+
+	return pvrdma_queue_alloc(wq->adapter, &srq->buf, npages, srq->umem);
 }
 
 static void pvrdma_srq_free(struct pvrdma_srq *srq)

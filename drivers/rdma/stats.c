@@ -100,10 +100,10 @@ static int pvrdma_get_hw_stats(struct ib_device *ibdev, struct rdma_hw_stats *st
 	stats->value[PVRDMA_STAT_RESETS] = dev->nfailures;
 	mutex_unlock(&dev->lock);
 
-	stats->value[PVRDMA_STAT_ASYNC_EVENTS] = data_race(events->async.nentries);
-	stats->value[PVRDMA_STAT_CQ_NOTIFICATIONS] = data_race(events->notify.nentries);
-	stats->value[PVRDMA_STAT_RING_OVERRUNS] =
-		data_race(events->async.noverruns + events->notify.noverruns);
+	stats->value[PVRDMA_STAT_ASYNC_EVENTS] = READ_ONCE(events->async.nentries);
+	stats->value[PVRDMA_STAT_CQ_NOTIFICATIONS] = READ_ONCE(events->notify.nentries);
+	stats->value[PVRDMA_STAT_RING_OVERRUNS] = READ_ONCE(events->async.noverruns) +
+						  READ_ONCE(events->notify.noverruns);
 	return PVRDMA_NUM_STATS;
 }
 

@@ -113,11 +113,16 @@ static int pvrdma_wq_next_number(struct pvrdma_wq *wq, u32 *number)
 /* @slot becomes NULL if the device does not serve the queue; the request is only recorded. */
 int pvrdma_wq_reserve(struct pvrdma_wq *wq, u32 *number, void **slot)
 {
+	int err;
+
 	lockdep_assert_held(&wq->lock);
 
 	*slot = NULL;
-	return pvrdma_wq_next_number(wq, number) ?:
-						   (wq->attached ? pvrdma_wq_next_slot(wq, slot) : 0);
+	err = pvrdma_wq_next_number(wq, number);
+	if (err || !wq->attached)
+		return err;
+
+	return pvrdma_wq_next_slot(wq, slot);
 }
 
 void pvrdma_wq_commit(struct pvrdma_wq *wq, u32 number, struct pvrdma_request request)

@@ -100,7 +100,7 @@ class Cluster:
     def run_pair(
         self, server: str, client: str, ready: str, timeout: float = COMMAND_TIMEOUT
     ) -> tuple[str, str]:
-        """Runs the client once the shell condition holds beside the server. Returns both outputs."""
+        """Runs the client once the shell condition holds on the server. Returns both outputs."""
         processes = [self.server.start(server)]
         try:
             self.server.wait_until(f"! kill -0 {processes[0].pid} || {{ {ready}; }}", timeout)

@@ -124,7 +124,7 @@ class Guest:
             self._processes.pop().stop()
 
     def take_warnings(self) -> list[str]:
-        """What the kernel, at the level of a warning or worse, and QEMU said since the last call."""
+        """The kernel's warnings and worse, and QEMU's messages, since the last call."""
         with self.machine.console.open("rb") as console:
             console.seek(self._log_position)
             text = console.read()

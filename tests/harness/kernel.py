@@ -19,7 +19,7 @@ class Kernel:
 
     @classmethod
     def find(cls, series: str) -> "Kernel":
-        """The latest release of a series such as "6.12", the "newest" of all, or the "debug" one."""
+        """The latest release of a series such as "6.12", the "newest", or the "debug" one."""
         images = Path("/boot").glob("vmlinuz-*")
         releases = [image.name.removeprefix("vmlinuz-") for image in images]
         pattern = PATTERNS.get(series, rf"{re.escape(series)}\..*-amd64")

@@ -17,7 +17,7 @@ BOOT_TIMEOUT = 600  # the debug kernel takes minutes under emulation
 REPLY_TIMEOUT = 60
 
 # The console gets warnings and worse, so whatever appears there is news.
-KERNEL_ARGUMENTS = "console=ttyS0 loglevel=5 panic=-1 mitigations=off no_timer_check"
+KERNEL_ARGUMENTS = "console=ttyS0 loglevel=5 printk.time=1 panic=-1 mitigations=off no_timer_check"
 
 
 def accelerator() -> list[str]:
@@ -128,8 +128,8 @@ class Machine:
         return ["qemu-system-x86_64", "-nodefaults", "-no-reboot", *accelerator(), *words]
 
     def wait_until_booted(self) -> None:
-        wait_for("QEMU to start", lambda: self._alive() and self.agent_socket.exists(), BOOT_TIMEOUT)
-        wait_for("QEMU's monitor", lambda: self._alive() and self._monitor_socket.exists())
+        sockets = self.agent_socket, self._monitor_socket
+        wait_for("QEMU to start", lambda: self._alive() and all(map(Path.exists, sockets)), 120)
         self._monitor = QEMUMonitorProtocol(str(self._monitor_socket))
         self._monitor.settimeout(REPLY_TIMEOUT)
         self._monitor.connect()

@@ -61,7 +61,8 @@ def test_includes_go_down(layer):
 
 @pytest.mark.parametrize("layer", FORBIDDEN)
 def test_layer_keeps_to_its_job(layer):
-    assert not [path.name for path in sources(layer) if re.search(FORBIDDEN[layer], path.read_text())]
+    forbidden = re.compile(FORBIDDEN[layer])
+    assert not [path.name for path in sources(layer) if forbidden.search(path.read_text())]
 
 
 @pytest.mark.parametrize("product", ["drivers", "providers"])

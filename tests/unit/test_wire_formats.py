@@ -149,7 +149,8 @@ def test_every_structure(evaluate):
     for name, (c_type, fields) in STRUCTURES.items():
         places[name, WHOLE] = "0", f"sizeof({c_type})"
         for field in fields:
-            places[name, field] = f"offsetof({c_type}, {field})", f"sizeof((({c_type} *)0)->{field})"
+            size = f"sizeof((({c_type} *)0)->{field})"
+            places[name, field] = f"offsetof({c_type}, {field})", size
     values = iter(evaluate([expression for pair in places.values() for expression in pair]))
     ours = dict(zip(places, zip(values, values), strict=True))
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <rdma/ib_verbs.h>
 
-void probe(struct ib_device_ops *ops, struct uverbs_attr_bundle *attrs)
+void probe(const struct ib_device_ops *ops, struct uverbs_attr_bundle *attrs)
 {
 	ops->reg_user_mr_dmabuf(NULL, 0, 0, 0, 0, 0, attrs);
 }

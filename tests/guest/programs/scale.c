@@ -16,7 +16,7 @@
 
 #define MIB (1UL << 20)
 
-static long dma_bytes(struct ibv_context *context)
+static long bytes_held(struct ibv_context *context)
 {
 	char path[512], text[32];
 	FILE *file;
@@ -91,13 +91,13 @@ static double now(void)
 int main(int argc, char **argv)
 {
 	struct endpoint endpoint = endpoint_open(IBV_QPT_RC, 1, 1, 4096);
-	long bytes_before = dma_bytes(endpoint.context);
+	long bytes_before = bytes_held(endpoint.context);
 	double start = now();
 	int count = 1;
 
 	if (argc == 3) {
 		hold(&endpoint, argv[1], atol(argv[2]));
-		printf("%.3f %ld\n", now() - start, dma_bytes(endpoint.context) - bytes_before);
+		printf("%.3f %ld\n", now() - start, bytes_held(endpoint.context) - bytes_before);
 		return 0;
 	}
 

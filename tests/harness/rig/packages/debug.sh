@@ -25,7 +25,7 @@ work=$(mktemp -d -p /var/tmp)
 tar -xf /usr/src/linux-source-6.12.tar.xz -C "$work" --strip-components=1
 cd "$work" || exit
 for option in "${options[@]}" 'LOCALVERSION="-debug"'; do
-	[[ $option == *=* ]] || option+==y
+	[[ $option == *=* ]] || option="$option=y"
 	echo "CONFIG_$option"
 done >wanted
 make -s KCONFIG_ALLCONFIG=wanted allnoconfig
