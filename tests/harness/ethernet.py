@@ -62,7 +62,7 @@ class Ethernet:
 
     def ping_command(self) -> str:
         """Succeeds at the peer's first reply."""
-        return f"ping -q -c 1 -i 0.1 -w 20 {self.adapter.peer.ipv4}\n"
+        return f"ping -q -c 1 -i 0.1 -w 20 {self.adapter.peer.ipv4}"
 
     def set_carrier(self, up: bool) -> None:
         """Pulls or plugs the cable, and waits until the guest has taken note."""
