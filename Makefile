@@ -54,7 +54,7 @@ demo:
 	$(call in_rig,demo)
 
 test:
-	$(call in_rig,demo test install)
+	$(call in_rig,demo test kernels install)
 
 rig-build:
 	$(call in_rig,demo test)

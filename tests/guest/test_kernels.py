@@ -1,0 +1,34 @@
+"""The oldest and the newest supported kernel: the module builds with no warning, and works."""
+
+from dataclasses import replace
+
+import pytest
+
+from harness import device
+from harness.stack import OURS
+from harness.workloads import program, rping
+
+
+@pytest.mark.parametrize(
+    "series",
+    [pytest.param(each, marks=pytest.mark.topology(kernel=each)) for each in ["6.1", "newest"]],
+)
+def test_traffic_bad_input_recovery_and_unload(cluster, series):
+    guest = cluster.client
+    assert guest.run("uname -r").startswith("6.1.") == (series == "6.1")
+
+    for provider in ["ours", "stock"]:
+        cluster.load(replace(OURS, provider=provider))
+        assert program(cluster, "compare_bytes")[1] == "60 transfers compared\n"
+    guest.run("bad_requests")
+
+    survivor = guest.start("survivor flowing")
+    guest.wait_until("[ -e flowing ]")
+    cluster.model.inject(guest.adapter, "fatal")
+    device.wait_for_recovery(guest, 0)
+    assert survivor.wait() == "survived a fatal event\n"
+    guest.expect_warnings("resetting the device")
+    assert rping(cluster).count("ping data") == 3
+
+    cluster.unload()
+    assert not any(cluster.status(guest)["objects"].values())
