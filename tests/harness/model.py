@@ -84,9 +84,9 @@ class Model:
             self.clear_faults(adapter)
 
     @contextmanager
-    def tracing(self, adapter: Adapter) -> Iterator[list[dict[str, Any]]]:
+    def tracing(self, adapter: Adapter, path: Path | None = None) -> Iterator[list[dict[str, Any]]]:
         """Yields a list that is filled with the trace's records when the block ends."""
-        path = self._directory / f"device{adapter.device}.trace"
+        path = path or self._directory / f"device{adapter.device}.trace"
         records: list[dict[str, Any]] = []
         self.request("trace", device=adapter.device, path=str(path))
         try:
