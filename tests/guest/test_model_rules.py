@@ -4,7 +4,7 @@ import pytest
 
 from harness.stack import IN_TREE
 from harness.wait import wait_for
-from harness.workloads import cost_of
+from harness.workloads import check_write_outlasts_a_stall, cost_of
 
 pytestmark = pytest.mark.parametrize("stack", [IN_TREE])
 
@@ -94,17 +94,7 @@ def user_qps_in_init(queues):
 
 
 def test_a_quiesced_device_stalls_until_the_link_returns(cluster):
-    guest = cluster.client
-    with cost_of(cluster, guest) as stalled:
-        rung = cluster.status(guest)["exits"]["send"]
-        cluster.model.inject(guest.adapter, "quiesce")
-        writer = guest.start(WRITE)
-        wait_for("the doorbell", lambda: cluster.status(guest)["exits"]["send"] > rung)
-    assert stalled.messages == 0
-    netdev = f"$(ls /sys/bus/pci/devices/{guest.adapter.pci_address(0)}/net)"
-    guest.run(f"ip link set {netdev} down")
-    cluster.links_up()
-    writer.wait(30)
+    check_write_outlasts_a_stall(cluster)
 
 
 def test_objects_alive_at_reset_are_leaks(cluster):

@@ -1,9 +1,9 @@
-"""The model's personalities take effect, and the in-tree pair's traffic passes on them."""
+"""The model's settings take effect. test_personalities.py runs traffic on them."""
 
 import pytest
 
 from harness.stack import Stack
-from harness.workloads import cost_of, perftest, rping
+from harness.workloads import cost_of
 
 OLDEST = Stack("in-tree", "stock", {"version": 17, "max_srq": 0, "no_header_type": True})
 AWKWARD = Stack(
@@ -18,14 +18,6 @@ AWKWARD = Stack(
         "stray_interrupts": True,
     },
 )
-
-
-@pytest.mark.parametrize("stack", [OLDEST, AWKWARD], ids=["oldest", "awkward"])
-def test_ordinary_traffic_passes(cluster):
-    with cost_of(cluster, cluster.client) as cost:
-        perftest(cluster, "ib_send_bw -s 64 -n 300")
-    assert cost.bytes == 64 * 300
-    assert rping(cluster).count("ping data") == 3
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from harness.cluster import RDMA_CM_LISTENING, Cluster, tcp_listening
 from harness.guest import Guest
+from harness.wait import wait_for
 
 PERFTEST_PORT = 18515
 PROGRAM_PORT = 18600  # PEER_PORT in tests/guest/programs/lib/peer.c
@@ -55,3 +56,18 @@ def cost_of(cluster: Cluster, guest: Guest) -> Iterator[Cost]:
     cost.commands = Counter(after["commands"]) - Counter(before["commands"])
     cost.messages = after["messages"] - before["messages"]
     cost.bytes = after["bytes"] - before["bytes"]
+
+
+def check_write_outlasts_a_stall(cluster: Cluster) -> None:
+    """Quiesces the client's device under a write, which must wait for the link to return."""
+    guest = cluster.client
+    with cost_of(cluster, guest) as stalled:
+        rung = cluster.status(guest)["exits"]["send"]
+        cluster.model.inject(guest.adapter, "quiesce")
+        writer = guest.start("model_scenario checked_write")
+        wait_for("the doorbell", lambda: cluster.status(guest)["exits"]["send"] > rung)
+    assert stalled.messages == 0
+    netdev = f"$(ls /sys/bus/pci/devices/{guest.adapter.pci_address(0)}/net)"
+    guest.run(f"ip link set {netdev} down")
+    cluster.links_up()
+    writer.wait(30)

@@ -124,10 +124,10 @@ static void finish(struct device *dev, struct command *cmd)
 {
 	enum reply_kind kind = handlers[cmd->req.hdr.cmd].reply;
 	uint32_t delay_ms = dev->settings.reply_delay_ms;
+	uint64_t cookie = cmd->req.hdr.response;
 
 	cmd->resp.hdr.ack = PVRDMA_CMD_FIRST_RESP + cmd->req.hdr.cmd;
-	if (!dev->settings.no_cookie)
-		cmd->resp.hdr.response = cmd->req.hdr.response;
+	cmd->resp.hdr.response = dev->settings.no_cookie ? ~cookie : cookie;
 
 	if (kind == REPLY_AWAITED) {
 		if (fault_alter_reply(dev, cmd->req.hdr.cmd, &cmd->resp, &delay_ms))
