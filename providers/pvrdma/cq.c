@@ -91,6 +91,7 @@ struct ibv_cq_ex *pvrdma_create_cq_ex(struct ibv_context *context, struct ibv_cq
 	}
 
 	pvrdma_lock_init(&cq->lock, pvrdma_cq_is_single_threaded(cq, attr));
+	pvrdma_lock_init(&cq->session, cq->lock.elided);
 	pvrdma_cq_set_poll_ops(cq);
 	if (cq->parent)
 		pvrdma_pd_get(&cq->parent->ibv);
@@ -139,6 +140,7 @@ int pvrdma_destroy_cq(struct ibv_cq *ibcq)
 	pvrdma_buf_free(&cq->buf);
 	if (cq->parent)
 		pvrdma_pd_put(&cq->parent->ibv);
+	pvrdma_lock_fini(&cq->session);
 	pvrdma_lock_fini(&cq->lock);
 	free(cq);
 	return 0;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The ibv_start_poll() interface. The CQ stays locked until ibv_end_poll(). */
+/* The ibv_start_poll() interface. The application runs with only the session lock held. */
 
 #include "provider.h"
 
@@ -11,7 +11,11 @@ static struct pvrdma_cq *to_cq_ex(struct ibv_cq_ex *cqx)
 static int pvrdma_cq_step(struct ibv_cq_ex *cqx, bool has_some)
 {
 	struct pvrdma_cq *cq = to_cq_ex(cqx);
-	int err = pvrdma_cq_next(cq, &cq->current, has_some);
+	int err;
+
+	pvrdma_cq_enter(cq);
+	err = pvrdma_cq_next(cq, &cq->current, has_some);
+	pvrdma_cq_leave(cq);
 
 	cqx->wr_id = cq->current.wr_id;
 	cqx->status = cq->current.status;
@@ -24,10 +28,10 @@ static int pvrdma_start_poll(struct ibv_cq_ex *cqx, struct ibv_poll_cq_attr *att
 
 	if (attr && attr->comp_mask)
 		return EINVAL;
-	pvrdma_cq_enter(to_cq_ex(cqx));
+	pvrdma_lock(&to_cq_ex(cqx)->session);
 	err = pvrdma_cq_step(cqx, false);
 	if (err)
-		pvrdma_cq_leave(to_cq_ex(cqx));
+		pvrdma_unlock(&to_cq_ex(cqx)->session);
 	return err;
 }
 
@@ -38,7 +42,7 @@ static int pvrdma_next_poll(struct ibv_cq_ex *cqx)
 
 static void pvrdma_end_poll(struct ibv_cq_ex *cqx)
 {
-	pvrdma_cq_leave(to_cq_ex(cqx));
+	pvrdma_unlock(&to_cq_ex(cqx)->session);
 }
 
 static enum ibv_wc_opcode pvrdma_read_opcode(struct ibv_cq_ex *cqx)

@@ -50,8 +50,7 @@ static int pvrdma_wr_complete(struct ibv_qp_ex *qpx)
 	err = qp->wr_error;
 	if (err)
 		pvrdma_sq_rollback(&qp->sq);
-	else
-		pvrdma_sq_commit(&qp->sq, false);
+	pvrdma_sq_commit(&qp->sq, err);
 	pvrdma_unlock(&qp->sq.lock);
 	return err;
 }

@@ -80,9 +80,11 @@ struct pvrdma_ah {
 
 struct pvrdma_cq {
 	struct verbs_cq verbs;
-	struct pvrdma_lock lock; /* guards ring, current and the counts */
+	struct pvrdma_lock session; /* from ibv_start_poll() to ibv_end_poll(); guards current */
+	struct ibv_wc current;
+
+	struct pvrdma_lock lock; /* guards ring and the counts */
 	struct pvrdma_consumer ring;
-	struct ibv_wc current; /* of ibv_start_poll() */
 	uint64_t rx_messages; /* not yet added to the context's counters */
 	uint64_t rx_bytes;
 

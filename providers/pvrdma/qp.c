@@ -235,7 +235,9 @@ int pvrdma_destroy_qp(struct ibv_qp *ibqp)
 		return err;
 	}
 
-	pvrdma_qp_table_remove(&to_context(ibqp->context)->qps, qp);
+	/* In a child of fork(), the CQs may be locked for good, or their rings missing. */
+	if (!pvrdma_backstop_is_inherited(&to_context(ibqp->context)->backstop))
+		pvrdma_qp_table_remove(&to_context(ibqp->context)->qps, qp);
 	if (ibqp->srq)
 		atomic_fetch_sub(&to_cq(ibqp->recv_cq)->nsrq_qps, 1);
 	pvrdma_qp_fini_doorbells(qp);

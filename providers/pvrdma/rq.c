@@ -133,6 +133,8 @@ static int pvrdma_rq_place(struct pvrdma_rq *rq, void **wqe)
 
 	if (err != ENOMEM || !rq->backlog)
 		return err;
+	if (pvrdma_producer_peek(&rq->ring) == PVRDMA_RING_CORRUPT)
+		return EIO;
 	*wqe = pvrdma_rq_backlog_slot(rq, rq->backlog_tail++);
 	return 0;
 }

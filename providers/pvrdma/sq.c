@@ -109,7 +109,7 @@ void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once)
 {
 	uint32_t nwrs = pvrdma_producer_commit(&sq->ring);
 
-	if (!nwrs)
+	if (!nwrs && !at_once)
 		return;
 	atomic_fetch_add(sq->attr.outstanding, nwrs);
 	atomic_store_explicit(&sq->posted_bytes, sq->staged_bytes, memory_order_relaxed);

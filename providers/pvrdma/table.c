@@ -31,6 +31,8 @@ static void pvrdma_qp_table_evict(struct pvrdma_qp_table *table, struct pvrdma_q
 {
 	pvrdma_qp_purge(qp);
 	pvrdma_qp_table_set(table, qp->handle, NULL);
+	/* Waits out any poller that a stray CQE has led to it since. */
+	pvrdma_qp_purge(qp);
 }
 
 /*

@@ -161,6 +161,13 @@ static void by_modifying(void)
 	assert_int_equal(move_qp(bench.qp, IBV_QPS_SQD), 0);
 }
 
+static void by_a_refused_send(void)
+{
+	struct ibv_send_wr *bad_wr, wr = { .opcode = IBV_WR_TSO };
+
+	assert_int_equal(ibv_post_send(bench.qp, &wr, &bad_wr), EINVAL);
+}
+
 static void by_querying(void)
 {
 	struct ibv_qp_init_attr init_attr;
@@ -178,7 +185,8 @@ static void by_destroying(void)
 static void test_what_ends_a_batch(void **state)
 {
 	void (*const ends[])(void) = { by_polling_elsewhere, by_polling_another_cq, by_arming,
-				       by_modifying,	     by_querying,	    by_destroying };
+				       by_modifying,	     by_querying,	    by_destroying,
+				       by_a_refused_send };
 
 	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
 		struct ibv_qp qp;

@@ -262,6 +262,22 @@ static void test_a_handle_is_reused_during_destroy(void **state)
 	expect_empty(bench.cq);
 }
 
+/* Destroying takes the CQ's lock inside the table's, so a poll must not keep the CQ's. */
+static void test_a_qp_can_be_destroyed_in_the_middle_of_a_poll(void **state)
+{
+	struct ibv_qp *idle = make_qp(qp_attr(IBV_QPT_RC, 1, 1));
+	struct ibv_qp *busy = bench_qp(1, 1);
+	struct ibv_cq_ex *cqx = (struct ibv_cq_ex *)bench.cq;
+
+	assert_int_equal(post(busy, IBV_WR_RDMA_READ, 1, IBV_SEND_SIGNALED), 0);
+	fake_run(busy, 1);
+	assert_int_equal(ibv_start_poll(cqx, &(struct ibv_poll_cq_attr){}), 0);
+	assert_int_equal(ibv_destroy_qp(idle), 0);
+	assert_int_equal(cqx->wr_id, 1);
+	assert_int_equal(ibv_next_poll(cqx), ENOENT);
+	ibv_end_poll(cqx);
+}
+
 struct pool {
 	int nallocated;
 	int nleft;
@@ -352,6 +368,7 @@ int main(void)
 		BENCH_TEST(test_an_error_flushes_the_backlog),
 		BENCH_TEST(test_an_srq_outlives_unpolled_completions),
 		BENCH_TEST(test_a_handle_is_reused_during_destroy),
+		BENCH_TEST(test_a_qp_can_be_destroyed_in_the_middle_of_a_poll),
 		BENCH_TEST(test_a_failed_create_leaves_nothing),
 		BENCH_TEST(test_a_failed_change_changes_nothing),
 	};
