@@ -21,8 +21,16 @@
 static netdev_tx_t pvrdma_eth_xmit(struct sk_buff *skb, struct net_device *netdev)
 {
 	struct pvrdma_eth *eth = netdev_priv(netdev);
+	u16 queue = skb_get_queue_mapping(skb);
 
-	return pvrdma_txq_xmit(&eth->channels->channel[skb_get_queue_mapping(skb)].txq, skb);
+	/* A sender that bypasses the qdisc may have picked its queue before the count fell. */
+	if (unlikely(queue >= eth->channels->count)) {
+		dev_core_stats_tx_dropped_inc(netdev);
+		dev_kfree_skb_any(skb);
+		return NETDEV_TX_OK;
+	}
+
+	return pvrdma_txq_xmit(&eth->channels->channel[queue].txq, skb);
 }
 
 static void pvrdma_eth_tx_timeout(struct net_device *netdev, unsigned int queue)
