@@ -1,5 +1,6 @@
 """Traffic over the Ethernet function, and its settings."""
 
+import itertools
 import json
 import re
 from collections import Counter
@@ -10,7 +11,8 @@ from harness.ethernet import STOCK_DRIVER, borrowed_ethernet, start_echo_server
 
 pytestmark = pytest.mark.topology(taps=True, cpus=2)
 
-OFFLOADS = ["sg", "tx", "tso", "rx", "gro", "lro", "rxvlan", "txvlan", "rx-vlan-filter"]
+OFFLOADS = ["sg", "tx", "tso", "rx", "gro", "rxvlan", "txvlan", "rx-vlan-filter"]
+STREAM_BYTES = 256 << 10  # as in ip_echo.c
 VLAN = 100
 UNUSED_MAC = "02:00:00:00:00:99"
 
@@ -38,7 +40,7 @@ EOF""")
 
 def set_mtu(pair, mtu):
     for ethernet in pair:
-        ethernet.run(f"ip link set $dev mtu {mtu}; ip link set vlan mtu {mtu}")
+        ethernet.run(f"ip link set $dev mtu {mtu}")
 
 
 def prepare_for_exchange(pair):
@@ -69,8 +71,8 @@ def assert_nothing_was_damaged(pair):
 @pytest.mark.parametrize("mtu", [1500, 9000])
 def test_traffic_with_each_offload_on_and_off(pair, mtu):
     _, client = pair
-    prepare_for_exchange(pair)
     set_mtu(pair, mtu)
+    prepare_for_exchange(pair)
     counters = Counter(client.counters())
 
     for off in [OFFLOADS, *([each] for each in OFFLOADS), []]:
@@ -83,16 +85,32 @@ def test_traffic_with_each_offload_on_and_off(pair, mtu):
 
         assert bool(used["device_tx_tso_packets"]) == {"sg", "tx", "tso"}.isdisjoint(off), off
         assert bool(used["rx_csum_verified"]) == ("rx" not in off), off
-        merged = used["rx_bytes"] / used["rx_packets"] > mtu + 18
-        assert not merged or {"rx", "lro"}.isdisjoint(off), off
     assert_nothing_was_damaged(pair)
 
 
-def test_traffic_with_a_stock_peer(pair):
+def test_traffic_with_lro_on_and_off(pair):
+    """Apart from the other offloads, since a VLAN above the netdev can turn LRO off."""
+    server, client = pair
+    start_echo_server(server.guest)
+    addresses = server.adapter.ipv4, server.adapter.ipv6
+    for lro, address in itertools.product(("on", "off"), addresses):
+        before = Counter(client.counters())
+        client.run(f"ethtool -K $dev lro {lro}; ip_echo tcp {address}")
+        used = Counter(client.counters()) - before
+        # Without merging, the stream cannot arrive in fewer frames than this.
+        merged = used["rx_packets"] < STREAM_BYTES / 1500
+        assert merged == (lro == "on"), (address, used)
+    assert_nothing_was_damaged(pair)
+
+
+@pytest.mark.parametrize("mtu", [1500, 9000])
+def test_traffic_with_a_stock_peer(pair, mtu):
     server, _ = pair
     server.rebind(STOCK_DRIVER)
+    # On QEMU the stock driver takes jumbo frames only if it starts with LRO on, so this is first.
+    set_mtu(pair, mtu)
     prepare_for_exchange(pair)
-    exchange(pair, 1500)
+    exchange(pair, mtu)
     assert_nothing_was_damaged(pair)
 
 
