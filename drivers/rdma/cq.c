@@ -53,6 +53,7 @@ static const struct pvrdma_object_type pvrdma_kernel_cq_type = {
 	.create = pvrdma_cq_create,
 	.attach = pvrdma_kernel_cq_attach,
 	.detach = pvrdma_kernel_cq_detach,
+	.for_kernel = true,
 	.restorable = true,
 };
 

@@ -43,6 +43,7 @@ static const struct pvrdma_object_type pvrdma_mr_type = {
 static const struct pvrdma_object_type pvrdma_dma_mr_type = {
 	.kind = PVRDMA_KIND_MR,
 	.create = pvrdma_mr_create,
+	.for_kernel = true,
 	.restorable = true,
 };
 

@@ -24,6 +24,7 @@ static const struct pvrdma_object_type pvrdma_user_pd_type = {
 static const struct pvrdma_object_type pvrdma_kernel_pd_type = {
 	.kind = PVRDMA_KIND_PD,
 	.create = pvrdma_pd_create,
+	.for_kernel = true,
 	.restorable = true,
 };
 

@@ -107,6 +107,7 @@ static const struct pvrdma_object_type pvrdma_kernel_qp_type = {
 	.create = pvrdma_qp_create,
 	.attach = pvrdma_kernel_qp_attach,
 	.detach = pvrdma_kernel_qp_detach,
+	.for_kernel = true,
 };
 
 /* The core makes it once, and no connection can be made without it. */
@@ -115,6 +116,7 @@ static const struct pvrdma_object_type pvrdma_gsi_qp_type = {
 	.create = pvrdma_qp_create,
 	.attach = pvrdma_kernel_qp_attach,
 	.detach = pvrdma_gsi_qp_detach,
+	.for_kernel = true,
 	.restorable = true,
 };
 

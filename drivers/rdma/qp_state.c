@@ -123,7 +123,7 @@ int pvrdma_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, stru
 	mutex_lock(&dev->lock);
 	err = pvrdma_qp_modify(to_qp(ibqp), attr, mask);
 	mutex_unlock(&dev->lock);
-	return err;
+	return pvrdma_object_errno(&to_qp(ibqp)->object, err);
 }
 
 /* Takes a QP that is new on the device to the state that it had before a reset: only GSI has one.

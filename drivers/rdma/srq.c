@@ -39,6 +39,7 @@ static const struct pvrdma_object_type pvrdma_kernel_srq_type = {
 	.create = pvrdma_srq_create,
 	.attach = pvrdma_kernel_srq_attach,
 	.detach = pvrdma_kernel_srq_detach,
+	.for_kernel = true,
 	.restorable = true,
 };
 

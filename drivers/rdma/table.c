@@ -169,6 +169,15 @@ static int pvrdma_object_install(struct pvrdma_object *object)
 	return err;
 }
 
+/*
+ * Storage reconnects the moment its QP fails, while the device is still dying or halted.
+ * NFS tries again after a network error, but passes any other on to the program writing.
+ */
+int pvrdma_object_errno(const struct pvrdma_object *object, int err)
+{
+	return object->type->for_kernel && (err == -EIO || err == -EREMOTEIO) ? -ENETDOWN : err;
+}
+
 int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *object,
 			 const struct pvrdma_object_type *type)
 {
@@ -182,7 +191,7 @@ int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *o
 	if (!err)
 		list_add_tail(&object->node, &adapter->objects);
 	mutex_unlock(&adapter->dev.lock);
-	return err;
+	return pvrdma_object_errno(object, err);
 }
 
 void pvrdma_object_destroy(struct pvrdma_object *object)

@@ -26,6 +26,7 @@ enum pvrdma_kind {
  * @create: issues the create command, at first and after a reset
  * @attach: optional; the device has it, and it can be looked up
  * @detach: optional; the device no longer has it, though it can still be looked up
+ * @for_kernel: a kernel client needs it to connect
  * @restorable: it is created again after a reset. Any other object is dead from then
  *	on: it can be destroyed, and all else fails with -EIO.
  */
@@ -34,6 +35,7 @@ struct pvrdma_object_type {
 	int (*create)(struct pvrdma_object *object, u32 *handle);
 	int (*attach)(struct pvrdma_object *object);
 	void (*detach)(struct pvrdma_object *object);
+	bool for_kernel;
 	bool restorable;
 };
 
@@ -60,6 +62,9 @@ void pvrdma_tables_cleanup(struct pvrdma_adapter *adapter);
 int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *object,
 			 const struct pvrdma_object_type *type);
 void pvrdma_object_destroy(struct pvrdma_object *object);
+
+/* What to tell the object's owner of a failed command. */
+int pvrdma_object_errno(const struct pvrdma_object *object, int err);
 
 /* These need the device's lock. Evicting takes an object off the device, and keeps our side. */
 void pvrdma_object_evict(struct pvrdma_object *object);

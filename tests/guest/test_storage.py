@@ -75,7 +75,7 @@ def test_no_write_is_lost_to_resets_a_link_flap_or_a_pause(cluster):
         start = rdma_bytes(cluster)
         wait_for("traffic", lambda: rdma_bytes(cluster) > start + MIB, 120)
         disturb(cluster, guest)
-        assert not any(writer.poll() for writer in writers)
+        assert not [ended.output[-2000:] for writer in writers if (ended := writer.poll())]
 
     cluster.client.run("touch enough")
     for writer in writers:
