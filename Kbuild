@@ -2,8 +2,15 @@
 
 obj-m := vmw_pvrdma.o
 
-vmw_pvrdma-y := drivers/module.o \
-	$(patsubst $(src)/%.c,%.o,$(sort $(wildcard $(src)/drivers/*/*.c)))
+vmw_pvrdma-y := drivers/module.o drivers/pair/pair.o
+vmw_pvrdma-y += $(addprefix drivers/net/, \
+	channel.o control.o ethtool.o filter.o intr.o netdev.o nic.o offload.o pci.o rx.o \
+	rxring.o shared.o stats.o tx.o)
+vmw_pvrdma-y += $(addprefix drivers/dev/, \
+	caps.o cmd.o dev.o eq.o mbox.o pdir.o regs.o trace.o uar.o)
+vmw_pvrdma-y += $(addprefix drivers/rdma/, \
+	ah.o context.o cq.o event.o gid.o ibdev.o inspect.o mr.o pci.o pd.o poll.o port.o \
+	post.o qp.o qp_state.o reset.o srq.o stats.o table.o translate.o umem.o wq.o)
 
 ccflags-y := -I$(src)/drivers -I$(src)/include/uapi -I$(obj)/drivers
 
