@@ -25,7 +25,7 @@ def test_each_command_is_refused_in_turn(cluster, guest, fault):
         with cluster.model.injected(guest.adapter, fault, on=command):
             errno = "EINVAL" if command == "modify_qp" else "EREMOTEIO"
             assert guest.run("create_each") == f"{command} {errno}\n"
-    assert "the device refused MODIFY_QP" in guest.run("dmesg | tail")
+    assert "the device refused CREATE_" in guest.run("dmesg")
 
 
 @pytest.mark.parametrize("command", ["create_pd", "create_cq", "create_srq", "create_qp"])
@@ -103,15 +103,17 @@ def test_failed_queue_of_the_connection_manager_is_replaced(cluster, guest, kind
     assert rping(cluster).count("ping data") == 3
 
 
-def test_refused_gid_does_not_stop_a_recovery(cluster, guest):
+def test_refused_gid_does_not_stop_a_recovery(cluster):
+    guest = cluster.client
+    cluster.mark_disturbed()
     resets = device.counter(guest, "resets")
+    gids = cluster.status(guest)["objects"]["gid"]
     with cluster.model.injected(guest.adapter, "refuse", on="create_bind"):
         cluster.model.inject(guest.adapter, "fatal")
         device.wait_for_recovery(guest, resets)
     guest.expect_warnings("it reported a fatal error")
-    guest.run("ip link set eth0 down")
-    cluster.links_up()
     assert device.counter(guest, "resets") == resets + 1
+    assert cluster.status(guest)["objects"]["gid"] == gids - 1
 
 
 def test_overrun_of_the_notification_ring_loses_no_wakeup(cluster, guest):

@@ -19,6 +19,9 @@ REPLY_TIMEOUT = 60
 # The console gets warnings and worse, so whatever appears there is news.
 KERNEL_ARGUMENTS = "console=ttyS0 loglevel=5 printk.time=1 panic=-1 mitigations=off no_timer_check"
 
+# DMA debugging takes a page that is mapped twice for a fault, and the RDMA core does that.
+DEBUG_ARGUMENTS = "kunit.enable=1 dma_debug=off"
+
 
 def accelerator() -> list[str]:
     """/dev/kvm can open on a machine that cannot run a guest, so ask the CPU too."""
@@ -103,7 +106,7 @@ class Machine:
         return [
             ("-kernel", str(self.kernel.image)),
             ("-initrd", str(self.kernel.initramfs)),
-            ("-append", KERNEL_ARGUMENTS),
+            ("-append", f"{KERNEL_ARGUMENTS} {DEBUG_ARGUMENTS}"),
             ("-fsdev", "local,id=rig,path=/,security_model=none,readonly=on,multidevs=remap"),
             *surviving_suspend("virtio-9p-pci,fsdev=rig,mount_tag=rig", slot=0x1D),
         ]
