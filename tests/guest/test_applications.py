@@ -5,9 +5,10 @@ from contextlib import contextmanager
 import pytest
 
 from harness.cluster import tcp_listening
+from harness.manual import documented
 from harness.paths import CHECKOUT, PROGRAMS
 from harness.stack import OURS, Stack
-from harness.workloads import cost_of
+from harness.workloads import UCX_PORT, cost_of
 
 ON_IN_TREE_DRIVER = Stack("in-tree", "ours")
 BOTH_DRIVERS = pytest.mark.parametrize("stack", [OURS, ON_IN_TREE_DRIVER])
@@ -15,7 +16,6 @@ BOTH_DRIVERS = pytest.mark.parametrize("stack", [OURS, ON_IN_TREE_DRIVER])
 FABTESTS_PORT = 47592
 PINGPONG_PORT = 18515
 QPERF_PORT = 19765
-UCX_PORT = 13337
 
 
 @contextmanager
@@ -66,16 +66,22 @@ def test_fi_pingpong(cluster, provider, endpoint):
         run_with_address(cluster, command, tcp_listening(FABTESTS_PORT))
 
 
+@pytest.mark.parametrize("section, port", [("UCX", UCX_PORT), ("libfabric", FABTESTS_PORT)])
+def test_commands_of_the_manual(cluster, section, port):
+    server, client = [f"{command} </dev/tty1" for command in documented("using.md", section)]
+    with moves_by_rdma(cluster, 65536):
+        cluster.run_pair(server, client, tcp_listening(port))
+
+
 def test_open_mpi(cluster):
-    hosts = ",".join(guest.name for guest in cluster.guests)
     names = "".join(f"{guest.adapter.ipv4} {guest.name}\n" for guest in cluster.guests)
     for guest in cluster.guests:
-        guest.run(f"hostname {guest.name}; printf '{names}' >>/etc/hosts; rm -f /tmp/mpi-command")
+        guest.run(f"hostname {guest.name}; printf '{names}' >>/etc/hosts; rm -f /tmp/mpi-command; "
+                  f"ln -sf {PROGRAMS}/mpi_collectives /tmp/program")
     command = (
-        f"mpirun --allow-run-as-root --host {hosts} -np 2"
-        f" --prtemca plm_ssh_agent {CHECKOUT}/tests/guest/applications/mpi-agent"
-        " --mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any"
-        f" -x UCX_TLS=rc_verbs,ud_verbs,self {PROGRAMS}/mpi_collectives"
+        "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
+        f"PRTE_MCA_plm_ssh_agent={CHECKOUT}/tests/guest/applications/mpi-agent "
+        + documented("using.md", "MPI")[0]
     )
     with moves_by_rdma(cluster, 4 * 65536 * 4):
         job = cluster.server.start(command)

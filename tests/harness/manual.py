@@ -12,3 +12,8 @@ def documented(page: str, heading: str) -> list[str]:
     blocks: list[str] = re.findall(r"```sh\n(.*?)\n```", section, re.DOTALL)
     assert blocks, f"{page} has no commands under {heading}"
     return blocks
+
+
+def as_root(page: str, heading: str) -> list[str]:
+    """Likewise, for the rig's guests, which have no sudo and no need of it."""
+    return [f'sudo() {{ "$@"; }}\n{block}' for block in documented(page, heading)]

@@ -3,16 +3,19 @@
 from abc import ABC, abstractmethod
 
 from harness.cluster import Cluster
+from harness.manual import as_root
 from harness.workloads import cost_of
 
 MIB = 1 << 20
 DISK_MIB = 32
-NFS_PORT = 20049
 NVME_PORT = 4420
 
 
 class Storage(ABC):
-    """Served by the first guest and used by the second, where "path" is a file or a disk."""
+    """Served by the first guest and used by the second, where "path" is a file or a disk.
+
+    The commands that docs/using.md gives are taken from there.
+    """
 
     path: str
 
@@ -32,24 +35,24 @@ class Nfs(Storage):
     path = "/mnt/data"
 
     def connect(self) -> None:
+        listen, mount = as_root("using.md", "NFS")
         self.server.run(f"""
-            modprobe -a nfsd rpcrdma
-            mkdir -p /tmp/export /run/rpcbind /proc/fs/nfsd
+            modprobe nfsd
+            mkdir -p /export /run/rpcbind /proc/fs/nfsd
+            mount -t tmpfs tmpfs /export
             mount -t nfsd nfsd /proc/fs/nfsd
-            exportfs -o rw,no_root_squash,insecure,fsid=1 192.0.2.0/24:/tmp/export
-            (setsid rpcbind; setsid rpc.mountd --port 20048) >/dev/null 2>&1
-            rpc.nfsd --no-nfs-version 4 --rdma={NFS_PORT} 2""")
+            exportfs -o rw,no_root_squash,insecure,fsid=1 192.0.2.0/24:/export
+            (setsid rpcbind; setsid rpc.mountd) >/dev/null 2>&1
+            rpc.nfsd --no-nfs-version 4 2
+            {listen}""")
         self.server.allow_warnings("NFSD: Using")
-        self.client.run(f"""
-            modprobe -a nfsv3 rpcrdma
-            mount -t nfs -o vers=3,nolock,timeo=50,proto=rdma,port={NFS_PORT},mountport=20048 \\
-                {self.address}:/tmp/export /mnt""")
+        self.client.run(mount)
 
     def disconnect(self) -> None:
         self.client.run("umount /mnt")
         self.server.run("""
             rpc.nfsd 0; exportfs -ua; kill $(busybox pidof rpc.mountd rpcbind)
-            umount -l /proc/fs/nfsd; rm -r /tmp/export""")
+            umount -l /proc/fs/nfsd /export""")
 
 
 class Nvme(Storage):
@@ -64,25 +67,25 @@ class Nvme(Storage):
             mount -t configfs configfs /sys/kernel/config
             truncate -s {DISK_MIB}M /tmp/disk
             cd /sys/kernel/config/nvmet
-            mkdir subsystems/test subsystems/test/namespaces/1 ports/1
-            echo 1 >subsystems/test/attr_allow_any_host
-            cd subsystems/test/namespaces/1
+            mkdir subsystems/disk subsystems/disk/namespaces/1 ports/1
+            echo 1 >subsystems/disk/attr_allow_any_host
+            cd subsystems/disk/namespaces/1
             printf /tmp/disk >device_path; echo 1 >buffered_io; echo 1 >enable
             cd /sys/kernel/config/nvmet/ports/1
             echo rdma >addr_trtype; echo ipv4 >addr_adrfam
             echo {self.address} >addr_traddr; echo {NVME_PORT} >addr_trsvcid
-            ln -s /sys/kernel/config/nvmet/subsystems/test subsystems""")
-        self.client.run(f"""
-            modprobe nvme-rdma
-            nvme connect -t rdma -a {self.address} -s {NVME_PORT} -n test --reconnect-delay 1""")
+            ln -s /sys/kernel/config/nvmet/subsystems/disk subsystems""")
+        self.client.run(as_root("using.md", "NVMe over Fabrics")[0])
+        self.client.run("echo 1 >/sys/class/nvme/nvme0/reconnect_delay")
         self.client.wait_until(f"[ -b {self.path} ]")
+        self.client.allow_warnings("Please enable CONFIG_NVME_MULTIPATH")
 
     def disconnect(self) -> None:
-        self.client.run("nvme disconnect -n test")
+        self.client.run("nvme disconnect -n disk")
         self.server.run("""
             cd /sys/kernel/config/nvmet
-            rm ports/1/subsystems/test
-            rmdir ports/1 subsystems/test/namespaces/1 subsystems/test
+            rm ports/1/subsystems/disk
+            rmdir ports/1 subsystems/disk/namespaces/1 subsystems/disk
             cd /; umount /sys/kernel/config; rm /tmp/disk""")
 
 
@@ -101,10 +104,7 @@ class SmbDirect(Storage):
             printf 'read only = no\\nguest ok = yes\\n' >>/etc/ksmbd/ksmbd.conf
             setsid ksmbd.mountd >/dev/null 2>&1""")
         self.server.wait_until("rdma resource show cm_id | grep LISTEN")
-        self.client.run(
-            f"busybox mount -t cifs -o rdma,vers=3.1.1,sec=none,username=,ip={self.address} "
-            f"//{self.address}/share /mnt"
-        )
+        self.client.run(as_root("using.md", "SMB Direct")[0])
 
     def disconnect(self) -> None:
         self.client.run("umount /mnt")

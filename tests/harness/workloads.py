@@ -10,6 +10,7 @@ from harness.guest import Guest
 from harness.wait import wait_for
 
 PERFTEST_PORT = 18515
+UCX_PORT = 13337
 PROGRAM_PORT = 18600  # PEER_PORT in tests/guest/programs/lib/peer.c
 
 
