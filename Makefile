@@ -1,10 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
-KERNEL ?= 6.12
 VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
-TESTS ?= $(if $(filter debug,$(KERNEL)),$(DEBUG_TESTS),tests)
-DEBUG_TESTS := tests/debug tests/guest/test_faults.py tests/guest/test_lifecycle.py
+TESTS ?= --numprocesses=2 tests
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
@@ -21,7 +19,9 @@ In a guest:
 On any Debian or Ubuntu machine, as root or with sudo:
   make demo                      Boot two guests; run perftest and rping
   make test [TESTS=args]         Run every test, or those that pytest's args select
-            [KERNEL=series]      Boot 6.1, 6.12 (the default), newest or debug
+            [KERNEL=series]      Boot 6.1, 6.12, newest or debug wherever a test can
+  make bench [BENCH=args]        Compare speed and VM exits with the in-tree driver
+  make bench-ethernet            Likewise with vmxnet3
   make lint                      Check style, types and layering
   make format                    Reformat the C sources
   make rig-build                 Compile what the tests need, and run nothing
@@ -29,7 +29,7 @@ On any Debian or Ubuntu machine, as root or with sudo:
   make clean                     Remove what was built in this checkout
 endef
 
-.PHONY: help modules demo test lint format rig-build clean
+.PHONY: help modules demo test bench bench-ethernet lint format rig-build clean
 
 help:
 	@: $(info $(HELP))
@@ -48,13 +48,16 @@ KERNEL_SET_debug := debug
 # Runs the same target of tests/rig.mk in the rig, with the named package sets.
 in_rig = @tests/harness/rig/enter "$(1) $(KERNEL_SET_$(KERNEL))" \
 	make --no-print-directory -f tests/rig.mk -j$(shell nproc) rig/$@ \
-	KERNEL=$(KERNEL) TESTS='$(subst ','\'',$(TESTS))'
+	KERNEL=$(KERNEL) BENCH='$(BENCH)' TESTS='$(subst ','\'',$(TESTS))'
 
 demo:
 	$(call in_rig,demo)
 
 test:
-	$(call in_rig,demo test kernels install)
+	$(call in_rig,demo test kernels install debug)
+
+bench bench-ethernet:
+	$(call in_rig,demo test bench)
 
 rig-build:
 	$(call in_rig,demo test)

@@ -7,6 +7,7 @@ named "stack". It asks for "unloaded" to get them with the stack ready for modpr
 import pytest
 
 from harness.cluster import Cluster
+from harness.in_tree import chosen_stack
 from harness.kernel import build_guest_files
 from harness.stack import OURS, Stack
 from harness.topology import Topology
@@ -37,7 +38,8 @@ FAILED = pytest.StashKey[bool]()
 
 
 def topology_of(item):
-    kernel = item.config.getoption("kernel")
+    usual = "debug" if item.get_closest_marker("prefers_debug_kernel") else Topology.kernel
+    kernel = item.config.getoption("kernel") or usual
     fields = {"kernel": kernel, "cpus": 2 if kernel == "debug" else 1}
     for marker in reversed(list(item.iter_markers("topology"))):
         fields.update(marker.kwargs)
@@ -48,8 +50,18 @@ def is_last(item):
     return bool(item.get_closest_marker("last_on_these_guests"))
 
 
+def lane_of(item):
+    """Tests of one lane share guests, trees or the names of taps, so one worker runs them all."""
+    if "guests" not in item.fixturenames:
+        return item.path.parent.name
+    topology = topology_of(item)
+    if topology.taps:
+        return "taps"
+    return "usual" if topology == Topology() else f"{topology.kernel}-{topology.cpus}"
+
+
 def pytest_addoption(parser):
-    parser.addoption("--kernel", default=Topology.kernel, help="the series that guests boot")
+    parser.addoption("--kernel", help="the series that guests boot")
     parser.addoption("--effort", type=int, default=1, help="makes random runs this much longer")
 
 
@@ -62,10 +74,12 @@ def pytest_make_parametrize_id(val):
     return str(val) if isinstance(val, Stack) else None
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Groups the tests by hardware and then by driver, to boot and load as seldom as possible."""
     groups = {}
     for item in items:
+        item.add_marker(pytest.mark.xdist_group(lane_of(item)))
         stack = item.callspec.params.get("stack", OURS) if hasattr(item, "callspec") else OURS
         key = (stack.driver, str(stack.device), is_last(item))
         groups.setdefault(topology_of(item), {}).setdefault(key, []).append(item)
@@ -95,6 +109,12 @@ def pytest_runtest_makereport(item):
     return report
 
 
+def pytest_terminal_summary(terminalreporter):
+    for report in terminalreporter.getreports("passed"):
+        for name, value in report.user_properties:
+            terminalreporter.line(f"{report.head_line}: {name}: {value}")
+
+
 @pytest.fixture
 def guests(request):
     """The guests in whatever state the last test left them."""
@@ -116,13 +136,13 @@ def stack():
 
 
 @pytest.fixture
-def cluster(guests, stack):
-    guests.load(stack)
+def cluster(request, guests, stack):
+    guests.load(chosen_stack(request.config, stack))
     return guests
 
 
 @pytest.fixture
-def unloaded(guests, stack):
-    guests.prepare(stack)
+def unloaded(request, guests, stack):
+    guests.prepare(chosen_stack(request.config, stack))
     yield guests
     guests.mark_disturbed()

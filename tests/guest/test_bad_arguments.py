@@ -16,7 +16,7 @@ def check_changes_nothing(cluster, command):
     return cost
 
 
-@pytest.mark.parametrize("verbs", ["query", "mr", "cq", "qp", "modify", "post", "srq", "ah"])
+@pytest.mark.parametrize("verbs", "query mr cq qp modify post opcode srq ah".split())
 def test_through_our_provider(cluster, verbs):
     cost = check_changes_nothing(cluster, f"bad_arguments {verbs}")
     assert cost.messages == 1, "only the good message that ends the program may reach the device"

@@ -3,8 +3,10 @@
 import pytest
 
 from harness import device
-from harness.stack import Stack
-from harness.workloads import perftest, perftest_figures, rping
+from harness.stack import OURS, Stack
+from harness.workloads import rping
+
+pytestmark = pytest.mark.prefers_debug_kernel
 
 CQ_ERR, QP_FATAL = 0, 1
 CREATES = [f"create_{kind}" for kind in ["uc", "pd", "mr", "cq", "srq", "qp"]]
@@ -53,12 +55,12 @@ def test_stray_and_lost_interrupts(cluster, guest):
 
 
 def test_late_reply_answers_no_other_command(cluster, guest):
-    resets = device.counter(guest, "resets")
-    with cluster.model.injected(guest.adapter, "delay_reply", on="create_pd", delay_ms=14000):
+    pds = cluster.status(guest)["objects"]["pd"]
+    with cluster.model.injected(guest.adapter, "delay_reply", on="create_pd", delay_ms=16000):
         assert guest.run("create_each") == "create_pd ETIMEDOUT\n"
-    device.wait_for_recovery(guest, resets)
+    guest.wait_until("create_each | grep 'all created'", 60)
+    assert cluster.status(guest)["objects"]["pd"] == pds, "the late reply's PD has no owner"
     guest.expect_warnings("CREATE_PD was not answered")
-    assert guest.run("create_each") == "all created\n"
 
 
 def test_events_for_nothing_are_ignored(cluster, guest):
@@ -82,23 +84,34 @@ def test_stray_completion_blocks_no_kernel_cq(cluster, guest, qp_handle):
 
 
 def test_corrupt_index_of_a_kernel_cq(cluster, guest):
-    resets = device.counter(guest, "resets")
     handle = cluster.model.queues(guest.adapter)["cq"][0]["handle"]
     cluster.model.inject(guest.adapter, "excuse")
     cluster.model.inject(guest.adapter, "corrupt_index", ring="cq", handle=handle, value=1 << 30)
-    cluster.model.inject(guest.adapter, "notify", handle=handle, count=1)
-    device.wait_for_recovery(guest, resets)
+    with device.recovering(cluster, guest):
+        cluster.model.inject(guest.adapter, "notify", handle=handle, count=1)
     guest.expect_warnings("resetting the device")
     assert rping(cluster).count("ping data") == 3
 
 
+def test_corrupt_indices_of_a_program_are_errors(cluster, guest):
+    guest.run("rm -f ready go")
+    program = guest.start("corrupt_rings")
+    guest.wait_until("[ -e ready ]")
+    queues = cluster.model.queues(guest.adapter)
+    for ring, kind in ("cq", "cq"), ("sq", "qp"), ("rq", "qp"):
+        handle, = [each["handle"] for each in queues[kind] if each["context"]]
+        order = {"ring": ring, "handle": handle, "value": 1 << 30}
+        cluster.model.inject(guest.adapter, "corrupt_index", **order)
+    guest.run("touch go")
+    assert program.wait() == "all refused\n"
+
+
 @pytest.mark.parametrize("kind, event", [("cq", CQ_ERR), ("qp", QP_FATAL)])
 def test_failed_queue_of_the_connection_manager_is_replaced(cluster, guest, kind, event):
-    resets = device.counter(guest, "resets")
     handle = cluster.model.queues(guest.adapter)[kind][0]["handle"]
     cluster.model.inject(guest.adapter, "excuse")
-    cluster.model.inject(guest.adapter, "event", event=event, handle=handle)
-    device.wait_for_recovery(guest, resets)
+    with device.recovering(cluster, guest):
+        cluster.model.inject(guest.adapter, "event", event=event, handle=handle)
     guest.expect_warnings("resetting the device")
     assert rping(cluster).count("ping data") == 3
 
@@ -109,8 +122,8 @@ def test_refused_gid_does_not_stop_a_recovery(cluster):
     resets = device.counter(guest, "resets")
     gids = cluster.status(guest)["objects"]["gid"]
     with cluster.model.injected(guest.adapter, "refuse", on="create_bind"):
-        cluster.model.inject(guest.adapter, "fatal")
-        device.wait_for_recovery(guest, resets)
+        with device.recovering(cluster, guest):
+            cluster.model.inject(guest.adapter, "fatal")
     guest.expect_warnings("it reported a fatal error")
     assert device.counter(guest, "resets") == resets + 1
     assert cluster.status(guest)["objects"]["gid"] == gids - 1
@@ -125,19 +138,6 @@ def test_overrun_of_the_notification_ring_loses_no_wakeup(cluster, guest):
         guest.wait_until("touch go; [ -e posted ]")
     assert program.wait() == "1100 woken\n"
     assert device.counter(guest, "event_ring_overruns") > overruns
-
-
-@pytest.mark.parametrize(
-    "interrupts",
-    [
-        pytest.param(kind, marks=pytest.mark.topology(interrupts=kind))
-        for kind in ["msix2", "msix1", "msi", "intx"]
-    ],
-)
-def test_events_with_fewer_vectors(cluster, interrupts):
-    vectors = cluster.client.run("grep -c pvrdma-any@ /proc/interrupts")
-    assert int(vectors) == (2 if interrupts == "msix2" else 1)
-    assert perftest_figures(perftest(cluster, "ib_send_lat -e -F -n 100"))[1] == 100
 
 
 def test_each_command_of_a_probe_is_refused_in_turn(cluster):
@@ -182,8 +182,16 @@ def test_unusable_capabilities_are_refused(unloaded, settings, reason):
 HUGE = {name: 0xFFFFFFFF for name in "max_qp max_cq max_cqe max_qp_wr max_uar max_mr".split()}
 
 
-def test_huge_limits_cost_no_memory(cluster):
-    usual = device.dma_bytes(cluster.client)
-    cluster.load(Stack(device=HUGE))
-    assert device.dma_bytes(cluster.client) == usual
+@pytest.mark.parametrize("stack", [Stack(device=HUGE)], ids=["huge"])
+def test_huge_limits_work(cluster):
     assert rping(cluster).count("ping data") == 3
+
+
+@pytest.mark.parametrize("stack", [OURS, Stack(device=HUGE)], ids=["usual", "huge"])
+def test_idle_memory(unloaded):
+    """Without the RDMA core's own CQ and QP, which are refused."""
+    guest = unloaded.client
+    with unloaded.model.injected(guest.adapter, "refuse", on="create_cq", count=0):
+        guest.run("modprobe vmw_pvrdma")
+    guest.expect_warnings("infiniband vmw_pvrdma")
+    assert 0 < device.dma_bytes(guest) <= 64 << 10

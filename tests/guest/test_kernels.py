@@ -24,8 +24,8 @@ def test_traffic_bad_input_recovery_and_unload(cluster, series):
 
     survivor = guest.start("survivor flowing")
     guest.wait_until("[ -e flowing ]")
-    cluster.model.inject(guest.adapter, "fatal")
-    device.wait_for_recovery(guest, 0)
+    with device.recovering(cluster, guest):
+        cluster.model.inject(guest.adapter, "fatal")
     assert survivor.wait() == "survived a fatal event\n"
     guest.expect_warnings("resetting the device")
     assert rping(cluster).count("ping data") == 3

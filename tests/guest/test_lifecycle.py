@@ -4,8 +4,9 @@ import pytest
 
 from harness import device
 from harness.stack import OURS, Stack
-from harness.wait import wait_for
 from harness.workloads import rping
+
+pytestmark = pytest.mark.prefers_debug_kernel
 
 # Our provider would stop ringing once its queue is full; the stock one never does.
 PROVIDERS = [OURS, Stack("ours", "stock")]
@@ -50,7 +51,7 @@ def test_device_leaves_under_traffic(cluster, how):
 
 
 @pytest.mark.parametrize(
-    "fault, arguments, message",
+    "fault, order, message",
     [
         ("fatal", {}, "it reported a fatal error"),
         ("lose_reply", {"on": "create_pd"}, "CREATE_PD was not answered"),
@@ -58,16 +59,15 @@ def test_device_leaves_under_traffic(cluster, how):
         ("refuse", {"on": "destroy_mr"}, "DESTROY_MR failed"),
         ("duplicate_handle", {"on": "create_cq"}, r"it gave CQ handle \d+ twice"),
     ],
+    ids=["fatal", "lost_reply", "kept_qp", "kept_region", "duplicate_handle"],
 )
-def test_recovery_from_failure(cluster, fault, arguments, message):
+def test_recovery_from_failure(cluster, fault, order, message):
     guest = cluster.client
-    resets = device.counter(guest, "resets")
     objects = cluster.status(guest)["objects"]
     survivor = start_survivor(guest)
 
-    with cluster.model.injected(guest.adapter, fault, **arguments):
+    with device.recovering(cluster, guest), cluster.model.injected(guest.adapter, fault, **order):
         guest.run("create_each")
-        device.wait_for_recovery(guest, resets)
 
     assert survivor.wait() == "survived a fatal event\n"
     guest.expect_warnings(f"resetting the device: {message}")
@@ -77,15 +77,14 @@ def test_recovery_from_failure(cluster, fault, arguments, message):
 
 def test_device_vanishes_and_returns(cluster):
     guest = cluster.client
-    resets = device.counter(guest, "resets")
     survivor = start_survivor(guest)
 
     with cluster.model.injected(guest.adapter, "vanish"):
         assert guest.run("create_each") == "create_uc EIO\n"
         assert survivor.wait() == "survived a fatal event\n"
         assert "DOWN" in guest.run(f"cat {device.IBDEV}/ports/1/state")
-    device.wait_for_recovery(guest, resets)
 
+    guest.wait_until(f"grep ACTIVE {device.IBDEV}/ports/1/state", 60)
     guest.expect_warnings(VANISHED)
     check_rdma_works(cluster)
 
@@ -120,16 +119,13 @@ def test_suspend_and_resume(cluster):
     check_rdma_works(cluster)
 
 
-@pytest.mark.last_on_these_guests
-def test_shutdown_leaves_the_device_quiet(cluster):
+def test_pci_reset(cluster):
     guest = cluster.client
-    resets = cluster.status(guest)["resets"]
+    survivor = start_survivor(guest)
     cluster.model.inject(guest.adapter, "excuse")
-    guest.machine.qmp("set-action", shutdown="pause")
 
-    guest.detach("sleep 0.2; busybox reboot -f")
+    with device.recovering(cluster, guest):
+        guest.run(f"echo 1 >/sys/bus/pci/devices/{guest.adapter.pci_address(1)}/reset")
 
-    wait_for("the reboot", lambda: guest.machine.qmp("query-status")["status"] == "shutdown")
-    guest.expect_warnings("reboot: ")
-    assert cluster.status(guest)["resets"] > resets
-    assert not cluster.status(guest)["active"]
+    assert survivor.wait() == "survived a fatal event\n"
+    check_rdma_works(cluster)

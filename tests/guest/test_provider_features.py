@@ -6,9 +6,11 @@ from collections import Counter
 import pytest
 
 from harness.cluster import RDMA_CM_LISTENING
+from harness.ethernet import Ethernet
+from harness.manual import as_root
 from harness.paths import BUILD
 from harness.stack import OURS, Stack
-from harness.workloads import cost_of, program
+from harness.workloads import cost_of, program, rping
 
 ON_IN_TREE_DRIVER = Stack("in-tree", "ours")
 BOTH_DRIVERS = [OURS, ON_IN_TREE_DRIVER]
@@ -70,6 +72,19 @@ def test_datagrams_reach_any_unicast_gid(cluster):
         assert output.split() == ["ipv4", "link-local", "global"]
 
 
+def test_datagrams_on_a_vlan(cluster):
+    cluster.mark_disturbed()
+    for guest in cluster.guests:
+        Ethernet(guest).run("ip address flush dev $dev scope global; "
+                            "ip link add link $dev name tagged up type vlan id 7")
+        guest.run(f"ip address add {guest.adapter.ipv4}/28 dev tagged; "
+                  f"ip address add {guest.adapter.ipv6}/64 dev tagged nodad")
+        guest.wait_until("[ $(cat /sys/class/infiniband/*/ports/1/gid_attrs/ndevs/? 2>&1 | "
+                         "grep -c ^tagged) -ge 2 ]")
+    for output in program(cluster, "datagram_echo"):
+        assert output.split() == ["ipv4", "link-local", "global"]
+
+
 @pytest.mark.parametrize("stack", BOTH_DRIVERS)
 def test_an_address_handle_costs_no_exit(cluster):
     with cost_of(cluster, cluster.client) as without:
@@ -103,6 +118,15 @@ def test_type_of_service_reaches_the_device(cluster):
         assert cluster.status(guest)["last_route"]["traffic_class"] == 104
 
 
+def test_default_type_of_service_reaches_the_device(cluster):
+    cluster.mark_disturbed()
+    cluster.client.run("mount -t configfs configfs /sys/kernel/config")
+    cluster.client.run(*as_root("using.md", "Lossless networks"))
+    rping(cluster)
+    cluster.client.run("rmdir /sys/kernel/config/rdma_cm/*; umount /sys/kernel/config")
+    assert cluster.status(cluster.client)["last_route"]["traffic_class"] == 106
+
+
 def read_counters(guest):
     # The RDMA core would serve a reading for another 10 ms.
     command = "sleep 0.02; rdma -j statistic show link $(ls /sys/class/infiniband)/1"
@@ -126,7 +150,7 @@ def test_traffic_is_counted(cluster):
 
 
 @pytest.mark.topology(cpus=2)
-@pytest.mark.parametrize("stack", [OURS, AWKWARD])
+@pytest.mark.parametrize("stack", [OURS, AWKWARD], ids=["plain", "awkward"])
 def test_eight_threads(cluster):
     assert cluster.client.run("eight_threads") == "15360 completions\n"
 

@@ -51,12 +51,11 @@ def reason_of(skip):
 
 
 @pytest.mark.parametrize("stack", [OURS, Stack("in-tree", "ours")])
-def test_rdma_core_suite(cluster, capsys):
+def test_rdma_core_suite(cluster, record_property):
     outcomes = run_suite(cluster)
     skips = Counter(reason_of(f"{name}: {why}") for name, why in outcomes["skipped"].items())
-    with capsys.disabled():
-        print("\n   ", ", ".join(f"{len(tests)} {name}" for name, tests in outcomes.items()))
-        print("    skipped:", ", ".join(f"{count} {why}" for why, count in skips.most_common()))
+    record_property("tests", ", ".join(f"{len(tests)} {name}" for name, tests in outcomes.items()))
+    record_property("skipped", ", ".join(f"{count} {why}" for why, count in skips.most_common()))
 
     assert not outcomes["failed"], "\n".join(map("\n".join, outcomes["failed"].items()))
     assert set(outcomes["passed with new keys"]) == KEEP_OLD_KEYS

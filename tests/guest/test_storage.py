@@ -9,6 +9,8 @@ from harness.stack import AWKWARD, OURS
 from harness.storage import MIB, Nfs, Nvme, NvmeWithSrq, check_fio, fio_command
 from harness.wait import wait_for
 
+pytestmark = pytest.mark.prefers_debug_kernel
+
 PAUSE_S = 60
 
 # What the storage stacks say when they lose a connection, and what the driver says of a reset.
@@ -31,9 +33,8 @@ def test_fio_verifies(cluster, kind):
 
 
 def reset(cluster, guest):
-    resets = device.counter(guest, "resets")
-    cluster.model.inject(guest.adapter, "fatal")
-    device.wait_for_recovery(guest, resets)
+    with device.recovering(cluster, guest):
+        cluster.model.inject(guest.adapter, "fatal")
 
 
 def flap_link(cluster, guest):

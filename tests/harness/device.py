@@ -1,18 +1,28 @@
 """The RDMA function as a guest sees it, through sysfs."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from harness.cluster import Cluster
 from harness.guest import Guest
+from harness.wait import wait_for
 
 DRIVER = "/sys/bus/pci/drivers/vmw_pvrdma"
 IBDEV = "/sys/class/infiniband/*"
+OUR_PARAMETERS = "/sys/module/vmw_pvrdma/parameters"
+
+
+def read_number(guest: Guest, script: str) -> int:
+    """Zero on the in-tree driver, so that a test gets as far as what that driver does."""
+    return int(guest.run(f"if [ -d {OUR_PARAMETERS} ]; then {script}; else echo 0; fi"))
 
 
 def counter(guest: Guest, name: str) -> int:
-    counters = f"{IBDEV}/ports/1/hw_counters"
-    return int(guest.run(f"cd {counters}; echo 0 >lifespan; cat {name}"))
+    return read_number(guest, f"cd {IBDEV}/ports/1/hw_counters; echo 0 >lifespan; cat {name}")
 
 
 def dma_bytes(guest: Guest) -> int:
-    return int(guest.run(f"cat {IBDEV}/dma_bytes"))
+    return read_number(guest, f"cat {IBDEV}/dma_bytes")
 
 
 def unbind_command(guest: Guest) -> str:
@@ -23,6 +33,15 @@ def bind_command(guest: Guest) -> str:
     return f"echo {guest.adapter.pci_address(1)} >{DRIVER}/bind"
 
 
-def wait_for_recovery(guest: Guest, resets_before: int) -> None:
-    guest.wait_until(f"[ $(cat {IBDEV}/ports/1/hw_counters/resets) -gt {resets_before} ]", 60)
+@contextmanager
+def recovering(cluster: Cluster, guest: Guest) -> Iterator[None]:
+    """For a block that makes the driver reset the device. Waits until the port is back."""
+    resets = cluster.status(guest)["resets"]
+
+    def has_restarted() -> bool:
+        status = cluster.status(guest)
+        return bool(status["resets"] > resets and status["active"])
+
+    yield
+    wait_for("a reset of the device", has_restarted, 60)
     guest.wait_until(f"grep ACTIVE {IBDEV}/ports/1/state", 60)

@@ -14,7 +14,7 @@ from harness.wait import wait_for
 
 COMMAND_TIMEOUT = 120
 
-# What loading any unsigned module says, a rate limit's remark on notices, and what a busy host causes.
+# What loading any unsigned module says, a rate limit's remark, and what a busy host causes.
 HARMLESS = re.compile(
     "loading out-of-tree module taints kernel|module verification failed|callbacks suppressed"
     "|hrtimer: interrupt took|clocksource|TSC found unstable|sched_clock: Marking unstable"

@@ -48,7 +48,8 @@ class Kernel:
 @cache
 def build_guest_files(series: str) -> None:
     """On demand, so that a run of a few tests does not compile the module for every kernel."""
-    make = ["make", "-s", f"-j{os.cpu_count()}", "-f", "tests/rig.mk", f"KERNEL={series}"]
+    make = ["flock", f"/tmp/build-{series}.lock"]  # pytest's workers may want the same kernel
+    make += ["make", "-s", f"-j{os.cpu_count()}", "-f", "tests/rig.mk", f"KERNEL={series}"]
     environment = {name: value for name, value in os.environ.items() if name != "MAKEFLAGS"}
     subprocess.run([*make, "guest-files"], cwd=CHECKOUT, env=environment, check=True, timeout=900)
 

@@ -19,8 +19,7 @@ REPLY_TIMEOUT = 60
 # The console gets warnings and worse, so whatever appears there is news.
 KERNEL_ARGUMENTS = "console=ttyS0 loglevel=5 printk.time=1 panic=-1 mitigations=off no_timer_check"
 
-# DMA debugging takes a page that is mapped twice for a fault, and the RDMA core does that.
-DEBUG_ARGUMENTS = "kunit.enable=1 dma_debug=off"
+DEBUG_ARGUMENTS = "kunit.enable=1 dma_debug_entries=2048"
 
 
 def accelerator() -> list[str]:
@@ -137,6 +136,10 @@ class Machine:
         self._monitor.settimeout(REPLY_TIMEOUT)
         self._monitor.connect()
         wait_for("the guest to boot", lambda: self._alive() and self._agent_is_up(), BOOT_TIMEOUT)
+
+    def wait_until_shut_down(self) -> None:
+        """Needs "set-action" with shutdown="pause" first."""
+        wait_for("the shutdown", lambda: self.qmp("query-status")["status"] == "shutdown", 120)
 
     def _alive(self) -> bool:
         if self._process.poll() is not None:

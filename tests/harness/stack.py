@@ -18,7 +18,7 @@ done
 @dataclass(frozen=True)
 class Stack:
     driver: Literal["ours", "in-tree"] = "ours"
-    provider: Literal["ours", "stock"] = "ours"
+    provider: Literal["ours", "stock", "rxe"] = "ours"
     device: Mapping[str, Any] = field(default_factory=dict)  # the model's settings
 
     def __str__(self) -> str:
@@ -36,7 +36,8 @@ class Stack:
 
     def rdmav_drivers(self) -> str:
         """The provider that libibverbs tries first."""
-        return str(BUILD / "libpvrdma") if self.provider == "ours" else "vmw_pvrdma"
+        names = {"ours": str(BUILD / "libpvrdma"), "stock": "vmw_pvrdma", "rxe": "rxe"}
+        return names[self.provider]
 
 
 OURS = Stack()

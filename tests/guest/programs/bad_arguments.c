@@ -171,6 +171,15 @@ static void refuse_recv(struct ibv_qp *qp, struct ibv_recv_wr wr, int expected)
 	CHECK(bad_wr == &wr);
 }
 
+static void bad_opcodes(struct endpoint *endpoint)
+{
+	static const enum ibv_wr_opcode opcodes[] = { IBV_WR_LOCAL_INV, IBV_WR_SEND_WITH_INV,
+						      IBV_WR_BIND_MW, IBV_WR_TSO, 1000 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(opcodes); i++)
+		refuse_send(endpoint->qp, (struct ibv_send_wr){ .opcode = opcodes[i] });
+}
+
 static void bad_posts(struct endpoint *endpoint)
 {
 	struct endpoint datagram = endpoint_open(IBV_QPT_UD, DEPTH, MAX_SGE, BUFFER_SIZE);
@@ -184,11 +193,6 @@ static void bad_posts(struct endpoint *endpoint)
 		  .send_flags = IBV_SEND_INLINE },
 		{ .opcode = IBV_WR_SEND, .send_flags = IBV_SEND_IP_CSUM },
 		{ .opcode = IBV_WR_ATOMIC_FETCH_AND_ADD, .sg_list = sges, .num_sge = 1 },
-		{ .opcode = IBV_WR_LOCAL_INV },
-		{ .opcode = IBV_WR_SEND_WITH_INV },
-		{ .opcode = IBV_WR_BIND_MW },
-		{ .opcode = IBV_WR_TSO },
-		{ .opcode = 1000 },
 	};
 	struct ibv_recv_wr *bad_wr, empty = {};
 
@@ -284,7 +288,7 @@ int main(int argc, char **argv)
 	} groups[] = {
 		{ "query", bad_queries }, { "mr", bad_regions },      { "cq", bad_cqs },
 		{ "qp", bad_qps },	  { "modify", bad_modifies }, { "post", bad_posts },
-		{ "srq", bad_srqs },	  { "ah", bad_addresses },
+		{ "srq", bad_srqs },	  { "ah", bad_addresses },    { "opcode", bad_opcodes },
 	};
 	struct endpoint endpoint = endpoint_open(IBV_QPT_RC, DEPTH, MAX_SGE, BUFFER_SIZE);
 	size_t group = 0;

@@ -1,0 +1,131 @@
+"""SMB Direct, failing allocations and random runs, under KASAN, UBSAN, lockdep and kmemleak."""
+
+import random
+import re
+
+import pytest
+
+from harness import device
+from harness.storage import SmbDirect, check_fio
+from harness.workloads import rping
+
+pytestmark = pytest.mark.topology(kernel="debug", cpus=2)
+
+IN_DEBUGFS = "cd /sys/kernel/debug; [ -d failslab ] || { mount -t debugfs debugfs $PWD; cd $PWD; }"
+
+FAIL_ALLOCATIONS = f"""
+{IN_DEBUGFS}
+for kind in failslab fail_page_alloc; do
+    echo 0 >$kind/verbose; echo N >$kind/ignore-gfp-wait
+done
+echo 0 >fail_page_alloc/min-order
+"""
+
+# An object counts as leaked once it is five seconds old and two scans have missed it.
+FIND_LEAKS = f"{IN_DEBUGFS}; sleep 5; echo scan >kmemleak; echo scan >kmemleak; cat kmemleak"
+
+# Failed allocations show two faults of Linux 6.12 itself. The handler of UVERBS_METHOD_GET_CONTEXT
+# keeps its reference to the task, and unregister_irq_proc() removes entries that were never made.
+LEAKED_TASK = "copy_process|prepare_exec_creds"
+MISSING_IRQ_ENTRY = r"WARNING: .* remove_proc_entry"
+
+REPORT_OF_A_CHECKER = r"BUG|WARNING|UBSAN|DMA-API|Oops"
+
+
+def leaks(guest):
+    objects = guest.run(FIND_LEAKS).split("unreferenced object")[1:]
+    return [each for each in objects if not re.search(LEAKED_TASK, each)]
+
+
+def test_smb_direct(cluster):
+    """ksmbd unmaps scatter lists as single buffers, which DMA debugging would report."""
+    cluster.server.run(f"{IN_DEBUGFS}; echo 0 >dma-api/num_errors")
+    check_fio(cluster, SmbDirect(cluster))
+    cluster.server.run(f"{IN_DEBUGFS}; echo 1 >dma-api/num_errors")
+    cluster.server.allow_warnings("smb_direct: disconnected")
+
+
+def test_each_allocation_of_each_verb_fails_in_turn(cluster):
+    guest = cluster.client
+    before = cluster.status(guest)["objects"], device.dma_bytes(guest)
+    guest.run(FAIL_ALLOCATIONS)
+    assert int(guest.run("create_each allocations", 300).split()[-1]) > 40
+    assert (cluster.status(guest)["objects"], device.dma_bytes(guest)) == before
+    assert not leaks(guest)
+
+
+def test_each_allocation_of_a_probe_fails_in_turn(cluster, effort):
+    """The core's sysfs files make hundreds, after ours. All of those are failed only on request."""
+    guest = cluster.client
+    cluster.mark_disturbed()
+    guest.run(f"{FAIL_ALLOCATIONS}{device.unbind_command(guest)}")
+    nfailed = guest.run(
+        f"""
+        for nth in $(seq 1 100) $(seq 101 {max(1, 100 // effort)} 1200); do
+            if sh -c "echo $nth >/proc/self/fail-nth; {device.bind_command(guest)}" 2>/dev/null
+            then {device.unbind_command(guest)}
+            else echo $nth
+            fi
+        done | wc -l""",
+        600 * effort,
+    )
+    assert int(nfailed) > 30
+    assert not any(cluster.status(guest)["objects"].values())
+    assert not leaks(guest)
+    reports = [line for line in guest.take_warnings() if re.search(REPORT_OF_A_CHECKER, line)]
+    assert not [line for line in reports if not re.search(MISSING_IRQ_ENTRY, line)]
+
+
+def test_careless_program_harms_no_other(cluster, effort):
+    guest = cluster.client
+    objects = cluster.status(guest)["objects"]
+    resets = device.counter(guest, "resets")
+    guest.run("chmod 666 /dev/infiniband/*")
+    for seed in range(2 * effort):
+        careless = guest.start(f"random_verbs {seed} 1500")
+        assert rping(cluster, "-V -C 20").count("ping data") == 20
+        assert int(careless.wait().split()[-1]) > 20
+
+    # The model objects to the scribbled rings, and to nothing that the driver did.
+    assert not [each for each in cluster.model.take_complaints() if "command" in each]
+    assert cluster.status(guest)["objects"] == objects
+    assert device.counter(guest, "resets") == resets
+
+
+def random_fault(draw):
+    handle = draw.choice([0, 1, 2, 3, 0xFFFF, 0xFFFFFFFF])
+    return draw.choice(
+        [
+            ("refuse", {"skip": draw.randrange(15)}),
+            ("refuse_in_reply", {"skip": draw.randrange(8)}),
+            ("delay_reply", {"skip": draw.randrange(8), "delay_ms": 150}),
+            ("duplicate_handle", {"skip": draw.randrange(6)}),
+            ("bad_handle", {"skip": draw.randrange(6), "value": 1 << draw.randrange(16, 32)}),
+            ("drop_interrupt", {"cause": "response"}),
+            ("interrupt", {"cause": draw.choice(["response", "async", "cq"])}),
+            ("event", {"event": draw.choice([*range(8), *range(9, 21)]), "handle": handle}),
+            ("notify", {"handle": handle, "count": draw.choice([1, 1500])}),
+            ("refuse_activate", {}),
+            ("fatal", {}),
+        ]
+    )
+
+
+def test_random_misbehaviour_of_the_device(cluster, effort):
+    guest = cluster.client
+    objects = cluster.status(guest)["objects"]
+    draw = random.Random(1)
+    for _ in range(12 * effort):
+        for fault, arguments in [random_fault(draw), random_fault(draw)]:
+            cluster.model.inject(guest.adapter, fault, **arguments)
+        guest.run("create_each")
+        cluster.model.clear_faults(guest.adapter)
+        guest.wait_until("create_each | grep 'all created'", 90)
+
+    guest.wait_until(f"grep ACTIVE {device.IBDEV}/ports/1/state")
+    assert rping(cluster).count("ping data") == 3
+    assert cluster.status(guest)["objects"] == objects
+    guest.expect_warnings(r"\] (vmw_pvrdma|infiniband)")
+    # A driver that was told a wrong handle uses it, and a refused destroy leaves an object behind.
+    complaints = cluster.model.take_complaints()
+    assert not [each for each in complaints if not re.search("there is no|leaked at RESET", each)]

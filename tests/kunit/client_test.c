@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The verbs that only a kernel client can reach. */
+
+#include <linux/module.h>
+#include <linux/pci.h>
+
+#include "loopback.h"
+
+#define IOVA 0x10000
+#define REMOTE_ACCESS                                                             \
+	(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_READ | \
+	 IB_ACCESS_REMOTE_ATOMIC)
+
+static const struct ib_send_wr empty_send = { .opcode = IB_WR_SEND,
+					      .send_flags = IB_SEND_SIGNALED };
+
+static void post_receives(struct kunit *test, int count)
+{
+	struct loopback *loop = test->priv;
+	struct ib_sge sge = loopback_sge(loop, PAGE_SIZE, 64);
+	struct ib_recv_wr wr = { .sg_list = &sge, .num_sge = 1 };
+
+	while (count--)
+		KUNIT_ASSERT_EQ(test,
+				loop->srq ? ib_post_srq_recv(loop->srq, &wr, NULL) :
+					    ib_post_recv(loop->qp, &wr, NULL),
+				0);
+}
+
+static struct ib_wc expect_wc(struct kunit *test, enum ib_wc_opcode opcode)
+{
+	struct ib_wc wc = loopback_next_wc(test);
+
+	KUNIT_ASSERT_EQ(test, wc.status, IB_WC_SUCCESS);
+	KUNIT_ASSERT_EQ(test, wc.opcode, opcode);
+	return wc;
+}
+
+static void run(struct kunit *test, struct ib_send_wr *wr, enum ib_wc_opcode opcode)
+{
+	struct loopback *loop = test->priv;
+
+	wr->send_flags = IB_SEND_SIGNALED;
+	wr->wr_id = 0xfeedface00000000ULL | wr->opcode;
+	KUNIT_ASSERT_EQ(test, ib_post_send(loop->qp, wr, NULL), 0);
+	KUNIT_ASSERT_EQ(test, expect_wc(test, opcode).wr_id, wr->wr_id);
+}
+
+/* Returns the receive's completion. The two may come in either order. */
+static struct ib_wc send_and_receive(struct kunit *test, const struct ib_send_wr *wr)
+{
+	struct loopback *loop = test->priv;
+	struct ib_wc first, second;
+
+	KUNIT_ASSERT_EQ(test, ib_post_send(loop->qp, wr, NULL), 0);
+	first = loopback_next_wc(test);
+	second = loopback_next_wc(test);
+	KUNIT_ASSERT_EQ(test, first.status | second.status, IB_WC_SUCCESS);
+	return first.opcode & IB_WC_RECV ? first : second;
+}
+
+/* Makes the buffer, from its ninth byte on, a region at IOVA + 8. */
+static u32 fast_register(struct kunit *test)
+{
+	struct loopback *loop = test->priv;
+	struct ib_reg_wr wr = { .wr.opcode = IB_WR_REG_MR, .access = REMOTE_ACCESS };
+	unsigned int offset = 8;
+
+	if (!loop->mr)
+		loop->mr = ib_alloc_mr(loop->pd, IB_MR_TYPE_MEM_REG, 2);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, loop->mr);
+	KUNIT_ASSERT_EQ(test, ib_map_mr_sg(loop->mr, &loop->sg, 1, &offset, PAGE_SIZE), 1);
+	loop->mr->iova = IOVA + 8;
+	ib_update_fast_reg_key(loop->mr, ib_inc_rkey(loop->mr->rkey));
+	wr.mr = loop->mr;
+	wr.key = loop->mr->rkey;
+	run(test, &wr.wr, IB_WC_REG_MR);
+	return wr.key;
+}
+
+static void requests_before_a_bad_one_run(struct kunit *test)
+{
+	struct loopback *loop = loopback_open(test, IB_QPS_RTS);
+	struct ib_send_wr wrs[] = { empty_send, empty_send, { .opcode = IB_WR_LSO } };
+	const struct ib_send_wr *bad_wr;
+
+	wrs[0].next = &wrs[1];
+	wrs[1].next = &wrs[2];
+	post_receives(test, 2);
+	KUNIT_EXPECT_EQ(test, ib_post_send(loop->qp, wrs, &bad_wr), -EINVAL);
+	KUNIT_EXPECT_PTR_EQ(test, bad_wr, &wrs[2]);
+	for (int i = 0; i < 4; i++)
+		KUNIT_EXPECT_EQ(test, loopback_next_wc(test).status, IB_WC_SUCCESS);
+}
+
+static void each_opcode_does_its_job(struct kunit *test)
+{
+	struct loopback *loop = loopback_open(test, IB_QPS_RTS);
+	struct ib_sge sge = loopback_sge(loop, 0, 8);
+	struct ib_send_wr base = { .sg_list = &sge, .num_sge = 1 };
+	u64 *local = (u64 *)loop->buffer, *remote = (u64 *)(loop->buffer + PAGE_SIZE + 128);
+	u32 rkey = fast_register(test);
+	struct ib_rdma_wr rdma = { base, IOVA + PAGE_SIZE + 128, rkey };
+	struct ib_atomic_wr atomic = { base, rdma.remote_addr, .compare_add = 5, .rkey = rkey };
+
+	*local = 37;
+	rdma.wr.opcode = IB_WR_RDMA_WRITE;
+	run(test, &rdma.wr, IB_WC_RDMA_WRITE);
+	KUNIT_EXPECT_EQ(test, *remote, 37);
+
+	atomic.wr.opcode = IB_WR_ATOMIC_FETCH_AND_ADD;
+	run(test, &atomic.wr, IB_WC_FETCH_ADD);
+	atomic.wr.opcode = IB_WR_ATOMIC_CMP_AND_SWP;
+	atomic.compare_add = 42;
+	atomic.swap = 99;
+	run(test, &atomic.wr, IB_WC_COMP_SWAP);
+	KUNIT_EXPECT_EQ(test, *local, 42);
+
+	rdma.wr.opcode = IB_WR_RDMA_READ;
+	run(test, &rdma.wr, IB_WC_RDMA_READ);
+	KUNIT_EXPECT_EQ(test, *local, 99);
+
+	post_receives(test, 1);
+	rdma.wr.opcode = IB_WR_RDMA_WRITE_WITH_IMM;
+	rdma.wr.ex.imm_data = cpu_to_be32(7);
+	KUNIT_EXPECT_EQ(test, be32_to_cpu(send_and_receive(test, &rdma.wr).ex.imm_data), 7);
+}
+
+static void an_invalidated_key_opens_nothing(struct kunit *test)
+{
+	struct loopback *loop = loopback_open(test, IB_QPS_RTS);
+	struct ib_sge sge = loopback_sge(loop, 0, 8);
+	struct ib_rdma_wr write = { { .sg_list = &sge, .num_sge = 1 }, IOVA + 8 };
+	struct ib_send_wr wr = empty_send;
+	struct ib_wc wc;
+
+	post_receives(test, 1);
+	wr.opcode = IB_WR_SEND_WITH_INV;
+	wr.ex.invalidate_rkey = fast_register(test);
+	wc = send_and_receive(test, &wr);
+	KUNIT_EXPECT_EQ(test, wc.wc_flags, IB_WC_WITH_INVALIDATE);
+	KUNIT_EXPECT_EQ(test, wc.ex.invalidate_rkey, wr.ex.invalidate_rkey);
+
+	wr.opcode = IB_WR_LOCAL_INV;
+	wr.ex.invalidate_rkey = fast_register(test);
+	run(test, &wr, IB_WC_LOCAL_INV);
+
+	write.rkey = wr.ex.invalidate_rkey;
+	KUNIT_ASSERT_EQ(test, ib_post_send(loop->qp, &write.wr, NULL), 0);
+	KUNIT_EXPECT_NE(test, loopback_next_wc(test).status, IB_WC_SUCCESS);
+}
+
+static void the_fast_registration_limit_is_exact(struct kunit *test)
+{
+	struct loopback *loop = test->priv;
+	u32 limit = loop->device->attrs.max_fast_reg_page_list_len;
+
+	KUNIT_EXPECT_EQ(test, PTR_ERR(ib_alloc_mr(loop->pd, IB_MR_TYPE_MEM_REG, limit + 1)),
+			-EINVAL);
+	loop->mr = ib_alloc_mr(loop->pd, IB_MR_TYPE_MEM_REG, limit);
+	KUNIT_EXPECT_NOT_ERR_OR_NULL(test, loop->mr);
+	KUNIT_EXPECT_EQ(test, loop->device->attrs.masked_atomic_cap, IB_ATOMIC_NONE);
+}
+
+static void queries_tell_the_truth_in_every_state(struct kunit *test)
+{
+	struct loopback *loop = loopback_open(test, IB_QPS_RESET);
+	static const enum ib_qp_state states[] = { IB_QPS_RESET, IB_QPS_INIT, IB_QPS_RTR,
+						   IB_QPS_RTS,	 IB_QPS_ERR,  IB_QPS_RESET };
+	struct ib_qp_init_attr init;
+	struct ib_qp_attr attr;
+
+	for (int i = 0; i < ARRAY_SIZE(states); i++) {
+		KUNIT_ASSERT_EQ(test, loopback_modify(loop, states[i]), 0);
+		KUNIT_ASSERT_EQ(test, ib_query_qp(loop->qp, &attr, IB_QP_STATE | IB_QP_CAP, &init),
+				0);
+		KUNIT_EXPECT_EQ(test, attr.qp_state, states[i]);
+		KUNIT_EXPECT_EQ(test, attr.cap.max_send_wr, LOOPBACK_DEPTH);
+		KUNIT_EXPECT_EQ(test, attr.cap.max_send_sge, 3);
+		KUNIT_EXPECT_EQ(test, init.sq_sig_type, IB_SIGNAL_REQ_WR);
+	}
+}
+
+static void a_reset_qp_starts_afresh(struct kunit *test)
+{
+	struct loopback *loop = loopback_open(test, IB_QPS_RTS);
+	struct ib_wc wc;
+
+	post_receives(test, LOOPBACK_DEPTH);
+	KUNIT_EXPECT_EQ(test, ib_post_recv(loop->qp, &(struct ib_recv_wr){}, NULL), -ENOMEM);
+	KUNIT_ASSERT_EQ(test, ib_post_send(loop->qp, &empty_send, NULL), 0);
+	for (enum ib_qp_state state = IB_QPS_RESET; state <= IB_QPS_RTS; state++)
+		KUNIT_ASSERT_EQ(test, loopback_modify(loop, state), 0);
+
+	KUNIT_EXPECT_EQ(test, ib_poll_cq(loop->cq, 1, &wc), 0);
+	post_receives(test, LOOPBACK_DEPTH);
+	KUNIT_EXPECT_EQ(test, send_and_receive(test, &empty_send).opcode, IB_WC_RECV);
+}
+
+static void an_srq_receives_and_reports_its_limit(struct kunit *test)
+{
+	struct ib_srq_attr limit = { .srq_limit = 2 };
+	struct loopback *loop;
+
+	loopback_add_srq(test);
+	loop = loopback_open(test, IB_QPS_RTS);
+	post_receives(test, 2);
+	KUNIT_ASSERT_EQ(test, ib_modify_srq(loop->srq, &limit, IB_SRQ_LIMIT), 0);
+	for (int i = 0; i < 3 * LOOPBACK_DEPTH; i++) {
+		KUNIT_EXPECT_PTR_EQ(test, send_and_receive(test, &empty_send).qp, loop->qp);
+		post_receives(test, 1);
+	}
+	KUNIT_EXPECT_GT(test, wait_for_completion_timeout(&loop->srq_limit_reached, 10 * HZ), 0);
+
+	ib_drain_qp(loop->qp);
+	KUNIT_EXPECT_FALSE(test, completion_done(&loop->srq_limit_reached));
+}
+
+static void a_failed_qp_flushes_everything(struct kunit *test)
+{
+	struct loopback *loop = loopback_open(test, IB_QPS_RTS);
+
+	post_receives(test, 3);
+	KUNIT_ASSERT_EQ(test, loopback_modify(loop, IB_QPS_ERR), 0);
+	for (int i = 0; i < 3; i++)
+		KUNIT_EXPECT_EQ(test, loopback_next_wc(test).status, IB_WC_WR_FLUSH_ERR);
+
+	KUNIT_ASSERT_EQ(test,
+			ib_post_send(loop->qp, &(struct ib_send_wr){ .opcode = IB_WR_SEND }, NULL),
+			0);
+	KUNIT_EXPECT_EQ(test, loopback_next_wc(test).status, IB_WC_WR_FLUSH_ERR);
+	ib_drain_qp(loop->qp);
+}
+
+/* The test's runner has told the device to refuse the third modify. */
+static void a_refused_modify_changes_nothing(struct kunit *test)
+{
+	struct loopback *loop = loopback_open(test, IB_QPS_RTR);
+
+	KUNIT_ASSERT_NE(test, loopback_modify(loop, IB_QPS_RTS), 0);
+	KUNIT_EXPECT_EQ(test, ib_post_send(loop->qp, &empty_send, NULL), -EINVAL);
+}
+
+/* Calls the handlers as the PCI core would: the model cannot report an error. */
+static void a_pci_error_flushes_queues_and_is_recovered_from(struct kunit *test)
+{
+	struct loopback *loop = loopback_open(test, IB_QPS_RTS);
+	struct pci_dev *pdev = to_pci_dev(loop->device->dev.parent);
+	const struct pci_error_handlers *handlers = pdev->driver->err_handler;
+
+	KUNIT_ASSERT_NOT_NULL(test, handlers);
+	post_receives(test, 1);
+	KUNIT_EXPECT_TRUE(test, handlers->error_detected(pdev, pci_channel_io_frozen) ==
+					PCI_ERS_RESULT_NEED_RESET);
+	KUNIT_EXPECT_EQ(test, loopback_next_wc(test).status, IB_WC_WR_FLUSH_ERR);
+	ib_drain_qp(loop->qp);
+	KUNIT_EXPECT_EQ(test, ib_destroy_qp(loop->qp), 0);
+	loop->qp = NULL;
+
+	KUNIT_EXPECT_TRUE(test, handlers->slot_reset(pdev) == PCI_ERS_RESULT_RECOVERED);
+	handlers->resume(pdev);
+	loopback_open(test, IB_QPS_RTS);
+	post_receives(test, 1);
+	KUNIT_EXPECT_EQ(test, send_and_receive(test, &empty_send).opcode, IB_WC_RECV);
+}
+
+static struct kunit_case cases[] = { KUNIT_CASE(requests_before_a_bad_one_run),
+				     KUNIT_CASE(each_opcode_does_its_job),
+				     KUNIT_CASE(an_invalidated_key_opens_nothing),
+				     KUNIT_CASE(the_fast_registration_limit_is_exact),
+				     KUNIT_CASE(queries_tell_the_truth_in_every_state),
+				     KUNIT_CASE(a_reset_qp_starts_afresh),
+				     KUNIT_CASE(an_srq_receives_and_reports_its_limit),
+				     KUNIT_CASE(a_failed_qp_flushes_everything),
+				     KUNIT_CASE(a_refused_modify_changes_nothing),
+				     KUNIT_CASE(a_pci_error_flushes_queues_and_is_recovered_from),
+				     {} };
+
+static struct kunit_suite suite = {
+	.name = "pvrdma_client",
+	.suite_init = loopback_suite_init,
+	.suite_exit = loopback_suite_exit,
+	.init = loopback_init,
+	.exit = loopback_exit,
+	.test_cases = cases,
+};
+kunit_test_suite(suite);
+
+MODULE_DESCRIPTION("Tests of vmw_pvrdma as a kernel client sees it");
+MODULE_LICENSE("Dual BSD/GPL");

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A kernel client's objects, for an RC QP that is connected to itself. A test frees them all. */
+#ifndef LOOPBACK_H
+#define LOOPBACK_H
+
+#include <kunit/test.h>
+#include <rdma/ib_verbs.h>
+
+#define LOOPBACK_DEPTH 8
+#define LOOPBACK_BUFFER_SIZE (2 * PAGE_SIZE)
+
+struct loopback {
+	struct ib_device *device;
+	struct ib_pd *pd;
+	struct ib_cq *cq;
+	struct ib_srq *srq;
+	struct ib_qp *qp;
+	struct ib_mr *mr;
+	u8 *buffer;
+	struct scatterlist sg;
+	struct completion srq_limit_reached;
+};
+
+int loopback_suite_init(struct kunit_suite *suite);
+void loopback_suite_exit(struct kunit_suite *suite);
+int loopback_init(struct kunit *test);
+void loopback_exit(struct kunit *test);
+
+void loopback_add_srq(struct kunit *test);
+/* Creates the QP and takes it to @state: RESET, RTR or RTS. */
+struct loopback *loopback_open(struct kunit *test, enum ib_qp_state state);
+int loopback_modify(struct loopback *loop, enum ib_qp_state state);
+struct ib_sge loopback_sge(const struct loopback *loop, u32 offset, u32 length);
+struct ib_wc loopback_next_wc(struct kunit *test);
+
+#endif
