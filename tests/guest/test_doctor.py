@@ -4,12 +4,14 @@ import re
 
 import pytest
 
+from harness import device
 from harness.cluster import tcp_listening
 from harness.doctor import AS_NOBODY, ask, ask_staged
 from harness.paths import CHECKOUT
 from harness.stack import IN_TREE, Stack
 from harness.workloads import PERFTEST_PORT
 
+PORT_STATE_OFFSET, PORT_DOWN = 16, 1
 NEWEST_LIBRARIES = "/usr/lib/rig/rdma-core-newest/usr/lib/x86_64-linux-gnu"
 
 # Precedence as the installer sets it, in private copies of both directories.
@@ -172,6 +174,35 @@ def test_faults_of_the_link(cluster):
     guest.run("ip netns delete elsewhere")
     guest.run(f"echo {guest.adapter.pci_address(0)} >/sys/bus/pci/drivers/vmw_pvrdma_eth/unbind")
     assert ask(guest).verdict == (1, ["no-ethernet-driver"])
+
+
+def test_faults_of_the_host(cluster):
+    guest = cluster.client
+    cluster.mark_disturbed()
+    rebind = f"{device.unbind_command(guest)}; {device.bind_command(guest)}"
+
+    guest.run("model_scenario no_responder")
+    assert ask(guest).verdict == (0, ["peer-unreachable"])
+
+    port_down = {"on": "query_port", "offset": PORT_STATE_OFFSET, "value": PORT_DOWN, "count": 0}
+    with cluster.model.injected(guest.adapter, "patch_reply", **port_down):
+        guest.run(rebind)
+        answer = ask(guest)
+    assert answer.verdict == (1, ["port-down"]) and "ESXi" in answer.fixes["port-down"]
+
+    with cluster.model.injected(guest.adapter, "refuse", on="create_bind", count=0):
+        guest.run(rebind)
+        guest.wait_until(f"grep ACTIVE {device.IBDEV}/ports/1/state")
+        assert ask(guest).verdict == (1, ["no-gid"])
+    guest.expect_warnings("GID add failed|unable to add gid")
+
+
+@pytest.mark.last_on_these_guests
+def test_device_in_another_namespace(cluster):
+    guest = cluster.client
+    guest.run("rdma system set netns exclusive; ip netns add elsewhere; "
+              "rdma dev set $(ls /sys/class/infiniband) netns elsewhere")
+    assert ask(guest).verdict == (1, ["other-namespace"])
 
 
 def test_faults_of_the_module(unloaded):

@@ -1,5 +1,6 @@
 """Guests that systemd boots from a disk, with the disk's own kernel and initramfs."""
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,18 +12,28 @@ from harness.tree import Tree
 # What the interface is called under vmxnet3. If the name changed, it would get no address.
 INTERFACE = "enp0s5f0"
 
-# The bind mount leaves out what is mounted on the root. Nothing reads the archive after a boot.
-MAKE_DISK = """
+# The bind mount leaves out what is mounted on the root.
+MOUNT_ROOT = """
 mkdir /mnt/root /mnt/empty
 mount --bind / /mnt/root
-mount --bind /mnt/empty /mnt/root/srv/archive
+"""
+LEAVE_OUT_ARCHIVE = "mount --bind /mnt/empty /mnt/root/srv/archive\n"
+
+MAKE_DISK = """
 cd /mnt/shared
-rm -f {name}.*
-mkfs.ext4 -q -O ^has_journal -d /mnt/root {name}.disk 2G
-release=$(ls /lib/modules | sort -V | tail -n 1)
-cp /boot/vmlinuz-$release {name}.kernel
-cp /boot/initrd.img-$release {name}.initramfs
-chmod 666 {name}.*
+rm -f {name}.disk
+mkfs.ext4 -q -O ^has_journal -d /mnt/root {name}.disk 4G
+chmod 666 {name}.disk
+"""
+
+# The boot loader's job.
+EXTRACT_NEWEST_KERNEL = """
+cd /mnt/shared
+release=$(debugfs -R 'ls -p /boot' {name}.disk | grep -o '/vmlinuz-[^/]*' | sort -V | tail -n 1)
+release=${{release#/vmlinuz-}}
+debugfs -R "dump /boot/vmlinuz-$release {name}.kernel" {name}.disk
+debugfs -R "dump /boot/initrd.img-$release {name}.initramfs" {name}.disk
+chmod 666 {name}.kernel {name}.initramfs
 """
 
 CONFIGURE_NETWORK = """
@@ -37,14 +48,21 @@ echo '/dev/vda / ext4 defaults 0 0' >/etc/fstab
 """
 
 
+def make_disks(trees: Sequence[Tree], preparation: str = LEAVE_OUT_ARCHIVE) -> None:
+    """One for each guest. The preparation can change /mnt/root, which becomes the disk."""
+    for number, tree in enumerate(trees):
+        tree.fork().run(
+            CONFIGURE_NETWORK.format(interface=INTERFACE, address=Adapter(number, 0).ipv4)
+            + MOUNT_ROOT
+            + preparation
+            + MAKE_DISK.format(name=f"guest{number}")
+        )
+
+
 class DiskMachine(Machine):
     def __init__(self, number: int, topology: Topology, directory: Path, tree: Tree) -> None:
         self._files = tree.shared / f"guest{number}"
-        address = Adapter(number, 0).ipv4
-        tree.fork().run(
-            CONFIGURE_NETWORK.format(interface=INTERFACE, address=address)
-            + MAKE_DISK.format(name=self._files.name)
-        )
+        tree.fork().run(EXTRACT_NEWEST_KERNEL.format(name=self._files.name))
         super().__init__(number, topology, directory)
 
     def _boot_options(self) -> list[tuple[str, str]]:
@@ -58,17 +76,37 @@ class DiskMachine(Machine):
 
 
 class DiskCluster(Cluster):
-    """Each guest boots the newest kernel of its tree."""
+    """Each guest boots the newest kernel on the disk that make_disks() made from a fork of tree."""
 
-    def __init__(self, trees: Sequence[Tree]) -> None:
-        self._trees = trees
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
         super().__init__(Topology())
 
     def _start_machine(self, number: int) -> Machine:
-        return DiskMachine(number, self.topology, self.directory, self._trees[number])
+        return DiskMachine(number, self.topology, self.directory, self._tree)
 
     def _boot(self) -> None:
         super()._boot()
         self.run_on_both("systemctl is-system-running --wait")
         for guest in self.guests:
             guest.wait_until(f"ip address show {INTERFACE} | grep {guest.adapter.ipv4}")
+
+    def check_interface(self, driver: str) -> None:
+        """It has its usual name and MAC address, has this driver, and works."""
+        for guest in self.guests:
+            facts = guest.run(f"cd /sys/class/net/{INTERFACE}; cat address; readlink device/driver")
+            mac, link = facts.split()
+            assert (mac, link.split("/")[-1]) == (guest.adapter.mac, driver), facts
+        self.client.run(f"ping -c 1 -w 20 {self.server.adapter.ipv4}")
+
+    def power_off(self) -> None:
+        for guest in self.guests:
+            guest.machine.qmp("set-action", shutdown="pause")
+            guest.detach("sleep 0.2; systemctl poweroff")
+        for guest in self.guests:
+            guest.machine.wait_until_shut_down()
+
+
+def logged_in(script: str) -> str:
+    """A command that runs the script as the ordinary user."""
+    return f"runuser --login user -c {shlex.quote(f'set -e; {script}')}"

@@ -1,10 +1,9 @@
 """Guests that systemd boots from disks: one installed from a clone, and one from packages."""
 
-import shlex
 from contextlib import closing
 
 from harness.cluster import RDMA_CM_LISTENING, tcp_listening
-from harness.disk import INTERFACE, DiskCluster
+from harness.disk import DiskCluster, logged_in, make_disks
 from harness.doctor import Answer
 from harness.manual import documented
 from harness.workloads import PERFTEST_PORT
@@ -17,21 +16,10 @@ PAIRED_SECTIONS = {
 }
 
 
-def logged_in(script):
-    return f"runuser --login user -c {shlex.quote(f'set -e; {script}')}"
-
-
-def check_interface(cluster, driver):
-    for guest in cluster.guests:
-        facts = guest.run(f"cd /sys/class/net/{INTERFACE}; cat address; readlink device/driver")
-        mac, link = facts.split()
-        assert (mac, link.split("/")[-1]) == (guest.adapter.mac, driver)
-    cluster.client.run(f"ping -c 1 -w 20 {cluster.server.adapter.ipv4}")
-
-
-def test_after_installing(from_clone, second_kernel):
-    with closing(DiskCluster([from_clone, second_kernel])) as cluster:
-        check_interface(cluster, "vmw_pvrdma_eth")
+def test_after_installing(clean, from_clone, second_kernel):
+    make_disks([from_clone, second_kernel])
+    with closing(DiskCluster(clean)) as cluster:
+        cluster.check_interface("vmw_pvrdma_eth")
         for section, (ready, expected) in PAIRED_SECTIONS.items():
             server, client = map(logged_in, documented("verify.md", section))
             assert expected in cluster.run_pair(server, client, ready)[1]
@@ -54,9 +42,10 @@ def test_after_installing(from_clone, second_kernel):
             assert expected in output
 
 
-def test_after_removing(uninstalled, purged):
-    with closing(DiskCluster([uninstalled, purged])) as cluster:
-        check_interface(cluster, "vmxnet3")
+def test_after_removing(clean, uninstalled, purged):
+    make_disks([uninstalled, purged])
+    with closing(DiskCluster(clean)) as cluster:
+        cluster.check_interface("vmxnet3")
         assert not any("vmw_pvrdma" in modules for modules in cluster.run_on_both("lsmod"))
         for drivers in cluster.run_on_both("grep -rh pvrdma /etc/libibverbs.d"):
             assert drivers == "driver vmw_pvrdma\n"
