@@ -44,7 +44,7 @@ lint/shellcheck:
 
 lint/python:
 	@flake8 --max-line-length 100 tests
-	@mypy --strict --no-error-summary --cache-dir build/rig/mypy tests/harness
+	@mypy --strict --no-error-summary --cache-dir build/rig/mypy tests/harness tests/bench
 
 lint/layering:
 	@pytest -c tests/pytest.ini -qq --durations=1 tests/unit/test_layering.py

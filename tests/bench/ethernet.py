@@ -10,6 +10,7 @@ import sys
 from collections import defaultdict
 from contextlib import ExitStack, closing
 
+from bench.report import spread
 from harness.cluster import Cluster, tcp_listening
 from harness.ethernet import OUR_DRIVER, STOCK_DRIVER, Ethernet
 from harness.stack import OURS
@@ -71,10 +72,6 @@ def measure(cluster: Cluster, rounds: int) -> Samples:
     return samples
 
 
-def summary(values: list[float]) -> str:
-    return f"{statistics.median(values):.4g} ({min(values):.4g} to {max(values):.4g})"
-
-
 def main(kernel: str = Topology.kernel, rounds: str = "5") -> None:
     with closing(Cluster(Topology(kernel=kernel, taps=True))) as cluster:
         cluster.load(OURS)
@@ -85,7 +82,7 @@ def main(kernel: str = Topology.kernel, rounds: str = "5") -> None:
     for workload, figure in itertools.product(WORKLOADS, (RATE, EXITS)):
         ours, stock = (samples[workload, figure, driver] for driver in DRIVERS)
         ratio = statistics.median(ours) / statistics.median(stock)
-        print(f"| {workload} | {figure} | {summary(ours)} | {summary(stock)} | {ratio:.2f} |")
+        print(f"| {workload} | {figure} | {spread(ours)} | {spread(stock)} | {ratio:.2f} |")
 
 
 if __name__ == "__main__":

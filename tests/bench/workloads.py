@@ -1,0 +1,146 @@
+"""What the RDMA benchmark runs, and the target for each figure."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from harness.cluster import Cluster, tcp_listening
+from harness.stack import Stack
+from harness.storage import DISK_MIB, MIB, Nfs, Nvme, Storage
+from harness.workloads import UCX_PORT, cost_of, perftest, perftest_figures
+
+RATE, BANDWIDTH = "thousand/s", "MB/s"
+TIME, MEDIAN, TAIL = "µs", "median µs", "99th percentile µs"
+EXITS = "exits"
+CHART_SIZES = [8, 64, 512, 4096, 65536]
+
+# The stock provider cannot have UCX's default queues, and marks no datagram as IPv4.
+UCX_FOR_STOCK = (
+    "UCX_RC_VERBS_RX_QUEUE_LEN=1024 UCX_UD_VERBS_RX_QUEUE_LEN=1024 UCX_IB_GID_INDEX=0"
+)
+
+type Figures = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    run: Callable[[Cluster, Stack], Figures]
+    speed_up: float | None = None  # the target; None asks for no worse
+    max_exits: float | None = None  # for each operation; None asks for no more
+    cpus: int = 1
+    on_soft_roce: bool = False
+
+
+@dataclass
+class Exits:
+    total: int = 0
+
+
+@contextmanager
+def exits_of_both(cluster: Cluster) -> Iterator[Exits]:
+    exits = Exits()
+    with ExitStack() as counters:
+        costs = [counters.enter_context(cost_of(cluster, guest)) for guest in cluster.guests]
+        yield exits
+    exits.total = sum(cost.exits["total"] for cost in costs)
+
+
+def run_perftest(cluster: Cluster, command: str, count: int) -> tuple[list[float], float]:
+    """Returns perftest's figures and the exits for each message, set-up included."""
+    with exits_of_both(cluster) as exits:
+        figures = perftest_figures(perftest(cluster, f"{command} -F -n {count}"))
+    return figures, exits.total / count
+
+
+def rate(command: str, count: int, speed_up: float | None, exits: float | None = None) -> Workload:
+    def run(cluster: Cluster, stack: Stack) -> Figures:
+        # Soft-RoCE would take minutes over as many.
+        messages = count // 20 if stack.provider == "rxe" else count
+        figures, per_message = run_perftest(cluster, f"{command} -N", messages)
+        return {RATE: figures[4] * 1e3, EXITS: per_message}
+
+    return Workload(f"`{command}`", run, speed_up, exits, on_soft_roce=True)
+
+
+def writes_of(size: int) -> str:
+    return f"ib_write_bw -s {size}"
+
+
+def latency(command: str) -> Workload:
+    def run(cluster: Cluster, stack: Stack) -> Figures:
+        figures, exits = run_perftest(cluster, command, 1000)
+        return {MEDIAN: figures[4], TAIL: figures[7], EXITS: exits}
+
+    return Workload(f"`{command}`", run, on_soft_roce=True)
+
+
+def ucx_tag_rate(cluster: Cluster, stack: Stack) -> Figures:
+    count, warm_up = 10000, 100
+    settings = f"UCX_TLS=rc_verbs,ud_verbs {UCX_FOR_STOCK if stack.provider == 'stock' else ''}"
+    command = f"{settings} ucx_perftest -t tag_bw -s 8 -n {count} -w {warm_up} </dev/tty1"
+    with exits_of_both(cluster) as exits:
+        client = f"{command} {cluster.server.adapter.ipv4}"
+        output = cluster.run_pair(command, client, tcp_listening(UCX_PORT))[1]
+    final = output.split("Final:")[1].splitlines()[0]
+    return {RATE: float(final.split()[-1]) / 1e3, EXITS: exits.total / (count + warm_up)}
+
+
+def reads(name: str, kind: type[Storage], options: str, unit: str) -> Workload:
+    def run(cluster: Cluster, stack: Stack) -> Figures:
+        storage = kind(cluster)
+        storage.connect()
+        cluster.client.run(f"[ -b {storage.path} ] || truncate -s {DISK_MIB}M {storage.path}")
+        with exits_of_both(cluster) as exits:
+            report = cluster.client.run(
+                f"fio --name=read --filename={storage.path} --direct=1 --ioengine=libaio "
+                f"--readonly --output-format=json {options}"
+            )
+        storage.disconnect()
+        read = json.loads(report)["jobs"][0]["read"]
+        figure = read["iops"] / 1e3 if unit == RATE else read["bw_bytes"] / 1e6
+        return {unit: figure, EXITS: exits.total / read["total_ios"]}
+
+    return Workload(name, run)
+
+
+def pattern(
+    name: str, argument: str, count: int, speed_up: float | None = None, exits: float | None = None
+) -> Workload:
+    def run(cluster: Cluster, stack: Stack) -> Figures:
+        with exits_of_both(cluster) as set_up:
+            cluster.client.run(f"time_pattern {argument} 0")
+        with exits_of_both(cluster) as whole:
+            microseconds = float(cluster.client.run(f"time_pattern {argument} {count}"))
+        return {TIME: microseconds, EXITS: (whole.total - set_up.total) / (2 * count)}
+
+    return Workload(name, run, speed_up, exits, cpus=2)
+
+
+WORKLOADS = [
+    rate(writes_of(8), 20000, 8, 0.1),
+    rate("ib_read_bw -s 8", 20000, 8, 0.1),
+    *[rate(writes_of(size), 10000, None) for size in CHART_SIZES[1:-1]],
+    rate(writes_of(65536), 5000, 1.5),
+    rate("ib_send_bw -s 8", 10000, 1.3),
+    rate("PVRDMA_BATCH=all ib_send_bw -s 8", 10000, 6),
+    rate("ib_write_bw -s 8 -l 32", 128000, 1),
+    # perftest has no events for writes.
+    *[latency(f"ib_{each}") for each in ["send_lat", "write_lat", "read_lat"]],
+    *[latency(f"ib_{each} -e") for each in ["send_lat", "read_lat"]],
+    Workload("`ucx_perftest -t tag_bw -s 8`", ucx_tag_rate, 2),
+    reads("NVMe-oF 4 KiB random read", Nvme, f"--rw=randread --iodepth=16 --io_size={16 * MIB}",
+          RATE),
+    reads("NFS sequential read", Nfs, "--rw=read --bs=128k --iodepth=4 --loops=4", BANDWIDTH),
+    pattern("Poll an idle CQ", "poll_idle_cq", 2000, exits=0),
+    pattern("Create an address handle", "create_ah", 200, exits=0),
+    pattern("Register and deregister 4 KiB", "register_small", 500, 1 / 0.85),
+    pattern("Register and deregister 256 MiB", "register_large", 5, 1 / 0.85),
+    pattern("Post, then spin on memory", "post_then_spin", 3000),
+    pattern("Unsignalled ping-pong", "ping_pong", 1000),
+    pattern("A burst of 8, then silence", "burst_then_silence", 600),
+    pattern("Post on one QP, wait on another CQ", "wait_on_other_cq", 1500),
+    pattern("One thread posts, another polls", "post_and_poll_apart", 3000),
+    pattern("1000 QPs with one WR each", "thousand_qps", 3000),
+]
