@@ -73,12 +73,12 @@ def test_events_for_nothing_are_ignored(cluster, guest):
     assert device.counter(guest, "async_events") == events + len(types)
 
 
-@pytest.mark.parametrize("qp_handle", ["unknown", "real"])
+@pytest.mark.parametrize("qp_handle", ["huge", "unused", "real"])
 def test_stray_completion_blocks_no_kernel_cq(cluster, guest, qp_handle):
     dropped = device.counter(guest, "bad_cqes")
     queues = cluster.model.queues(guest.adapter)
-    qp = {"value": queues["qp"][0]["handle"]} if qp_handle == "real" else {}
-    cluster.model.inject(guest.adapter, "cqe", handle=queues["cq"][0]["handle"], **qp)
+    qp = {"huge": 0xFFFFFFFF, "unused": 100, "real": queues["qp"][0]["handle"]}[qp_handle]
+    cluster.model.inject(guest.adapter, "cqe", handle=queues["cq"][0]["handle"], value=qp)
     assert rping(cluster).count("ping data") == 3
     assert device.counter(guest, "bad_cqes") == dropped + 1
 
@@ -183,8 +183,11 @@ HUGE = {name: 0xFFFFFFFF for name in "max_qp max_cq max_cqe max_qp_wr max_uar ma
 
 
 @pytest.mark.parametrize("stack", [Stack(device=HUGE)], ids=["huge"])
-def test_huge_limits_work(cluster):
-    assert rping(cluster).count("ping data") == 3
+def test_huge_limits_work(unloaded):
+    unloaded.run_on_both("modprobe -a vmxnet3 vmw_pvrdma rdma_ucm")
+    assert unloaded.client.run("ls /sys/class/infiniband"), "the device was refused"
+    unloaded.links_up()
+    assert rping(unloaded).count("ping data") == 3
 
 
 @pytest.mark.parametrize("stack", [OURS, Stack(device=HUGE)], ids=["usual", "huge"])

@@ -121,7 +121,8 @@ def test_a_port_without_a_netdev_is_down_and_has_no_gids(ethernet):
 @pytest.mark.parametrize("driver", [OUR_DRIVER, STOCK_DRIVER])
 def test_one_port_event_for_each_change(ethernet, driver):
     guest = ethernet.guest
-    ethernet.rebind(driver)
+    if driver_of(guest, ethernet.address) != driver:
+        ethernet.rebind(driver)
     guest.run("rm -f events")
     guest.start(f"ibv_asyncwatch -d $(ls {rdma_sysfs(ethernet.adapter)}) >events")
     guest.wait_until("grep 'async event FD' events")

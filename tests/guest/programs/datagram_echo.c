@@ -24,6 +24,9 @@ enum packet_type {
 static struct endpoint self;
 static struct peer peer;
 
+/* Checked last, so that these faults hide no address that cannot be reached. */
+static int nwrong_flags, nwrong_types;
+
 static bool is_ipv4(const union ibv_gid *gid)
 {
 	return IN6_IS_ADDR_V4MAPPED(gid->raw);
@@ -68,8 +71,8 @@ static struct ibv_wc receive(const struct ibv_gid_entry *gid)
 	CHECK_EQ(wc.status, IBV_WC_SUCCESS);
 	CHECK_EQ(wc.byte_len, RECEIVE_SIZE);
 	CHECK_EQ(wc.src_qp, self.remote.qpn);
-	CHECK_EQ(wc.wc_flags, IBV_WC_GRH);
-	CHECK_EQ(wc.sl, gid->gid_type == IBV_GID_TYPE_ROCE_V1 ? PACKET_ROCE_V1 : type);
+	nwrong_flags += wc.wc_flags != IBV_WC_GRH;
+	nwrong_types += wc.sl != (gid->gid_type == IBV_GID_TYPE_ROCE_V1 ? PACKET_ROCE_V1 : type);
 	return wc;
 }
 
@@ -120,6 +123,8 @@ int main(int argc, char **argv)
 	echo("ipv4", is_ipv4);
 	echo("link-local", is_link_local);
 	echo("global", is_global);
+	CHECK_EQ(nwrong_flags, 0);
+	CHECK_EQ(nwrong_types, 0);
 	endpoint_close(&self);
 	return 0;
 }
