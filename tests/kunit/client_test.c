@@ -81,7 +81,7 @@ static u32 fast_register(struct kunit *test)
 static void requests_before_a_bad_one_run(struct kunit *test)
 {
 	struct loopback *loop = loopback_open(test, IB_QPS_RTS);
-	struct ib_send_wr wrs[] = { empty_send, empty_send, { .opcode = IB_WR_LSO } };
+	struct ib_send_wr wrs[] = { empty_send, empty_send, { .num_sge = 1000 } };
 	const struct ib_send_wr *bad_wr;
 
 	wrs[0].next = &wrs[1];
@@ -91,6 +91,9 @@ static void requests_before_a_bad_one_run(struct kunit *test)
 	KUNIT_EXPECT_PTR_EQ(test, bad_wr, &wrs[2]);
 	for (int i = 0; i < 4; i++)
 		KUNIT_EXPECT_EQ(test, loopback_next_wc(test).status, IB_WC_SUCCESS);
+
+	wrs[2] = (struct ib_send_wr){ .opcode = IB_WR_LSO };
+	KUNIT_EXPECT_EQ(test, ib_post_send(loop->qp, &wrs[2], &bad_wr), -EINVAL);
 }
 
 static void each_opcode_does_its_job(struct kunit *test)
