@@ -13,7 +13,9 @@ PREPARE = """
 cat >/etc/ccache.conf <<END
 cache_dir = /mnt/ccache
 temporary_dir = /mnt/ccache/tmp
+compiler_check = content
 hash_dir = false
+sloppiness = locale
 umask = 0
 END
 chmod 777 /mnt/ccache
