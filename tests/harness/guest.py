@@ -18,6 +18,7 @@ COMMAND_TIMEOUT = 120
 HARMLESS = re.compile(
     "loading out-of-tree module taints kernel|module verification failed|callbacks suppressed"
     "|hrtimer: interrupt took|clocksource|TSC found unstable|sched_clock: Marking unstable"
+    "|Test should be marked slow"
 )
 
 
