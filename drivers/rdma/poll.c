@@ -59,6 +59,18 @@ static void pvrdma_wc_count(struct pvrdma_adapter *adapter, const struct ib_wc *
 	}
 }
 
+/*
+ * The connection manager takes a flushed message for one that it cancelled, and never
+ * ends that connect or disconnect. One that seems lost in the network, it sends again.
+ */
+static void pvrdma_wc_finish(struct pvrdma_adapter *adapter, struct ib_wc *wc)
+{
+	pvrdma_wc_count(adapter, wc);
+	if (unlikely(wc->status == IB_WC_WR_FLUSH_ERR) && wc->opcode == IB_WC_SEND &&
+	    wc->qp->qp_type == IB_QPT_GSI)
+		wc->status = IB_WC_SUCCESS;
+}
+
 static enum pvrdma_retired pvrdma_cqe_complete(struct pvrdma_cq *cq, const struct pvrdma_cqe *cqe,
 					       struct ib_wc *wc)
 {
@@ -78,7 +90,7 @@ static enum pvrdma_retired pvrdma_cqe_complete(struct pvrdma_cq *cq, const struc
 		pvrdma_wc_init(wc, &qp->ibqp, &request);
 		if (retired == PVRDMA_RETIRED_IT)
 			pvrdma_decode_cqe(wc, cqe);
-		pvrdma_wc_count(adapter, wc);
+		pvrdma_wc_finish(adapter, wc);
 	}
 	pvrdma_object_put(object);
 	return retired;
@@ -125,7 +137,7 @@ static int pvrdma_cq_poll_flushed(struct pvrdma_cq *cq, int nwcs, struct ib_wc *
 			struct ib_wc *wc = &wcs[npolled++];
 
 			pvrdma_wc_init(wc, wq->qp, &request);
-			pvrdma_wc_count(wq->adapter, wc);
+			pvrdma_wc_finish(wq->adapter, wc);
 		}
 	}
 	return npolled;

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.prefers_debug_kernel
 PAUSE_S = 60
 
 # What the storage stacks say when they lose a connection, and what the driver says of a reset.
-RECONNECTING = r"nvme|RPC|rpcrdma|svcrdma|nfs|resetting the device: it reported a fatal error"
+RECONNECTING = r"nvme|RPC|rpcrdma|svcrdma|nfs|resetting the device: it reported a fatal error|ACTIVATE"
 
 
 def take_reconnection_warnings(cluster):
@@ -35,6 +35,22 @@ def test_fio_verifies(cluster, kind):
 def reset(cluster, guest):
     with device.recovering(cluster, guest):
         cluster.model.inject(guest.adapter, "fatal")
+
+
+def test_a_disconnect_during_a_reset_is_completed(cluster):
+    """NFS leaks a connection that stays half closed, and crashes on it at the next unload.
+
+    The server is reset too, so that it cannot close the connection from its end.
+    """
+    storage = Nfs(cluster)
+    storage.connect()
+    with device.recovering(cluster, cluster.client), device.recovering(cluster, cluster.server):
+        for guest in cluster.guests:
+            cluster.model.inject(guest.adapter, "refuse_activate", count=4)
+            cluster.model.inject(guest.adapter, "fatal")
+    cluster.client.wait_until("! rdma resource show cm_id | grep .", 60)
+    storage.disconnect()
+    take_reconnection_warnings(cluster)
 
 
 def flap_link(cluster, guest):
