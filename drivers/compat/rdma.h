@@ -9,10 +9,6 @@
 
 #include "compat/compat.h"
 
-#ifdef HAVE_RDMA_ITER_H
-#include <rdma/iter.h>
-#endif
-
 #ifndef HAVE_RDMA_UMEM_GET_VA
 #define ib_umem_get_va ib_umem_get
 #endif

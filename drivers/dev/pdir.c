@@ -90,15 +90,17 @@ void pvrdma_pdir_free(struct pvrdma_dev *dev, struct pvrdma_pdir *pdir)
 	*pdir = (struct pvrdma_pdir){};
 }
 
-void pvrdma_pdir_set(struct pvrdma_pdir *pdir, u32 index, dma_addr_t page)
+/* Lists @npages adjacent pages, from @page on. */
+void pvrdma_pdir_set(struct pvrdma_pdir *pdir, u32 index, dma_addr_t page, u32 npages)
 {
-	__le64 *entries;
-
-	if (WARN_ON_ONCE(index >= pdir->npages))
+	if (WARN_ON_ONCE((u64)index + npages > pdir->npages))
 		return;
 
-	entries = pdir->tables[index / PVRDMA_TABLE_ENTRIES].cpu;
-	entries[index % PVRDMA_TABLE_ENTRIES] = cpu_to_le64(page);
+	for (; npages; npages--, index++, page += PVRDMA_PAGE_SIZE) {
+		__le64 *entries = pdir->tables[index / PVRDMA_TABLE_ENTRIES].cpu;
+
+		entries[index % PVRDMA_TABLE_ENTRIES] = cpu_to_le64(page);
+	}
 }
 
 int pvrdma_buf_alloc(struct pvrdma_dev *dev, struct pvrdma_buf *buf, u64 npages)
@@ -116,7 +118,7 @@ int pvrdma_buf_alloc(struct pvrdma_dev *dev, struct pvrdma_buf *buf, u64 npages)
 	}
 
 	for (u32 i = 0; i < npages; i++)
-		pvrdma_pdir_set(&buf->pdir, i, buf->pages[i].dma);
+		pvrdma_pdir_set(&buf->pdir, i, buf->pages[i].dma, 1);
 	return 0;
 }
 

@@ -30,7 +30,7 @@ static void pvrdma_build_reg(struct pvrdma_sq_wqe_hdr *hdr, const struct ib_send
 	struct pvrdma_mr *mr = to_mr(reg_wr(wr)->mr);
 
 	for (u32 i = 0; i < mr->nmapped; i++)
-		pvrdma_pdir_set(&mr->pdir, i, mr->mapped[i]);
+		pvrdma_pdir_set(&mr->pdir, i, mr->mapped[i], 1);
 
 	hdr->wr.fast_reg.iova_start = cpu_to_le64(mr->ibmr.iova);
 	hdr->wr.fast_reg.pl_pdir_dma = cpu_to_le64(mr->pdir.directory.dma);

@@ -3,13 +3,27 @@
 
 #include "rdma/verbs.h"
 
-/* Huge pages too are listed in pieces of 4096 bytes (U13). */
+/*
+ * Huge pages too are listed in pieces of 4096 bytes (U13). Taking those one by one from
+ * the core's block iterator would be a large part of the cost of a registration.
+ */
 void pvrdma_umem_list(struct ib_umem *umem, struct pvrdma_pdir *pdir, u32 first_page)
 {
-	struct ib_block_iter iter;
+	u32 end_page = first_page + ib_umem_num_dma_blocks(umem, PVRDMA_PAGE_SIZE);
+	struct scatterlist *sg;
+	unsigned int i;
 
-	rdma_umem_for_each_dma_block(umem, &iter, PVRDMA_PAGE_SIZE)
-		pvrdma_pdir_set(pdir, first_page++, rdma_block_iter_dma_address(&iter));
+	for_each_sgtable_dma_sg(&umem->sgt_append.sgt, sg, i) {
+		u64 start = sg_dma_address(sg);
+		u64 end = ALIGN(start + sg_dma_len(sg), PVRDMA_PAGE_SIZE);
+		u32 npages;
+
+		/* A later segment that starts within a page continues the one before it. */
+		start = i ? ALIGN(start, PVRDMA_PAGE_SIZE) : ALIGN_DOWN(start, PVRDMA_PAGE_SIZE);
+		npages = min_t(u64, (end - start) / PVRDMA_PAGE_SIZE, end_page - first_page);
+		pvrdma_pdir_set(pdir, first_page, start, npages);
+		first_page += npages;
+	}
 }
 
 /* The device works from the ring's geometry, so the program's buffer must hold all of it. */

@@ -38,6 +38,24 @@ static void a_buffer_spills_into_a_second_table(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, atomic_long_read(&dev->npages), 0);
 }
 
+static void a_run_of_pages_crosses_tables(struct kunit *test)
+{
+	struct pvrdma_dev *dev = new_dev(test);
+	struct pvrdma_pdir pdir = {};
+	const __le64 *first, *second;
+
+	KUNIT_ASSERT_EQ(test, pvrdma_pdir_alloc(dev, &pdir, 514), 0);
+	pvrdma_pdir_set(&pdir, 511, 0x10000, 2);
+
+	first = pdir.tables[0].cpu;
+	second = pdir.tables[1].cpu;
+	KUNIT_EXPECT_EQ(test, le64_to_cpu(first[510]), 0);
+	KUNIT_EXPECT_EQ(test, le64_to_cpu(first[511]), 0x10000);
+	KUNIT_EXPECT_EQ(test, le64_to_cpu(second[0]), 0x11000);
+	KUNIT_EXPECT_EQ(test, le64_to_cpu(second[1]), 0);
+	pvrdma_pdir_free(dev, &pdir);
+}
+
 static void a_directory_ends_at_one_gibibyte(struct kunit *test)
 {
 	struct pvrdma_dev *dev = new_dev(test);
@@ -52,6 +70,7 @@ static void a_directory_ends_at_one_gibibyte(struct kunit *test)
 }
 
 static struct kunit_case cases[] = { KUNIT_CASE(a_buffer_spills_into_a_second_table),
+				     KUNIT_CASE(a_run_of_pages_crosses_tables),
 				     KUNIT_CASE(a_directory_ends_at_one_gibibyte),
 				     {} };
 
