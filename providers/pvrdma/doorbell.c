@@ -89,9 +89,14 @@ void pvrdma_doorbell_reset(struct pvrdma_doorbell *doorbell)
 	pthread_mutex_unlock(&doorbell->watch.ring_mutex);
 }
 
-static uint32_t pvrdma_poller_polls(struct pvrdma_poller *poller)
+static uint32_t pvrdma_doorbell_polls(const struct pvrdma_doorbell *doorbell)
 {
-	return poller ? atomic_load_explicit(&poller->polls, memory_order_relaxed) : 0;
+	struct pvrdma_poller *const *pollers = doorbell->watch.pollers;
+
+	if (!doorbell->attr.polls_end_bursts)
+		return 0;
+	return atomic_load_explicit(&pollers[0]->polls, memory_order_relaxed) +
+	       atomic_load_explicit(&pollers[1]->polls, memory_order_relaxed);
 }
 
 /* Adds @nwrs entries to the batch. Returns whether it can be left waiting. */
@@ -101,8 +106,7 @@ static bool pvrdma_doorbell_defer(struct pvrdma_doorbell *doorbell, uint32_t nwr
 	struct pvrdma_post post = {
 		.nwrs = nwrs,
 		.nwaiting = atomic_fetch_add(&doorbell->nwaiting, nwrs),
-		.polls = pvrdma_poller_polls(watch->pollers[0]) +
-			 pvrdma_poller_polls(watch->pollers[1]),
+		.polls = pvrdma_doorbell_polls(doorbell),
 		.now_ns = pvrdma_now_ns(),
 	};
 

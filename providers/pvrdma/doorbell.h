@@ -18,6 +18,7 @@ struct pvrdma_doorbell_attr {
 	uint32_t offset;
 	uint32_t value; /* the handle and the operation */
 	bool batches;
+	bool polls_end_bursts; /* not of receives, which a program replaces as it polls */
 };
 
 struct pvrdma_doorbell {

@@ -40,12 +40,14 @@ static void pvrdma_qp_init_doorbells(struct pvrdma_qp *qp)
 		.offset = PVRDMA_UAR_QP_OFFSET,
 		.value = qp->handle | PVRDMA_UAR_QP_SEND,
 		.batches = context->batch_sends,
+		.polls_end_bursts = true,
 	};
 
 	pvrdma_doorbell_init(&qp->sq.doorbell, &qp->sq.ring, &attr);
 	if (!pvrdma_qp_owns_rq(qp))
 		return;
 	attr.tx_bytes = NULL;
+	attr.polls_end_bursts = false;
 	attr.value = qp->handle | PVRDMA_UAR_QP_RECV;
 	attr.batches = context->batch_receives;
 	pvrdma_doorbell_init(&qp->rq->doorbell, &qp->rq->ring, &attr);

@@ -129,6 +129,25 @@ static void test_setting_chooses_what_waits(void **state)
 	unsetenv("PVRDMA_BATCH");
 }
 
+static void test_replaced_receives_share_doorbells(void **state)
+{
+	bench_restart("all");
+	bench_qp(FAKE_MAX_WR, FAKE_MAX_WR);
+	for (int i = 0; i < 2 * BURST; i++)
+		assert_int_equal(post_receive(bench.qp, 0, bench_sge(0, 1)), 0);
+	expect_empty(bench.cq);
+	fake_take_doorbells();
+
+	for (int i = 0; i < BURST; i++) {
+		assert_int_equal(post(bench.qp, IBV_WR_SEND, 0, 0), 0);
+		expect_completion(bench.cq, 0);
+		assert_int_equal(post_receive(bench.qp, 0, bench_sge(0, 1)), 0);
+	}
+	expect_empty(bench.cq);
+	assert_int_equal(fake_take_doorbells().recv, 1);
+	assert_int_equal(fake_receives_fetched(bench.qp), 3 * BURST);
+}
+
 static void *poll_bench_cq(void *arg)
 {
 	expect_empty(bench.cq);
@@ -318,6 +337,7 @@ int main(void)
 		BENCH_TEST(test_policy_matches_reference),
 		BENCH_TEST(test_a_stream_shares_doorbells),
 		BENCH_TEST(test_setting_chooses_what_waits),
+		BENCH_TEST(test_replaced_receives_share_doorbells),
 		BENCH_TEST(test_what_ends_a_batch),
 		BENCH_TEST(test_backstop_rings_and_the_queue_backs_off),
 		cmocka_unit_test(test_a_stream_earns_a_pardon),
