@@ -14,7 +14,7 @@ pytestmark = pytest.mark.prefers_debug_kernel
 PAUSE_S = 60
 
 # What the storage stacks say when they lose a connection, and what the driver says of a reset.
-RECONNECTING = r"nvme|RPC|rpcrdma|svcrdma|nfs|resetting the device: it reported a fatal error|ACTIVATE"
+RECONNECTING = r"nvme|RPC|rpcrdma|svcrdma|nfs|it reported a fatal error|it refused ACTIVATE"
 
 
 def take_reconnection_warnings(cluster):
