@@ -10,6 +10,9 @@ MIB = 1 << 20
 DISK_MIB = 32
 NVME_PORT = 4420
 
+# What NVMe says of a keep-alive that falls due while it disconnects.
+LAST_KEEP_ALIVE = "long keepalive RTT|failed nvme_keep_alive_end_io"
+
 
 class Storage(ABC):
     """Served by the first guest and used by the second, where "path" is a file or a disk.
@@ -125,4 +128,5 @@ def check_fio(cluster: Cluster, storage: Storage) -> None:
     with cost_of(cluster, cluster.server) as cost:
         assert "err= 0" in cluster.client.run(fio_command(storage, 8))
     storage.disconnect()
+    cluster.client.allow_warnings(LAST_KEEP_ALIVE)
     assert cost.bytes >= 2 * 7 * MIB, "the data went some other way than by RDMA"
