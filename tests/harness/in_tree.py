@@ -15,7 +15,7 @@ from harness.paths import CHECKOUT
 from harness.stack import Stack
 
 FAULTS = tomllib.loads((CHECKOUT / "tests/guest/in_tree_faults.toml").read_text())["fault"]
-SYMPTOMS = {fault["test"]: fault["symptom"] for fault in FAULTS if "symptom" in fault}
+SYMPTOMS = {fault["test"]: fault["symptom"] for fault in FAULTS}
 
 
 def chosen_stack(config: pytest.Config, stack: Stack) -> Stack:
@@ -34,7 +34,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     if config.args == ["tests"]:
-        if missing := {fault["test"] for fault in FAULTS} - set(map(name_of, items)):
+        if missing := SYMPTOMS.keys() - set(map(name_of, items)):
             raise pytest.UsageError(f"in_tree_faults.toml names no such tests: {missing}")
     if config.getoption("in_tree"):
         items[:] = [item for item in items if name_of(item) in SYMPTOMS]
