@@ -29,6 +29,9 @@ FIND_LEAKS = f"{IN_DEBUGFS}; sleep 5; echo scan >kmemleak; echo scan >kmemleak; 
 LEAKED_TASK = "copy_process|prepare_exec_creds"
 MISSING_IRQ_ENTRY = r"WARNING: .* remove_proc_entry"
 
+# The failed allocation can be that of a page fault, which the kernel then repeats.
+REPEATED_PAGE_FAULT = "VM_FAULT_OOM leaked out to the #PF handler"
+
 REPORT_OF_A_CHECKER = r"BUG|WARNING|UBSAN|DMA-API|Oops"
 
 
@@ -52,6 +55,7 @@ def test_each_allocation_of_each_verb_fails_in_turn(cluster):
     assert int(guest.run("create_each allocations", 300).split()[-1]) > 40
     assert (cluster.status(guest)["objects"], device.dma_bytes(guest)) == before
     assert not leaks(guest)
+    guest.allow_warnings(REPEATED_PAGE_FAULT)
 
 
 def test_each_allocation_of_a_probe_fails_in_turn(cluster, effort):
@@ -62,7 +66,8 @@ def test_each_allocation_of_a_probe_fails_in_turn(cluster, effort):
     nfailed = guest.run(
         f"""
         for nth in $(seq 1 100) $(seq 101 {max(1, 100 // effort)} 1200); do
-            if sh -c "echo $nth >/proc/self/fail-nth; {device.bind_command(guest)}" 2>/dev/null
+            sh -c "echo $nth >/proc/self/fail-nth; {device.bind_command(guest)}" 2>/dev/null || :
+            if [ -e {device.DRIVER}/{guest.adapter.pci_address(1)} ]
             then {device.unbind_command(guest)}
             else echo $nth
             fi
