@@ -26,15 +26,16 @@ bool pvrdma_batch_bypass(struct pvrdma_batch *batch)
 static bool pvrdma_batch_in_burst(struct pvrdma_batch *batch, const struct pvrdma_post *post)
 {
 	if (post->polls != batch->polls ||
-	    post->now_ns - batch->last_post_ns > PVRDMA_BATCH_QUIET_NS)
-		batch->lead = 0;
+	    post->now_ns - batch->last_post_ns > PVRDMA_BATCH_QUIET_NS) {
+		batch->follows_stream = batch->nposts == PVRDMA_BATCH_STREAM_POSTS;
+		batch->nposts = 0;
+	}
 	batch->polls = post->polls;
 	batch->last_post_ns = post->now_ns;
 
-	if (batch->lead == PVRDMA_BATCH_LEAD_POSTS)
-		return true;
-	batch->lead++;
-	return false;
+	if (batch->nposts < PVRDMA_BATCH_STREAM_POSTS)
+		batch->nposts++;
+	return batch->nposts > (batch->follows_stream ? 1 : PVRDMA_BATCH_LEAD_POSTS);
 }
 
 static void pvrdma_batch_count_saving(struct pvrdma_batch *batch)
@@ -47,7 +48,8 @@ static void pvrdma_batch_count_saving(struct pvrdma_batch *batch)
 
 bool pvrdma_batch_may_wait(struct pvrdma_batch *batch, const struct pvrdma_post *post)
 {
-	if (!pvrdma_batch_in_burst(batch, post) || post->nwaiting + post->nwrs >= batch->limit)
+	if (!pvrdma_batch_in_burst(batch, post) || post->nwrs >= PVRDMA_BATCH_CHAIN_WRS ||
+	    post->nwaiting + post->nwrs >= batch->limit)
 		return false;
 
 	if (!post->nwaiting) {

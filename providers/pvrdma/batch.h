@@ -10,8 +10,12 @@
 
 /* The most WRs behind one doorbell, unless the application chains more itself. */
 #define PVRDMA_BATCH_MAX_WRS 64
+/* A chain this long could share its doorbell with one more at most: not worth the backstop. */
+#define PVRDMA_BATCH_CHAIN_WRS (PVRDMA_BATCH_MAX_WRS / 2)
 /* The posts of a burst that ring at once. Data followed by a notice is too common to delay. */
 #define PVRDMA_BATCH_LEAD_POSTS 2
+/* A burst this long is a stream, so only the first post of the next one rings at once. */
+#define PVRDMA_BATCH_STREAM_POSTS 32
 /* A longer pause between two posts ends a burst. */
 #define PVRDMA_BATCH_QUIET_NS (20 * PVRDMA_NS_PER_US)
 /* A batch takes no more posts at this age, which bounds the delay in a slow stream. */
@@ -29,7 +33,8 @@ struct pvrdma_batch {
 	uint32_t hold; /* posts that must yet ring at once */
 	uint32_t penalty;
 	uint32_t saved; /* doorbells, since the penalty last changed */
-	uint32_t lead; /* posts of this burst that rang at once */
+	uint32_t nposts; /* in this burst */
+	bool follows_stream;
 	uint32_t polls;
 	uint64_t last_post_ns;
 	uint64_t opened_ns;

@@ -47,18 +47,26 @@ static void retire_all(struct ibv_qp *qp)
 }
 
 struct reference {
-	uint32_t limit, posted, shown, burst;
+	uint32_t limit, posted, shown, burst, last_burst;
 	uint64_t now_ns, last_post_ns, opened_ns;
 };
+
+static void reference_end_burst(struct reference *ref)
+{
+	if (ref->burst)
+		ref->last_burst = ref->burst;
+	ref->burst = 0;
+}
 
 static void reference_post(struct reference *ref)
 {
 	if (ref->now_ns - ref->last_post_ns > PVRDMA_BATCH_QUIET_NS)
-		ref->burst = 0;
+		reference_end_burst(ref);
 	if (ref->posted++ == ref->shown)
 		ref->opened_ns = ref->now_ns;
 	ref->last_post_ns = ref->now_ns;
-	if (++ref->burst <= LEAD || ref->posted - ref->shown >= ref->limit ||
+	if (++ref->burst <= (ref->last_burst < PVRDMA_BATCH_STREAM_POSTS ? LEAD : 1) ||
+	    ref->posted - ref->shown >= ref->limit ||
 	    ref->now_ns - ref->opened_ns >= PVRDMA_BATCH_MAX_AGE_NS)
 		ref->shown = ref->posted;
 }
@@ -86,7 +94,7 @@ static void policy_property(void)
 			reference_post(&ref);
 			retired = ref.posted;
 			ref.shown = ref.posted;
-			ref.burst = 0;
+			reference_end_burst(&ref);
 		}
 		assert_int_equal(fake_sends_fetched(bench.qp), ref.shown);
 	}
@@ -105,7 +113,21 @@ static void test_a_stream_shares_doorbells(void **state)
 		post_writes(qp, 99);
 		retire_all(qp);
 	}
-	assert_int_equal(fake_take_doorbells().send, 10 * (LEAD + 2));
+	assert_int_equal(fake_take_doorbells().send, LEAD + 2 + 9 * (1 + 2));
+}
+
+static void test_a_long_chain_rings_at_once(void **state)
+{
+	struct ibv_send_wr wrs[PVRDMA_BATCH_CHAIN_WRS] = {}, *bad_wr;
+	struct ibv_qp *qp = open_batch();
+
+	for (size_t i = 1; i < PVRDMA_BATCH_CHAIN_WRS; i++)
+		wrs[i - 1].next = &wrs[i];
+	assert_int_equal(ibv_post_send(qp, wrs, &bad_wr), 0);
+	assert_int_equal(fake_sends_fetched(qp), BURST + PVRDMA_BATCH_CHAIN_WRS);
+
+	assert_int_equal(ibv_post_send(qp, wrs + 1, &bad_wr), 0);
+	assert_int_equal(fake_sends_fetched(qp), BURST + PVRDMA_BATCH_CHAIN_WRS);
 }
 
 static void test_setting_chooses_what_waits(void **state)
@@ -336,6 +358,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		BENCH_TEST(test_policy_matches_reference),
 		BENCH_TEST(test_a_stream_shares_doorbells),
+		BENCH_TEST(test_a_long_chain_rings_at_once),
 		BENCH_TEST(test_setting_chooses_what_waits),
 		BENCH_TEST(test_replaced_receives_share_doorbells),
 		BENCH_TEST(test_what_ends_a_batch),
