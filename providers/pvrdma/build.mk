@@ -12,6 +12,8 @@ PROVIDER_OBJECTS := $(PROVIDER_SOURCES:$(PROVIDER_DIR)/%.c=$(PROVIDER_OUT)/%.o)
 PROVIDER_CPPFLAGS := -std=gnu11 -D_GNU_SOURCE -Iinclude/uapi -isystem $(PROVIDER_OUT)/include
 # The signatures of the ops are libibverbs's, used or not.
 PROVIDER_WARNINGS := -Wall -Wextra -Werror -Wno-unused-parameter -Wmissing-prototypes -Wshadow
+# A post passes through five files, and only the linker can inline across them.
+PROVIDER_CODEGEN := -fPIC -fno-semantic-interposition -flto=auto
 CFLAGS ?= -O2 -g
 
 # Expanded only in recipes, once the configuration exists.
@@ -27,14 +29,15 @@ $(PROVIDER_CONFIG): provider-configure
 	@$(PROVIDER_DIR)/configure.sh "$(RDMA_CORE)" $(PROVIDER_OUT) $(CC) $(PROVIDER_CPPFLAGS)
 
 $(PROVIDER_OUT)/%.o: $(PROVIDER_DIR)/%.c $(PROVIDER_HEADERS)
-	@$(CC) $(PROVIDER_CPPFLAGS) $(PROVIDER_WARNINGS) $(CPPFLAGS) $(CFLAGS) -fPIC \
-		-fno-semantic-interposition -c -o $@ $<
+	@$(CC) $(PROVIDER_CPPFLAGS) $(PROVIDER_WARNINGS) $(CPPFLAGS) $(PROVIDER_CODEGEN) \
+		$(CFLAGS) -c -o $@ $<
 
 # nodelete: a backstop thread may still run this code when the application calls dlclose().
 $(PROVIDER_OUT)/libpvrdma.so: $(PROVIDER_OBJECTS) $(PROVIDER_DIR)/libpvrdma.map
 	@echo "linking $(PROVIDER_LIBRARY)"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $(PROVIDER_OBJECTS) -Wl,-z,defs,-z,nodelete \
-		-Wl,--version-script=$(PROVIDER_DIR)/libpvrdma.map -libverbs -ldl -pthread
+	@$(CC) $(PROVIDER_CODEGEN) $(CFLAGS) $(LDFLAGS) -shared -o $@ $(PROVIDER_OBJECTS) \
+		-Wl,-z,defs,-z,nodelete -Wl,--version-script=$(PROVIDER_DIR)/libpvrdma.map \
+		-libverbs -ldl -pthread
 
 provider-sparse: $(PROVIDER_CONFIG)
 	@for source in $(PROVIDER_SOURCES); do \

@@ -48,7 +48,9 @@ static int pvrdma_send_stage(struct pvrdma_qp *qp, const struct ibv_send_wr *wr)
 	return err ?: pvrdma_wqe_end(qp);
 }
 
-int pvrdma_post_send(struct ibv_qp *ibqp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
+/* Once an exit is shared by many WRs, the calls for each of them begin to show. */
+__attribute__((flatten)) int pvrdma_post_send(struct ibv_qp *ibqp, struct ibv_send_wr *wr,
+					      struct ibv_send_wr **bad_wr)
 {
 	struct pvrdma_qp *qp = to_qp(ibqp);
 	int err = 0;
