@@ -9,10 +9,9 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 
 #include "lib/check.h"
-#include "lib/endpoint.h"
+#include "lib/timing.h"
 
 #define MIB (1UL << 20)
 
@@ -60,15 +59,25 @@ static void use(struct endpoint *endpoint, struct ibv_qp *qp, struct ibv_mr *mr)
 	CHECK_EQ(*last, 42);
 }
 
-static void hold(struct endpoint *endpoint, const char *kind, size_t count)
+/* Faulted in, or registering it would time the guest and the host at finding pages. */
+static void *resident_memory(size_t size)
 {
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	CHECK(memory != MAP_FAILED);
+	return memory;
+}
+
+/* Returns the seconds that it took. */
+static double hold(struct endpoint *endpoint, const char *kind, size_t count)
+{
+	void *memory = strcmp(kind, "mib") ? NULL : resident_memory(count * MIB);
 	struct ibv_mr *mr = endpoint->mr;
 	struct ibv_cq *cq = endpoint->cq;
+	double start_us = now_us();
 
-	if (!strcmp(kind, "mib")) {
-		void *memory = mmap(NULL, count * MIB, PROT_READ | PROT_WRITE,
-				    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
+	if (memory) {
 		mr = MUST(ibv_reg_mr(endpoint->pd, memory, count * MIB, ENDPOINT_ACCESS));
 	} else if (!strcmp(kind, "cqs")) {
 		while (count--)
@@ -78,26 +87,19 @@ static void hold(struct endpoint *endpoint, const char *kind, size_t count)
 			new_qp(endpoint, cq);
 	}
 	use(endpoint, new_qp(endpoint, cq), mr);
-}
-
-static double now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec + time.tv_nsec * 1e-9;
+	return (now_us() - start_us) / 1e6;
 }
 
 int main(int argc, char **argv)
 {
 	struct endpoint endpoint = endpoint_open(IBV_QPT_RC, 1, 1, 4096);
 	long bytes_before = bytes_held(endpoint.context);
-	double start = now();
 	int count = 1;
 
 	if (argc == 3) {
-		hold(&endpoint, argv[1], atol(argv[2]));
-		printf("%.3f %ld\n", now() - start, bytes_held(endpoint.context) - bytes_before);
+		double seconds = hold(&endpoint, argv[1], atol(argv[2]));
+
+		printf("%.3f %ld\n", seconds, bytes_held(endpoint.context) - bytes_before);
 		return 0;
 	}
 
