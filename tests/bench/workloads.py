@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from harness.cluster import Cluster, tcp_listening
 from harness.stack import Stack
-from harness.storage import DISK_MIB, MIB, Nfs, Nvme, Storage
+from harness.storage import DISK_MIB, LAST_KEEP_ALIVE, MIB, Nfs, Nvme, Storage
 from harness.workloads import UCX_PORT, cost_of, perftest, perftest_figures
 
 RATE, BANDWIDTH = "thousand/s", "MB/s"
@@ -98,6 +98,8 @@ def reads(name: str, kind: type[Storage], options: str, unit: str) -> Workload:
                 f"--readonly --output-format=json {options}"
             )
         storage.disconnect()
+        if stack.driver == "ours":
+            cluster.client.allow_warnings(LAST_KEEP_ALIVE)
         read = json.loads(report)["jobs"][0]["read"]
         figure = read["iops"] / 1e3 if unit == RATE else read["bw_bytes"] / 1e6
         return {unit: figure, EXITS: exits.total / read["total_ios"]}
