@@ -30,9 +30,15 @@ sed -i '/^static .* active_cacheline_\(insert\|remove\)(/,/^}/s/entry->direction
 	kernel/dma/debug.c
 
 # An emulated guest would spend most of its time checking the checkers and the firmware's tables.
-printf '%s_SANITIZE_lockdep.o := n\n' KASAN UBSAN >>kernel/locking/Makefile
-printf '%s_SANITIZE_kmemleak.o := n\n' KASAN UBSAN >>mm/Makefile
+for path in kernel/{locking/lockdep,stacktrace,extable}.o arch/x86/kernel/unwind_frame.o \
+	mm/kmemleak.o; do
+	object=${path##*/}
+	printf '%s\n' {KASAN,UBSAN}"_SANITIZE_$object := n" "CFLAGS_$object += -O2" >>"${path%/*}/Makefile"
+done
 printf '%s_SANITIZE := n\n' KASAN UBSAN >>drivers/acpi/acpica/Makefile
+
+# KASAN unwinds the stack at each allocation and free. This still names four callers in a report.
+sed -i 's/^\(#define KASAN_STACK_DEPTH\) .*/\1 8/' mm/kasan/kasan.h
 
 for option in "${options[@]}" 'LOCALVERSION="-debug"'; do
 	[[ $option == *=* ]] || option="$option=y"
