@@ -78,7 +78,7 @@ def pytest_make_parametrize_id(val):
 def pytest_collection_modifyitems(items):
     """Groups the tests by hardware and then by driver, to boot and load as seldom as possible."""
     groups = {}
-    for item in items:
+    for item in sorted(items, key=is_last):
         item.add_marker(pytest.mark.xdist_group(lane_of(item)))
         stack = item.callspec.params.get("stack", OURS) if hasattr(item, "callspec") else OURS
         key = (stack.driver, str(stack.device), is_last(item))

@@ -48,6 +48,7 @@ def test_smb_direct(cluster):
     cluster.server.allow_warnings("smb_direct: disconnected")
 
 
+@pytest.mark.topology(kmemleak=True)
 def test_each_allocation_of_each_verb_fails_in_turn(cluster):
     guest = cluster.client
     before = cluster.status(guest)["objects"], device.dma_bytes(guest)
@@ -58,6 +59,7 @@ def test_each_allocation_of_each_verb_fails_in_turn(cluster):
     guest.allow_warnings(REPEATED_PAGE_FAULT)
 
 
+@pytest.mark.topology(kmemleak=True)
 def test_each_allocation_of_a_probe_fails_in_turn(cluster, effort):
     """The core's sysfs files make hundreds, after ours. All of those are failed only on request."""
     guest = cluster.client

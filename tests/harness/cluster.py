@@ -17,6 +17,9 @@ LOG_TAIL_LINES = 150
 
 RDMA_CM_LISTENING = "rdma resource show cm_id | grep LISTEN"
 
+# perftest times the CPU's clock, and gives up if the host stalls the guest between two readings.
+PERFTEST_MISTIMED = "Correlation coefficient r^2"
+
 
 def tcp_listening(port: int) -> str:
     """A shell condition."""
@@ -101,6 +104,14 @@ class Cluster:
         self, server: str, client: str, ready: str, timeout: float = COMMAND_TIMEOUT
     ) -> tuple[str, str]:
         """Runs the client once the shell condition holds on the server. Returns both outputs."""
+        try:
+            return self._run_pair(server, client, ready, timeout)
+        except CommandFailed as error:
+            if PERFTEST_MISTIMED not in str(error):
+                raise
+        return self._run_pair(server, client, ready, timeout)
+
+    def _run_pair(self, server: str, client: str, ready: str, timeout: float) -> tuple[str, str]:
         processes = [self.server.start(server)]
         try:
             self.server.wait_until(f"! kill -0 {processes[0].pid} || {{ {ready}; }}", timeout)

@@ -47,12 +47,22 @@ systemctl enable systemd-networkd
 echo '/dev/vda / ext4 defaults 0 0' >/etc/fstab
 """
 
+# Each unit takes a second under emulation. These have no bearing on modules, devices or logins.
+MASK_IDLE_UNITS = """
+systemctl --quiet mask getty.target timers.target modprobe@.service ldconfig e2scrub_reap \
+    dev-hugepages.mount dev-mqueue.mount run-lock.mount sys-fs-fuse-connections.mount \
+    sys-kernel-config.mount proc-sys-fs-binfmt_misc.automount systemd-binfmt systemd-random-seed \
+    systemd-journal-catalog-update systemd-journal-flush systemd-sysusers systemd-update-done \
+    systemd-udev-load-credentials systemd-network-generator systemd-networkd-persistent-storage
+"""
+
 
 def make_disks(trees: Sequence[Tree], preparation: str = LEAVE_OUT_ARCHIVE) -> None:
     """One for each guest. The preparation can change /mnt/root, which becomes the disk."""
     for number, tree in enumerate(trees):
         tree.fork().run(
             CONFIGURE_NETWORK.format(interface=INTERFACE, address=Adapter(number, 0).ipv4)
+            + MASK_IDLE_UNITS
             + MOUNT_ROOT
             + preparation
             + MAKE_DISK.format(name=f"guest{number}")
@@ -60,6 +70,8 @@ def make_disks(trees: Sequence[Tree], preparation: str = LEAVE_OUT_ARCHIVE) -> N
 
 
 class DiskMachine(Machine):
+    session_shell = ["/usr/bin/setsid", "sh"]
+
     def __init__(self, number: int, topology: Topology, directory: Path, tree: Tree) -> None:
         self._files = tree.shared / f"guest{number}"
         tree.fork().run(EXTRACT_NEWEST_KERNEL.format(name=self._files.name))

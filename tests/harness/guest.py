@@ -80,7 +80,7 @@ class Guest:
         self.machine = machine
         self.adapters = adapters
         self.adapter = adapters[0]
-        self.environment = {"PATH": f"{PROGRAMS}:/usr/sbin:/usr/bin", "HOME": "/tmp"}
+        self.environment = {"PATH": f"{PROGRAMS}:/static:/usr/sbin:/usr/bin", "HOME": "/tmp"}
         self._processes: list[Process] = []
         self._log_position = machine.console.stat().st_size
         self._agent = QEMUMonitorProtocol(str(machine.agent_socket))
@@ -94,9 +94,10 @@ class Guest:
         return self._agent.cmd(command, **arguments)
 
     def start(self, command: str) -> Process:
+        program, *arguments = self.machine.session_shell
         request = {
-            "path": "/usr/bin/setsid",
-            "arg": ["sh", "-ec", f"exec 2>&1; cd /tmp; {command}"],
+            "path": program,
+            "arg": [*arguments, "-ec", f"exec 2>&1; cd /tmp; {command}"],
             "env": [f"{name}={value}" for name, value in self.environment.items()],
             "capture-output": True,
         }

@@ -10,7 +10,7 @@ from typing import Any
 from qemu.qmp.legacy import QEMUMonitorProtocol
 
 from harness.kernel import Kernel
-from harness.topology import PLAIN_NIC_SLOT, Adapter, Topology
+from harness.topology import CLIENT, PLAIN_NIC_SLOT, Adapter, Topology
 from harness.wait import end_process, wait_for
 
 BOOT_TIMEOUT = 600  # the debug kernel takes minutes under emulation
@@ -86,8 +86,12 @@ def network_arguments(number: int, topology: Topology, directory: Path) -> list[
 
 
 class Machine:
+    # Starts a POSIX shell as the leader of a process group. Static programs start much sooner.
+    session_shell = ["/usr/bin/busybox", "setsid", "/usr/bin/lksh", "-o", "posix"]
+
     def __init__(self, number: int, topology: Topology, directory: Path) -> None:
         self.kernel = Kernel.find(topology.kernel)
+        self._kmemleak = "on" if topology.kmemleak and number == CLIENT else "off"
         self.console = directory / f"guest{number}.console"
         self.agent_socket = directory / f"guest{number}.agent"
         self.qtest_socket = directory / f"guest{number}.qtest"
@@ -105,7 +109,7 @@ class Machine:
         return [
             ("-kernel", str(self.kernel.image)),
             ("-initrd", str(self.kernel.initramfs)),
-            ("-append", f"{KERNEL_ARGUMENTS} {DEBUG_ARGUMENTS}"),
+            ("-append", f"{KERNEL_ARGUMENTS} {DEBUG_ARGUMENTS} kmemleak={self._kmemleak}"),
             ("-fsdev", "local,id=rig,path=/,security_model=none,readonly=on,multidevs=remap"),
             *surviving_suspend("virtio-9p-pci,fsdev=rig,mount_tag=rig", slot=0x1D),
         ]

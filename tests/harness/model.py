@@ -24,7 +24,8 @@ class Model:
         command = [str(MODEL), "--control", str(control)]
         for adapter in topology.all_adapters():
             socket_path = directory / adapter.rdma_socket
-            command += ["--device", f"{socket_path},{adapter.mac},{topology.interrupts}"]
+            interrupts = topology.interrupts[adapter.guest]
+            command += ["--device", f"{socket_path},{adapter.mac},{interrupts}"]
         with self.log.open("wb") as log:
             self._process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log)
         self._socket = socket.socket(socket.AF_UNIX)

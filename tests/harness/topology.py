@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 GUESTS = 2
+CLIENT = 1
 PLAIN_NIC_SLOT = 4
 FIRST_SLOT = 5
 
@@ -68,7 +69,8 @@ class Topology:
     cpus: int = 1
     memory_mib: int = 1024
     adapters: int = 1
-    interrupts: str = "msix3"  # or msix2, msix1, msi, intx
+    interrupts: tuple[str, str] = ("msix3", "msix3")  # by guest; or msix2, msix1, msi, intx
+    kmemleak: bool = False  # in the client's debug kernel, whose speed it nearly halves
     taps: bool = False  # QEMU does TSO, LRO and receive checksums only on a tap
     plain_nic: bool = False  # a vmxnet3 with no RDMA function
     spare_adapter: bool = False  # one more, for Machine.hot_add()

@@ -9,12 +9,12 @@ from typing import Any
 def wait_for[T](what: str, attempt: Callable[[], T | None], timeout: float = 30) -> T:
     """Repeats attempt until it returns something true. Backs off, to leave the guests the CPU."""
     deadline = time.monotonic() + timeout
-    pause = 0.01
+    pause = 0.02
     while not (result := attempt()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited {timeout:g} s for {what}")
         time.sleep(pause)
-        pause = min(pause * 1.3, 0.25)
+        pause = min(pause * 1.4, 0.25)
     return result
 
 
