@@ -24,7 +24,8 @@ def chosen_stack(config: pytest.Config, stack: Stack) -> Stack:
 
 
 def name_of(item: pytest.Item) -> str:
-    return item.nodeid.removeprefix("guest/")
+    """Without the lane that a parallel run appends."""
+    return item.nodeid.partition("@")[0].removeprefix("guest/")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
