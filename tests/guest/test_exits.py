@@ -12,7 +12,7 @@ COMPLETION_MODES = [OURS, Stack(device={"completions": "held"})]
 def test_small_writes_share_doorbells(cluster):
     with cost_of(cluster, cluster.client) as cost:
         perftest(cluster, "ib_write_bw -s 8")
-    assert cost.messages >= 5000
+    assert cost.messages in (5000, 2 * 5000)  # twice if perftest failed to time the clock
     assert cost.exits["total"] <= 0.1 * cost.messages
 
 
