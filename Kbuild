@@ -9,8 +9,8 @@ vmw_pvrdma-y += $(addprefix drivers/net/, \
 vmw_pvrdma-y += $(addprefix drivers/dev/, \
 	caps.o cmd.o dev.o eq.o mbox.o pdir.o regs.o trace.o uar.o)
 vmw_pvrdma-y += $(addprefix drivers/rdma/, \
-	ah.o context.o cq.o event.o gid.o ibdev.o inspect.o mr.o pci.o pd.o poll.o port.o \
-	post.o qp.o qp_state.o reset.o srq.o stats.o table.o translate.o umem.o wq.o)
+	ah.o backstop.o context.o cq.o event.o gid.o ibdev.o inspect.o mr.o pci.o pd.o poll.o \
+	port.o post.o qp.o qp_state.o reset.o srq.o stats.o table.o translate.o umem.o wq.o)
 
 ccflags-y := -I$(src)/drivers -I$(src)/include/uapi -I$(obj)/drivers
 

@@ -24,8 +24,9 @@ int pvrdma_uar_map(struct pvrdma_dev *dev)
 	    !pvrdma_uar_npages(dev))
 		return -ENODEV;
 
-	dev->uar.kernel_page = pci_iomap(dev->pdev, PVRDMA_PCI_RESOURCE_UAR, PVRDMA_PAGE_SIZE);
-	if (!dev->uar.kernel_page)
+	/* All of them, since the driver also rings on behalf of user contexts. */
+	dev->uar.pages = pci_iomap(dev->pdev, PVRDMA_PCI_RESOURCE_UAR, 0);
+	if (!dev->uar.pages)
 		return -ENOMEM;
 
 	ida_init(&dev->uar.user_pages);
@@ -35,7 +36,7 @@ int pvrdma_uar_map(struct pvrdma_dev *dev)
 void pvrdma_uar_unmap(struct pvrdma_dev *dev)
 {
 	ida_destroy(&dev->uar.user_pages);
-	pci_iounmap(dev->pdev, dev->uar.kernel_page);
+	pci_iounmap(dev->pdev, dev->uar.pages);
 }
 
 int pvrdma_uar_alloc(struct pvrdma_dev *dev)
@@ -51,12 +52,12 @@ void pvrdma_uar_free(struct pvrdma_dev *dev, u32 index)
 	ida_free(&dev->uar.user_pages, index);
 }
 
-void pvrdma_uar_ring(struct pvrdma_dev *dev, u32 offset, u32 doorbell)
+void pvrdma_uar_ring(struct pvrdma_dev *dev, u32 index, u32 offset, u32 doorbell)
 {
 	if (unlikely(!READ_ONCE(dev->running)))
 		return;
 
-	writel(doorbell, dev->uar.kernel_page + offset);
+	writel(doorbell, dev->uar.pages + (size_t)index * PVRDMA_PAGE_SIZE + offset);
 	if (offset == PVRDMA_UAR_CQ_OFFSET)
 		mb(); /* the caller next looks at the ring that an arm or a poll may have filled */
 }

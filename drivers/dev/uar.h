@@ -10,7 +10,7 @@
 struct pvrdma_dev;
 
 struct pvrdma_uar {
-	void __iomem *kernel_page;
+	void __iomem *pages;
 	struct ida user_pages;
 };
 
@@ -23,7 +23,7 @@ unsigned long pvrdma_uar_pfn(const struct pvrdma_dev *dev, u32 index);
 int pvrdma_uar_alloc(struct pvrdma_dev *dev);
 void pvrdma_uar_free(struct pvrdma_dev *dev, u32 index);
 
-/* Rings the kernel's page. Earlier stores come before it, and later loads after it. */
-void pvrdma_uar_ring(struct pvrdma_dev *dev, u32 offset, u32 doorbell);
+/* Rings page @index, from any context. Earlier stores come before it, and later loads after it. */
+void pvrdma_uar_ring(struct pvrdma_dev *dev, u32 index, u32 offset, u32 doorbell);
 
 #endif

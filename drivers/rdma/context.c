@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* User contexts, and the two pages that each can map. */
+/* User contexts, and the three pages that each can map. */
 
 #include <linux/fs.h>
 
 #include "rdma/verbs.h"
+
+#define UVERBS_MODULE_NAME pvrdma
+#include <rdma/uverbs_named_ioctl.h>
 
 static int pvrdma_context_create(struct pvrdma_object *object, u32 *handle)
 {
@@ -27,6 +30,7 @@ void pvrdma_contexts_revoke_doorbells(struct pvrdma_adapter *adapter)
 		struct pvrdma_context *context = container_of(object, typeof(*context), object);
 		struct inode *inode = READ_ONCE(context->mapped_inode);
 
+		pvrdma_backstop_close(context);
 		if (inode)
 			unmap_mapping_range(inode->i_mapping, PVRDMA_MMAP_DOORBELLS * PAGE_SIZE,
 					    PAGE_SIZE, true);
@@ -51,7 +55,8 @@ int pvrdma_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
 	struct pvrdma_context *context = to_context(ibcontext);
 	struct pvrdma_alloc_ucontext_resp resp = {
 		.qp_tab_size = adapter->dev.caps.max_qp,
-		.features = PVRDMA_FEATURE_MR_IOVA | PVRDMA_FEATURE_COUNTERS,
+		.features = PVRDMA_FEATURE_MR_IOVA | PVRDMA_FEATURE_COUNTERS |
+			    PVRDMA_FEATURE_COUNTER_STRIPES | PVRDMA_FEATURE_BACKSTOP,
 	};
 	int index, err;
 
@@ -68,12 +73,20 @@ int pvrdma_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
 	if (err)
 		goto free_uar;
 
+	context->notes.page = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
+	if (!context->notes.page) {
+		err = -ENOMEM;
+		goto free_counters;
+	}
+
 	err = pvrdma_object_create(adapter, &context->object, &pvrdma_context_type);
 	if (err)
-		goto free_counters;
+		goto free_notes;
 
 	return 0;
 
+free_notes:
+	free_page((unsigned long)context->notes.page);
 free_counters:
 	pvrdma_counter_page_free(adapter, &context->counters);
 free_uar:
@@ -86,8 +99,10 @@ void pvrdma_dealloc_ucontext(struct ib_ucontext *ibcontext)
 	struct pvrdma_adapter *adapter = to_adapter(ibcontext->device);
 	struct pvrdma_context *context = to_context(ibcontext);
 
+	pvrdma_backstop_close(context);
 	pvrdma_object_destroy(&context->object);
 	iput(context->mapped_inode);
+	free_page((unsigned long)context->notes.page);
 	pvrdma_counter_page_free(adapter, &context->counters);
 	pvrdma_uar_free(&adapter->dev, context->uar_index);
 }
@@ -127,7 +142,28 @@ int pvrdma_mmap(struct ib_ucontext *ibcontext, struct vm_area_struct *vma)
 		/* The mapping holds its own reference, so it may outlive the device. */
 		vm_flags_set(vma, VM_DONTEXPAND);
 		return vm_insert_page(vma, vma->vm_start, context->counters.page);
+	case PVRDMA_MMAP_BACKSTOP:
+		/* Likewise. A child of fork() has no doorbells, so it must not clear a note. */
+		vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND);
+		return vm_insert_page(vma, vma->vm_start, virt_to_page(context->notes.page));
 	default:
 		return -EINVAL;
 	}
 }
+
+static int UVERBS_HANDLER(PVRDMA_METHOD_START_BACKSTOP)(struct uverbs_attr_bundle *attrs)
+{
+	struct ib_ucontext *ibcontext = ib_uverbs_get_ucontext(attrs);
+
+	return IS_ERR(ibcontext) ? PTR_ERR(ibcontext) : pvrdma_backstop_start(to_context(ibcontext));
+}
+
+DECLARE_UVERBS_NAMED_METHOD(PVRDMA_METHOD_START_BACKSTOP);
+
+ADD_UVERBS_METHODS(pvrdma_device_methods, UVERBS_OBJECT_DEVICE,
+		   &UVERBS_METHOD(PVRDMA_METHOD_START_BACKSTOP));
+
+const struct uapi_definition pvrdma_uapi_defs[] = {
+	UAPI_DEF_CHAIN_OBJ_TREE(UVERBS_OBJECT_DEVICE, &pvrdma_device_methods),
+	{},
+};

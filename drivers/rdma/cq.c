@@ -9,7 +9,7 @@ static int pvrdma_cq_create(struct pvrdma_object *object, u32 *handle)
 	u32 context_handle;
 	int err;
 
-	err = pvrdma_context_handle(cq->context, &context_handle);
+	err = pvrdma_context_handle(object->context, &context_handle);
 	if (err)
 		return err;
 
@@ -64,7 +64,7 @@ static int pvrdma_cq_alloc(struct pvrdma_cq *cq, struct ib_udata *udata)
 	int err;
 
 	if (udata) {
-		cq->context = udata_to_context(udata);
+		cq->object.context = udata_to_context(udata);
 		err = ib_copy_validate_udata_in(udata, req, reserved);
 		if (err)
 			return err;

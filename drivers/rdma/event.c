@@ -88,7 +88,7 @@ static void pvrdma_cq_event(struct pvrdma_object *object, enum ib_event_type typ
 	struct ib_event event = { .device = ibcq->device, .element.cq = ibcq, .event = type };
 
 	/* A CQ in error is dead (U11), and the core would go on lending it to kernel clients. */
-	if (!cq->context)
+	if (!object->context)
 		pvrdma_reset_request(object->adapter);
 	else if (ibcq->event_handler && pvrdma_user_cq_in_use(cq))
 		ibcq->event_handler(&event, ibcq->cq_context);
@@ -155,7 +155,7 @@ static void pvrdma_cq_notify(struct pvrdma_cq *cq)
 	unsigned long flags;
 
 	if (!cq->ibcq.comp_handler ||
-	    !(cq->context ? pvrdma_user_cq_in_use(cq) : atomic_xchg(&cq->armed, false)))
+	    !(cq->object.context ? pvrdma_user_cq_in_use(cq) : atomic_xchg(&cq->armed, false)))
 		return;
 
 	spin_lock_irqsave(&cq->notify_lock, flags);
@@ -183,7 +183,7 @@ static void pvrdma_cq_notified(struct pvrdma_dev *dev, u32 handle)
 
 	/* The ring's lock keeps two CPUs from sending the same call. If it fails, call here. */
 	cq = container_of(object, struct pvrdma_cq, object);
-	if (cq->context || cq->cpu == smp_processor_id() ||
+	if (object->context || cq->cpu == smp_processor_id() ||
 	    smp_call_function_single_async(cq->cpu, &cq->steer))
 		pvrdma_cq_notify_and_put(cq);
 }

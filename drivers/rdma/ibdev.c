@@ -145,6 +145,7 @@ static void pvrdma_ibdev_init(struct pvrdma_adapter *adapter)
 	ibdev->node_type = RDMA_NODE_IB_CA;
 	ibdev->node_guid = adapter->dev.caps.node_guid;
 	ibdev->phys_port_cnt = 1;
+	ibdev->driver_def = pvrdma_uapi_defs;
 	ibdev->num_comp_vectors = min(num_online_cpus(), PVRDMA_MAX_COMP_VECTORS);
 	strscpy(ibdev->node_desc, "VMware paravirtual RDMA adapter", sizeof(ibdev->node_desc));
 

@@ -51,8 +51,11 @@ static struct pvrdma_mr *pvrdma_mr_alloc(struct ib_pd *ibpd, u32 max_mapped)
 {
 	struct pvrdma_mr *mr = kzalloc(struct_size(mr, mapped, max_mapped), GFP_KERNEL);
 
-	if (mr)
-		mr->pd = to_pd(ibpd);
+	if (!mr)
+		return NULL;
+
+	mr->pd = to_pd(ibpd);
+	mr->object.context = mr->pd->object.context;
 	return mr;
 }
 

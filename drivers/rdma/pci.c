@@ -55,6 +55,7 @@ static struct pvrdma_adapter *pvrdma_adapter_alloc(void)
 
 	INIT_LIST_HEAD(&adapter->counter_pages);
 	pvrdma_tables_init(adapter);
+	pvrdma_backstop_init(&adapter->backstop);
 	pvrdma_reset_init(adapter);
 	pvrdma_port_work_init(adapter);
 	return adapter;
@@ -62,6 +63,7 @@ static struct pvrdma_adapter *pvrdma_adapter_alloc(void)
 
 static void pvrdma_adapter_free(struct pvrdma_adapter *adapter)
 {
+	pvrdma_backstop_cleanup(&adapter->backstop);
 	pvrdma_tables_cleanup(adapter);
 	free_percpu(adapter->counters);
 	ib_dealloc_device(&adapter->ibdev);

@@ -5,11 +5,10 @@
 
 static int pvrdma_pd_create(struct pvrdma_object *object, u32 *handle)
 {
-	struct pvrdma_pd *pd = container_of(object, struct pvrdma_pd, object);
 	u32 context_handle;
 	int err;
 
-	err = pvrdma_context_handle(pd->context, &context_handle);
+	err = pvrdma_context_handle(object->context, &context_handle);
 	if (err)
 		return err;
 
@@ -38,7 +37,7 @@ int pvrdma_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 	if (!udata)
 		return pvrdma_object_create(adapter, &pd->object, &pvrdma_kernel_pd_type);
 
-	pd->context = udata_to_context(udata);
+	pd->object.context = udata_to_context(udata);
 	err = ib_is_udata_in_empty(udata);
 	if (err)
 		return err;

@@ -106,8 +106,8 @@ static int pvrdma_cq_poll_ring(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs
 		enum pvrdma_retired retired;
 		struct pvrdma_cqe cqe;
 
-		if (slot == PVRDMA_RING_CORRUPT)
-			return npolled ?: -EIO;
+		if (slot == PVRDMA_RING_CORRUPT && !npolled)
+			return -EIO;
 		if (slot < 0)
 			break;
 
@@ -123,6 +123,7 @@ static int pvrdma_cq_poll_ring(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs
 		else
 			pvrdma_count(cq->object.adapter, PVRDMA_COUNTER_BAD_CQES, 1);
 	}
+	pvrdma_consumer_publish(&cq->ring);
 	return npolled;
 }
 
@@ -143,29 +144,31 @@ static int pvrdma_cq_poll_flushed(struct pvrdma_cq *cq, int nwcs, struct ib_wc *
 	return npolled;
 }
 
-/*
- * The host may hold completions until it is asked (U8). Asking is an exit, so it is
- * skipped when nothing can be there, or when the caller has work and will call again.
- * A caller that arms the CQ takes a short batch to mean empty, and will not.
- */
-static bool pvrdma_cq_must_ask(const struct pvrdma_cq *cq, int npolled)
+/* Has the host move completions that it holds into the ring (U8). */
+static void pvrdma_cq_ring_poll(struct pvrdma_cq *cq)
 {
-	return atomic_read(&cq->outstanding) && (!npolled || cq->armed_since_poll);
+	pvrdma_ring_doorbell(cq->object.adapter, PVRDMA_UAR_CQ_OFFSET,
+			     PVRDMA_UAR_CQ_POLL | cq->object.handle);
 }
 
+/*
+ * ib_process_cq() stops at the first batch that is not full, so a short batch must mean that
+ * the CQ is empty. One POLL may bring only some of what the host holds, so it is repeated
+ * until one brings nothing, or no request is outstanding.
+ */
 static int pvrdma_cq_poll_device(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
 {
 	int npolled = pvrdma_cq_poll_ring(cq, nwcs, wcs);
 
-	pvrdma_consumer_publish(&cq->ring);
-	if (npolled < 0 || npolled == nwcs || !pvrdma_cq_must_ask(cq, npolled))
-		return npolled;
+	while (npolled >= 0 && npolled < nwcs && atomic_read(&cq->outstanding)) {
+		int nfetched;
 
-	cq->armed_since_poll = false;
-	pvrdma_ring_doorbell(cq->object.adapter, PVRDMA_UAR_CQ_OFFSET,
-			     PVRDMA_UAR_CQ_POLL | cq->object.handle);
-	npolled += max(pvrdma_cq_poll_ring(cq, nwcs - npolled, wcs + npolled), 0);
-	pvrdma_consumer_publish(&cq->ring);
+		pvrdma_cq_ring_poll(cq);
+		nfetched = pvrdma_cq_poll_ring(cq, nwcs - npolled, wcs + npolled);
+		if (nfetched <= 0)
+			break;
+		npolled += nfetched;
+	}
 	return npolled;
 }
 
@@ -211,13 +214,44 @@ int pvrdma_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags notify)
 	spin_lock_irqsave(&cq->lock, flags);
 	/* A full barrier: either we see a software flush below, or its notice sees us armed. */
 	atomic_xchg(&cq->armed, true);
-	cq->armed_since_poll = true;
 	if (cq->attached)
 		pvrdma_ring_doorbell(cq->object.adapter, PVRDMA_UAR_CQ_OFFSET,
 				     arm | cq->object.handle);
 	missed = notify & IB_CQ_REPORT_MISSED_EVENTS && pvrdma_cq_has_entries(cq);
 	spin_unlock_irqrestore(&cq->lock, flags);
 	return missed;
+}
+
+/* Returns whether a POLL has added to the ring. */
+static bool pvrdma_cq_fetch(struct pvrdma_cq *cq)
+{
+	bool has_grown = false;
+
+	spin_lock_irq(&cq->lock);
+	if (cq->attached) {
+		int nqueued = pvrdma_consumer_refresh(&cq->ring);
+
+		pvrdma_cq_ring_poll(cq);
+		has_grown = pvrdma_consumer_refresh(&cq->ring) > nqueued;
+	}
+	spin_unlock_irq(&cq->lock);
+	return has_grown;
+}
+
+/*
+ * For a QP that is about to be reset or destroyed. The host drops the completions that it still
+ * holds for it, and only their CQEs tell which receives of a kernel SRQ must be posted again.
+ */
+void pvrdma_qp_fetch_srq_cqes(struct pvrdma_qp *qp)
+{
+	struct pvrdma_cq *cq = qp->rq.cq;
+
+	if (!qp->ibqp.srq || pvrdma_qp_is_user(qp))
+		return;
+
+	/* The bound is for a CQ that other QPs keep busy. */
+	for (u32 npolls = to_srq(qp->ibqp.srq)->wq.size.nslots; npolls && pvrdma_cq_fetch(cq); npolls--)
+		cond_resched();
 }
 
 struct pvrdma_purge {

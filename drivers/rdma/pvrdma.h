@@ -10,6 +10,7 @@
  *	pvrdma_wq.lock		posting
  *	pvrdma_cq.lock		polling; never two at once
  *	a table's xarray lock
+ *	pvrdma_backstop.lock	a raw lock, under which no other is taken
  *
  * Memory is pinned and allocated before pvrdma_dev.lock is taken: storage needs that
  * lock to reconnect, and reclaim may be waiting for storage.
@@ -24,6 +25,7 @@
 #include "dev/cmd.h"
 #include "dev/dev.h"
 #include "pair/pair.h"
+#include "rdma/backstop.h"
 #include "rdma/table.h"
 #include "rdma/wq.h"
 
@@ -64,6 +66,7 @@ struct pvrdma_adapter {
 	struct pvrdma_port port;
 	struct pvrdma_table tables[PVRDMA_NUM_KINDS];
 	struct pvrdma_counters __percpu *counters;
+	struct pvrdma_backstop backstop;
 	atomic_t nahs;
 	struct work_struct fatal_work;
 	struct delayed_work restart_work;
@@ -87,12 +90,12 @@ struct pvrdma_context {
 	u32 uar_index;
 	struct inode *mapped_inode; /* of the command file, once the doorbells are mapped */
 	struct pvrdma_counter_page counters;
+	struct pvrdma_notes notes;
 };
 
 struct pvrdma_pd {
 	struct ib_pd ibpd;
 	struct pvrdma_object object;
-	struct pvrdma_context *context; /* NULL for the kernel */
 	u32 dma_lkey;
 };
 
@@ -116,7 +119,6 @@ struct pvrdma_mr {
 struct pvrdma_cq {
 	struct ib_cq ibcq;
 	struct pvrdma_object object;
-	struct pvrdma_context *context; /* NULL for the kernel */
 	struct pvrdma_buf buf;
 	struct ib_umem *umem;
 	u32 nslots;
@@ -133,7 +135,6 @@ struct pvrdma_cq {
 	struct pvrdma_consumer ring;
 	struct list_head flushing; /* the work queues that complete in software */
 	bool attached;
-	bool armed_since_poll;
 };
 
 struct pvrdma_srq {
@@ -228,7 +229,7 @@ static inline void pvrdma_count(struct pvrdma_adapter *adapter, enum pvrdma_coun
 static inline void pvrdma_ring_doorbell(struct pvrdma_adapter *adapter, u32 offset, u32 doorbell)
 {
 	pvrdma_count(adapter, PVRDMA_COUNTER_DOORBELLS, 1);
-	pvrdma_uar_ring(&adapter->dev, offset, doorbell);
+	pvrdma_uar_ring(&adapter->dev, PVRDMA_UAR_KERNEL_INDEX, offset, doorbell);
 }
 
 #endif

@@ -255,6 +255,7 @@ static int pvrdma_user_qp_create(struct pvrdma_qp *qp, struct ib_udata *udata)
 	if (err)
 		return err;
 
+	qp->object.context = udata_to_context(udata);
 	err = pvrdma_object_create(qp->sq.adapter, &qp->object, &pvrdma_user_qp_type);
 	if (err)
 		return err;
@@ -315,6 +316,7 @@ int pvrdma_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	WRITE_ONCE(qp->destroying, true);
 	pvrdma_wq_close(&qp->sq);
 	pvrdma_wq_close(&qp->rq);
+	pvrdma_qp_fetch_srq_cqes(qp);
 	pvrdma_object_destroy(&qp->object);
 	cancel_delayed_work_sync(&qp->flush_watchdog);
 	pvrdma_qp_free(qp);

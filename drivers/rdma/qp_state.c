@@ -74,6 +74,8 @@ static int pvrdma_qp_transition(struct pvrdma_qp *qp, const struct ib_qp_attr *a
 		return next == IB_QPS_ERR ? 0 : -EIO;
 	if (next == IB_QPS_RESET && qp->state == IB_QPS_RESET)
 		return 0;
+	if (next == IB_QPS_RESET)
+		pvrdma_qp_fetch_srq_cqes(qp);
 
 	err = pvrdma_qp_command(qp, attr, mask);
 
@@ -117,13 +119,13 @@ static int pvrdma_qp_modify(struct pvrdma_qp *qp, const struct ib_qp_attr *attr,
 
 int pvrdma_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, struct ib_udata *udata)
 {
-	struct pvrdma_dev *dev = &to_adapter(ibqp->device)->dev;
+	struct pvrdma_qp *qp = to_qp(ibqp);
 	int err;
 
-	mutex_lock(&dev->lock);
-	err = pvrdma_qp_modify(to_qp(ibqp), attr, mask);
-	mutex_unlock(&dev->lock);
-	return pvrdma_object_errno(&to_qp(ibqp)->object, err);
+	pvrdma_object_lock(&qp->object);
+	err = pvrdma_qp_modify(qp, attr, mask);
+	pvrdma_object_unlock(&qp->object);
+	return pvrdma_object_errno(&qp->object, err);
 }
 
 /* Takes a QP that is new on the device to the state that it had before a reset: only GSI has one.
@@ -173,13 +175,12 @@ static int pvrdma_qp_query(struct pvrdma_qp *qp, struct ib_qp_attr *attr, int ma
 int pvrdma_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		    struct ib_qp_init_attr *init)
 {
-	struct pvrdma_dev *dev = &to_adapter(ibqp->device)->dev;
 	struct pvrdma_qp *qp = to_qp(ibqp);
 	int err;
 
-	mutex_lock(&dev->lock);
+	pvrdma_object_lock(&qp->object);
 	err = pvrdma_qp_query(qp, attr, mask);
-	mutex_unlock(&dev->lock);
+	pvrdma_object_unlock(&qp->object);
 	if (err)
 		return err;
 

@@ -111,6 +111,7 @@ int pvrdma_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struc
 		.size = size,
 		.stride = pvrdma_rq_stride(size.max_sge),
 	};
+	srq->object.context = udata_to_context(udata);
 	err = pvrdma_srq_alloc(srq, udata);
 	if (err)
 		goto free;
@@ -149,12 +150,12 @@ int pvrdma_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_sr
 	if (!mask)
 		return 0;
 
-	mutex_lock(&dev->lock);
+	pvrdma_object_lock(&srq->object);
 	if (srq->object.on_device)
 		err = pvrdma_cmd_modify_srq(dev, srq->object.handle, attr->srq_limit);
 	if (!err)
 		WRITE_ONCE(srq->limit, attr->srq_limit);
-	mutex_unlock(&dev->lock);
+	pvrdma_object_unlock(&srq->object);
 	return err;
 }
 
@@ -167,10 +168,10 @@ int pvrdma_query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr)
 	attr->max_wr = srq->wq.size.nslots;
 	attr->max_sge = srq->wq.size.max_sge;
 
-	mutex_lock(&dev->lock);
+	pvrdma_object_lock(&srq->object);
 	if (srq->object.on_device)
 		err = pvrdma_cmd_query_srq(dev, srq->object.handle, &attr->srq_limit);
-	mutex_unlock(&dev->lock);
+	pvrdma_object_unlock(&srq->object);
 	return err;
 }
 

@@ -10,6 +10,9 @@ enum pvrdma_stat {
 	PVRDMA_STAT_CQ_NOTIFICATIONS,
 	PVRDMA_STAT_RING_OVERRUNS,
 	PVRDMA_STAT_RESETS,
+	PVRDMA_STAT_BACKSTOP_STARTS,
+	PVRDMA_STAT_BACKSTOP_TICKS,
+	PVRDMA_STAT_BACKSTOP_MISSES,
 	PVRDMA_NUM_STATS
 };
 
@@ -31,6 +34,9 @@ static const struct rdma_stat_desc pvrdma_stat_descs[PVRDMA_NUM_STATS] = {
 	[PVRDMA_STAT_CQ_NOTIFICATIONS].name = "cq_notifications",
 	[PVRDMA_STAT_RING_OVERRUNS].name = "event_ring_overruns",
 	[PVRDMA_STAT_RESETS].name = "resets",
+	[PVRDMA_STAT_BACKSTOP_STARTS].name = "backstop_starts",
+	[PVRDMA_STAT_BACKSTOP_TICKS].name = "backstop_ticks",
+	[PVRDMA_STAT_BACKSTOP_MISSES].name = "backstop_misses",
 };
 
 int pvrdma_counter_page_alloc(struct pvrdma_adapter *adapter, struct pvrdma_counter_page *counters)
@@ -49,8 +55,11 @@ int pvrdma_counter_page_alloc(struct pvrdma_adapter *adapter, struct pvrdma_coun
 static u64 pvrdma_counter_page_read(const struct pvrdma_counter_page *counters, int counter)
 {
 	const u64 *values = page_address(counters->page);
+	u64 sum = 0;
 
-	return READ_ONCE(values[counter]);
+	for (int stripe = 0; stripe < PVRDMA_COUNTER_STRIPES; stripe++)
+		sum += READ_ONCE(values[stripe * PVRDMA_COUNTER_STRIPE_LENGTH + counter]);
+	return sum;
 }
 
 void pvrdma_counter_page_free(struct pvrdma_adapter *adapter, struct pvrdma_counter_page *counters)
@@ -104,6 +113,9 @@ static int pvrdma_get_hw_stats(struct ib_device *ibdev, struct rdma_hw_stats *st
 	stats->value[PVRDMA_STAT_CQ_NOTIFICATIONS] = READ_ONCE(events->notify.nentries);
 	stats->value[PVRDMA_STAT_RING_OVERRUNS] = READ_ONCE(events->async.noverruns) +
 						  READ_ONCE(events->notify.noverruns);
+	stats->value[PVRDMA_STAT_BACKSTOP_STARTS] = READ_ONCE(adapter->backstop.nstarts);
+	stats->value[PVRDMA_STAT_BACKSTOP_TICKS] = READ_ONCE(adapter->backstop.nticks);
+	stats->value[PVRDMA_STAT_BACKSTOP_MISSES] = READ_ONCE(adapter->backstop.nmisses);
 	return PVRDMA_NUM_STATS;
 }
 

@@ -117,6 +117,7 @@ static void pvrdma_object_detach(struct pvrdma_object *object)
 
 	table->count--;
 	xa_erase_irq(&table->by_handle, object->handle);
+	pvrdma_backstop_sync(&object->adapter->backstop);
 	pvrdma_object_put(object);
 	wait_for_completion(&object->released);
 }
@@ -178,6 +179,18 @@ int pvrdma_object_errno(const struct pvrdma_object *object, int err)
 	return object->type->for_kernel && (err == -EIO || err == -EREMOTEIO) ? -ENETDOWN : err;
 }
 
+void pvrdma_object_lock(struct pvrdma_object *object)
+{
+	if (object->context)
+		pvrdma_backstop_flush(object->context);
+	mutex_lock(&object->adapter->dev.lock);
+}
+
+void pvrdma_object_unlock(struct pvrdma_object *object)
+{
+	mutex_unlock(&object->adapter->dev.lock);
+}
+
 int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *object,
 			 const struct pvrdma_object_type *type)
 {
@@ -186,22 +199,20 @@ int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *o
 	object->adapter = adapter;
 	object->type = type;
 
-	mutex_lock(&adapter->dev.lock);
+	pvrdma_object_lock(object);
 	err = pvrdma_object_install(object);
 	if (!err)
 		list_add_tail(&object->node, &adapter->objects);
-	mutex_unlock(&adapter->dev.lock);
+	pvrdma_object_unlock(object);
 	return pvrdma_object_errno(object, err);
 }
 
 void pvrdma_object_destroy(struct pvrdma_object *object)
 {
-	struct pvrdma_dev *dev = &object->adapter->dev;
-
-	mutex_lock(&dev->lock);
+	pvrdma_object_lock(object);
 	pvrdma_object_evict(object);
 	list_del(&object->node);
-	mutex_unlock(&dev->lock);
+	pvrdma_object_unlock(object);
 }
 
 void pvrdma_objects_detach(struct pvrdma_adapter *adapter)

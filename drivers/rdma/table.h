@@ -8,6 +8,7 @@
 #include <linux/xarray.h>
 
 struct pvrdma_adapter;
+struct pvrdma_context;
 struct pvrdma_object;
 
 enum pvrdma_kind {
@@ -42,6 +43,7 @@ struct pvrdma_object_type {
 struct pvrdma_object {
 	struct pvrdma_adapter *adapter;
 	const struct pvrdma_object_type *type;
+	struct pvrdma_context *context; /* its owner, set before it is created; NULL for the kernel */
 	refcount_t refs; /* its table's, and one for each lookup */
 	struct completion released;
 	/* The device's lock guards the rest. */
@@ -57,6 +59,10 @@ struct pvrdma_table {
 
 void pvrdma_tables_init(struct pvrdma_adapter *adapter);
 void pvrdma_tables_cleanup(struct pvrdma_adapter *adapter);
+
+/* Takes the device's lock for a command about @object, which no earlier post may trail. */
+void pvrdma_object_lock(struct pvrdma_object *object);
+void pvrdma_object_unlock(struct pvrdma_object *object);
 
 /* These take the device's lock. After either fails or destroys, the memory is ours again. */
 int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *object,

@@ -44,6 +44,7 @@ void pvrdma_gids_detach(struct pvrdma_adapter *adapter);
 void pvrdma_gids_restore(struct pvrdma_adapter *adapter);
 
 /* context.c */
+extern const struct uapi_definition pvrdma_uapi_defs[];
 int pvrdma_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata);
 void pvrdma_dealloc_ucontext(struct ib_ucontext *ibcontext);
 void pvrdma_disassociate_ucontext(struct ib_ucontext *ibcontext);
@@ -122,6 +123,7 @@ int pvrdma_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 /* poll.c */
 int pvrdma_poll_cq(struct ib_cq *ibcq, int nwcs, struct ib_wc *wcs);
 int pvrdma_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
+void pvrdma_qp_fetch_srq_cqes(struct pvrdma_qp *qp);
 void pvrdma_cq_purge(struct pvrdma_cq *cq, struct pvrdma_qp *qp);
 
 /* inspect.c */

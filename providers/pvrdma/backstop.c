@@ -1,230 +1,158 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Sees to it that no batch waits for long. Its queue may ring first, so ring() can be idle. */
+/* Writes the notes that stand for waiting doorbells, and rings for them. */
 
+#include <sys/mman.h>
 #include <unistd.h>
 
-#include <config.h>
+#include "compat/compat.h"
+
 #include <ccan/array_size.h>
-#include <ccan/minmax.h>
+#include <infiniband/cmd_ioctl.h>
+#include <rdma/ib_user_ioctl_cmds.h>
 
 #include "backstop.h"
-#include "clock.h"
-#include "thread.h"
 
-/*
- * An old batch gets a period of grace before it counts as abandoned. Its poster may
- * merely have lost the CPU, and batching should not be blamed for that.
- */
-#define PVRDMA_BACKSTOP_DELAY_NS (600 * PVRDMA_NS_PER_US)
-#define PVRDMA_BACKSTOP_GRACE_NS (200 * PVRDMA_NS_PER_US)
-
-void pvrdma_backstop_init(struct pvrdma_backstop *backstop)
+/* Only if the driver has announced it: the in-tree one would give its doorbell page. */
+int pvrdma_backstop_map(struct pvrdma_backstop *backstop)
 {
-	pthread_condattr_t attr;
+	void *page = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED,
+			  backstop->context->cmd_fd, PVRDMA_MMAP_BACKSTOP * getpagesize());
 
-	*backstop = (struct pvrdma_backstop){ .pid = getpid() };
-	list_head_init(&backstop->watches);
-	pthread_mutex_init(&backstop->mutex, NULL);
-	pthread_condattr_init(&attr);
-	pthread_condattr_setclock(&attr, PVRDMA_CLOCK);
-	pthread_cond_init(&backstop->wakeup, &attr);
-	pthread_condattr_destroy(&attr);
+	if (page == MAP_FAILED)
+		return errno;
+	backstop->page = page;
+	for (size_t i = 0; i < ARRAY_SIZE(backstop->slots); i++)
+		pthread_mutex_init(&backstop->slots[i].mutex, NULL);
+	return 0;
 }
 
-/* A child of fork() has neither the thread nor the doorbell page, and may find a mutex held. */
-bool pvrdma_backstop_is_inherited(const struct pvrdma_backstop *backstop)
+/* The driver rings for the notes that are left, before it destroys their queues. */
+void pvrdma_backstop_unmap(struct pvrdma_backstop *backstop)
 {
-	return backstop->pid != getpid();
-}
-
-static void pvrdma_watch_unlist(struct pvrdma_watch *watch)
-{
-	if (watch->listed)
-		list_del(&watch->entry);
-	watch->listed = false;
-}
-
-static void pvrdma_watch_move(struct pvrdma_watch *watch, struct list_head *list)
-{
-	pvrdma_watch_unlist(watch);
-	list_add_tail(list, &watch->entry);
-	watch->listed = true;
-}
-
-/*
- * Rings every queue of @list. The backstop's mutex is dropped for each exit, during
- * which ring_mutex keeps the queue alive and others may take watches off the list.
- */
-static void pvrdma_backstop_ring_all(struct pvrdma_backstop *backstop, struct list_head *list,
-				     bool overdue)
-{
-	struct pvrdma_watch *watch;
-
-	while ((watch = list_top(list, struct pvrdma_watch, entry))) {
-		pvrdma_watch_unlist(watch);
-		pthread_mutex_lock(&watch->ring_mutex);
-		pthread_mutex_unlock(&backstop->mutex);
-		watch->ring(watch, overdue);
-		pthread_mutex_unlock(&watch->ring_mutex);
-		pthread_mutex_lock(&backstop->mutex);
-	}
-}
-
-/* Rings the abandoned batches. Returns when to look again. */
-static uint64_t pvrdma_backstop_look(struct pvrdma_backstop *backstop)
-{
-	uint64_t now_ns = pvrdma_now_ns();
-	uint64_t next_ns = now_ns + PVRDMA_BACKSTOP_DELAY_NS;
-	struct pvrdma_watch *watch, *next;
-	LIST_HEAD(abandoned);
-
-	list_for_each_safe(&backstop->watches, watch, next, entry) {
-		if (watch->due_ns <= now_ns && !watch->in_grace) {
-			watch->in_grace = true;
-			watch->due_ns = now_ns + PVRDMA_BACKSTOP_GRACE_NS;
-		}
-		if (watch->due_ns <= now_ns)
-			pvrdma_watch_move(watch, &abandoned);
-		else
-			next_ns = min(next_ns, watch->due_ns);
-	}
-	pvrdma_backstop_ring_all(backstop, &abandoned, true);
-	return next_ns;
-}
-
-/* Ticks for as long as batches keep coming, so that a stream pays for no wake-ups. */
-static void pvrdma_backstop_wait(struct pvrdma_backstop *backstop, uint64_t until_ns)
-{
-	struct timespec until = {
-		.tv_sec = until_ns / PVRDMA_NS_PER_S,
-		.tv_nsec = until_ns % PVRDMA_NS_PER_S,
-	};
-
-	if (backstop->was_used || !list_empty(&backstop->watches)) {
-		backstop->was_used = false;
-		pthread_cond_timedwait(&backstop->wakeup, &backstop->mutex, &until);
+	if (!backstop->page)
 		return;
-	}
-	backstop->state = PVRDMA_BACKSTOP_ASLEEP;
-	while (backstop->state == PVRDMA_BACKSTOP_ASLEEP)
-		pthread_cond_wait(&backstop->wakeup, &backstop->mutex);
+	for (size_t i = 0; i < ARRAY_SIZE(backstop->slots); i++)
+		pthread_mutex_destroy(&backstop->slots[i].mutex);
+	munmap(backstop->page, getpagesize());
 }
 
-static void *pvrdma_backstop_run(void *arg)
+unsigned int pvrdma_backstop_assign_slot(struct pvrdma_backstop *backstop)
 {
-	struct pvrdma_backstop *backstop = arg;
-
-	pthread_setname_np(pthread_self(), "pvrdma-backstop");
-	pthread_mutex_lock(&backstop->mutex);
-	for (;;) {
-		uint64_t next_ns = pvrdma_backstop_look(backstop);
-
-		if (backstop->state == PVRDMA_BACKSTOP_STOPPED)
-			break;
-		pvrdma_backstop_wait(backstop, next_ns);
-	}
-	pthread_mutex_unlock(&backstop->mutex);
-	return NULL;
+	return atomic_fetch_add(&backstop->nqueues, 1) % PVRDMA_BACKSTOP_SLOTS;
 }
 
-static void pvrdma_backstop_start(struct pvrdma_backstop *backstop)
+static uint64_t pvrdma_slot_load(const struct pvrdma_backstop *backstop, unsigned int slot)
 {
-	int err = pvrdma_thread_create(&backstop->thread, pvrdma_backstop_run, backstop);
-
-	backstop->state = err ? PVRDMA_BACKSTOP_STOPPED : PVRDMA_BACKSTOP_TICKING;
+	return __atomic_load_n(&backstop->page->slots[slot].note, __ATOMIC_SEQ_CST);
 }
 
-void pvrdma_backstop_fini(struct pvrdma_backstop *backstop)
+static bool pvrdma_slot_swap(struct pvrdma_backstop *backstop, unsigned int slot, __u64 from,
+			     __u64 to)
 {
-	bool has_thread;
-
-	if (pvrdma_backstop_is_inherited(backstop))
-		return;
-
-	pthread_mutex_lock(&backstop->mutex);
-	pvrdma_backstop_ring_all(backstop, &backstop->watches, false);
-	has_thread = backstop->state == PVRDMA_BACKSTOP_TICKING ||
-		     backstop->state == PVRDMA_BACKSTOP_ASLEEP;
-	backstop->state = PVRDMA_BACKSTOP_STOPPED;
-	pthread_cond_signal(&backstop->wakeup);
-	pthread_mutex_unlock(&backstop->mutex);
-
-	if (has_thread)
-		pthread_join(backstop->thread, NULL);
-	pthread_cond_destroy(&backstop->wakeup);
-	pthread_mutex_destroy(&backstop->mutex);
+	return __sync_bool_compare_and_swap(&backstop->page->slots[slot].note, from, to);
 }
 
-static void pvrdma_backstop_list(struct pvrdma_backstop *backstop, struct pvrdma_watch *watch,
-				 uint64_t now_ns)
+/* Rings for @note, unless it is no longer in the slot or somebody else has begun to. */
+static bool pvrdma_slot_ring(struct pvrdma_backstop *backstop, unsigned int slot, uint64_t note)
 {
-	pvrdma_watch_move(watch, &backstop->watches);
-	watch->due_ns = now_ns + PVRDMA_BACKSTOP_DELAY_NS;
-	watch->in_grace = false;
-	watch->poster = pthread_self();
-	backstop->was_used = true;
-
-	atomic_store(&backstop->last_poster, (uintptr_t)watch->poster);
-	for (size_t i = 0; i < ARRAY_SIZE(watch->pollers); i++) {
-		if (watch->pollers[i])
-			atomic_store(&watch->pollers[i]->has_batches, true);
-	}
-}
-
-/* Takes charge of a batch that was just opened. If it cannot, the caller must ring. */
-bool pvrdma_backstop_watch(struct pvrdma_backstop *backstop, struct pvrdma_watch *watch,
-			   uint64_t now_ns)
-{
-	bool was_asleep, is_running;
-
-	/* If it went on to spin, it would keep the backstop off its CPU. */
-	if (pvrdma_thread_is_realtime())
+	if (pvrdma_note_queue(note) == PVRDMA_NOTE_CLEAR || (note & PVRDMA_NOTE_RINGING) ||
+	    !pvrdma_slot_swap(backstop, slot, note, note | PVRDMA_NOTE_RINGING))
 		return false;
 
-	pthread_mutex_lock(&backstop->mutex);
-	if (backstop->state == PVRDMA_BACKSTOP_UNSTARTED)
-		pvrdma_backstop_start(backstop);
-	was_asleep = backstop->state == PVRDMA_BACKSTOP_ASLEEP;
-	is_running = backstop->state != PVRDMA_BACKSTOP_STOPPED;
-	if (is_running) {
-		backstop->state = PVRDMA_BACKSTOP_TICKING;
-		pvrdma_backstop_list(backstop, watch, now_ns);
-	}
-	pthread_mutex_unlock(&backstop->mutex);
-
-	if (was_asleep)
-		pthread_cond_signal(&backstop->wakeup);
-	return is_running;
+	/* Should the process stop here, the note is still there for the driver to find. */
+	pvrdma_uar_write(backstop->uar, pvrdma_note_offset(note), pvrdma_note_doorbell(note));
+	pvrdma_slot_swap(backstop, slot, note | PVRDMA_NOTE_RINGING, note & PVRDMA_NOTE_SERIAL);
+	pvrdma_count(backstop->counters, PVRDMA_COUNTER_DOORBELLS, 1);
+	return true;
 }
 
-/* Once this has returned, and ring_mutex has been free, nobody here refers to @watch. */
-void pvrdma_backstop_forget(struct pvrdma_backstop *backstop, struct pvrdma_watch *watch)
+/* Needs the slot's mutex. Fails if another queue's note is there. */
+static bool pvrdma_slot_fill(struct pvrdma_backstop *backstop, struct pvrdma_note *note)
 {
-	pthread_mutex_lock(&backstop->mutex);
-	pvrdma_watch_unlist(watch);
-	pthread_mutex_unlock(&backstop->mutex);
+	struct pvrdma_slot *slot = &backstop->slots[note->slot];
+	uint64_t clear = pvrdma_slot_load(backstop, note->slot) & PVRDMA_NOTE_SERIAL;
+	uint64_t filled = (clear + PVRDMA_NOTE_SERIAL_ONE) | note->queue;
+
+	if (!pvrdma_slot_swap(backstop, note->slot, clear, filled))
+		return false;
+
+	note->written = filled;
+	atomic_store_explicit(&slot->poster, (uintptr_t)pthread_self(), memory_order_relaxed);
+	for (size_t i = 0; i < ARRAY_SIZE(slot->pollers); i++)
+		atomic_store_explicit(&slot->pollers[i], (uintptr_t)note->pollers[i],
+				      memory_order_relaxed);
+	atomic_fetch_or(&backstop->used_slots, 1ULL << note->slot);
+	return true;
+}
+
+static bool pvrdma_backstop_start(struct pvrdma_backstop *backstop)
+{
+	DECLARE_COMMAND_BUFFER(cmd, UVERBS_OBJECT_DEVICE, PVRDMA_METHOD_START_BACKSTOP, 0);
+
+	if (!execute_ioctl(backstop->context, cmd))
+		return true;
+	/* A seccomp filter may refuse every attempt, and each is a system call. */
+	pvrdma_backoff_extend(&backstop->backoff);
+	return false;
+}
+
+/* Leaves the queue's doorbell waiting. If it returns false, the caller must ring. */
+bool pvrdma_note_write(struct pvrdma_backstop *backstop, struct pvrdma_note *note)
+{
+	pthread_mutex_t *mutex = &backstop->slots[note->slot].mutex;
+	bool is_written;
+
+	if (pthread_mutex_trylock(mutex))
+		return false;
+	is_written = pvrdma_slot_fill(backstop, note);
+	pthread_mutex_unlock(mutex);
+
+	/* Pairs with the driver, which clears is_ticking and then looks for notes once more. */
+	return is_written && (__atomic_load_n(&backstop->page->is_ticking, __ATOMIC_SEQ_CST) ||
+			      pvrdma_backstop_start(backstop));
+}
+
+/* Whether the queue's last note is still to be rung for, and so covers the tail as it is now. */
+bool pvrdma_note_stands(const struct pvrdma_backstop *backstop, const struct pvrdma_note *note)
+{
+	/* Pairs with whoever rings, who changes the note and then has the device read the tail. */
+	atomic_thread_fence(memory_order_seq_cst);
+	return pvrdma_slot_load(backstop, note->slot) == note->written;
+}
+
+/* Returns false, and does not ring, if the queue's last note no longer stands. */
+bool pvrdma_note_ring(struct pvrdma_backstop *backstop, const struct pvrdma_note *note)
+{
+	return pvrdma_slot_ring(backstop, note->slot, note->written);
+}
+
+/* On return, no poller is ringing for a note that was in the slot. */
+void pvrdma_backstop_flush_slot(struct pvrdma_backstop *backstop, unsigned int slot)
+{
+	pthread_mutex_lock(&backstop->slots[slot].mutex);
+	pvrdma_slot_ring(backstop, slot, pvrdma_slot_load(backstop, slot));
+	atomic_fetch_and(&backstop->used_slots, ~(1ULL << slot));
+	pthread_mutex_unlock(&backstop->slots[slot].mutex);
+}
+
+static bool pvrdma_slot_is_awaited(struct pvrdma_slot *slot, const struct pvrdma_poller *poller)
+{
+	return atomic_load(&slot->pollers[0]) == (uintptr_t)poller ||
+	       atomic_load(&slot->pollers[1]) == (uintptr_t)poller ||
+	       atomic_load(&slot->poster) == (uintptr_t)pthread_self();
 }
 
 /*
- * For a thread that is about to wait on @poller's CQ. Rings the batches that feed that
- * CQ, and those that the thread opened itself, since the answer to one queue may come
- * on another.
+ * For a thread that is about to wait on @poller's CQ. Rings for the queues that feed that CQ,
+ * and for those that the thread has posted to, since the answer to one queue may come on
+ * another.
  */
-void pvrdma_backstop_flush(struct pvrdma_backstop *backstop, struct pvrdma_poller *poller)
+void pvrdma_backstop_flush(struct pvrdma_backstop *backstop, const struct pvrdma_poller *poller)
 {
-	pthread_t self = pthread_self();
-	struct pvrdma_watch *watch, *next;
-	LIST_HEAD(awaited);
+	for (uint64_t used = atomic_load(&backstop->used_slots); used; used &= used - 1) {
+		unsigned int slot = __builtin_ctzll(used);
 
-	pthread_mutex_lock(&backstop->mutex);
-	atomic_store(&poller->has_batches, false);
-	if (atomic_load(&backstop->last_poster) == (uintptr_t)self)
-		atomic_store(&backstop->last_poster, 0);
-	list_for_each_safe(&backstop->watches, watch, next, entry) {
-		if (watch->pollers[0] == poller || watch->pollers[1] == poller ||
-		    pthread_equal(watch->poster, self))
-			pvrdma_watch_move(watch, &awaited);
+		if (pvrdma_slot_is_awaited(&backstop->slots[slot], poller))
+			pvrdma_backstop_flush_slot(backstop, slot);
 	}
-	pvrdma_backstop_ring_all(backstop, &awaited, false);
-	pthread_mutex_unlock(&backstop->mutex);
 }

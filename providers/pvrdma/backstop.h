@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Keeps a context's open batches, and has each one rung by a poll or else by a thread. */
+/*
+ * A context's waiting doorbells, as notes in the page that it shares with the driver.
+ *
+ * A note is rung for by its queue's next post, by a poller, or else by the driver's timer.
+ * <pvrdma/backstop.h> has the protocol.
+ */
 #ifndef PVRDMA_BACKSTOP_H
 #define PVRDMA_BACKSTOP_H
 
@@ -7,63 +12,67 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <sys/types.h>
 
-#include <ccan/list.h>
+#include <infiniband/verbs.h>
+#include <pvrdma/backstop.h>
+
+#include "batch.h"
+#include "counters.h"
+#include "uar.h"
 
 /* What batching knows of a CQ. */
 struct pvrdma_poller {
 	atomic_uint polls;
-	atomic_bool has_batches;
 };
 
-/* A queue, as the backstop sees it. */
-struct pvrdma_watch {
-	struct pvrdma_poller *pollers[2]; /* the CQs of its QP; NULL for an SRQ */
-	void (*ring)(struct pvrdma_watch *watch, bool overdue);
-	pthread_mutex_t ring_mutex; /* held around ring() */
-
-	/* Guarded by the backstop's mutex. */
-	struct list_node entry;
-	bool listed;
-	bool in_grace;
-	pthread_t poster;
-	uint64_t due_ns;
-};
-
-enum pvrdma_backstop_state {
-	PVRDMA_BACKSTOP_UNSTARTED,
-	PVRDMA_BACKSTOP_TICKING,
-	PVRDMA_BACKSTOP_ASLEEP,
-	PVRDMA_BACKSTOP_STOPPED,
+/* What only the provider needs to know of a slot. */
+struct pvrdma_slot {
+	pthread_mutex_t mutex; /* held to write a new note, and by a poller that rings for one */
+	atomic_uintptr_t poster; /* the thread that wrote the note */
+	atomic_uintptr_t pollers[2]; /* the CQs of its QP */
 };
 
 struct pvrdma_backstop {
-	pid_t pid;
-	atomic_uintptr_t last_poster; /* of the newest batch, until it polls */
-
-	pthread_mutex_t mutex; /* guards the rest */
-	pthread_cond_t wakeup;
-	struct list_head watches;
-	enum pvrdma_backstop_state state;
-	bool was_used; /* since the thread last looked */
-	pthread_t thread;
+	struct ibv_context *context;
+	struct pvrdma_uar *uar;
+	struct pvrdma_counters *counters;
+	struct pvrdma_backstop_page *page; /* NULL if no doorbell may wait */
+	struct pvrdma_backoff backoff;
+	atomic_uint nqueues; /* that have been given a slot */
+	atomic_ullong used_slots; /* a bit for each that may hold a note; changed under its mutex */
+	struct pvrdma_slot slots[PVRDMA_BACKSTOP_SLOTS];
 };
 
-void pvrdma_backstop_init(struct pvrdma_backstop *backstop);
-void pvrdma_backstop_fini(struct pvrdma_backstop *backstop);
-bool pvrdma_backstop_is_inherited(const struct pvrdma_backstop *backstop);
-bool pvrdma_backstop_watch(struct pvrdma_backstop *backstop, struct pvrdma_watch *watch,
-			   uint64_t now_ns);
-void pvrdma_backstop_forget(struct pvrdma_backstop *backstop, struct pvrdma_watch *watch);
-void pvrdma_backstop_flush(struct pvrdma_backstop *backstop, struct pvrdma_poller *poller);
+/* A queue's use of its slot, which other queues may share. Guarded by the queue's lock. */
+struct pvrdma_note {
+	uint64_t queue; /* from pvrdma_note_for() */
+	struct pvrdma_poller *pollers[2]; /* the CQs of its QP; NULL for an SRQ */
+	unsigned int slot;
+	uint64_t written; /* the last note that the queue put there */
+};
+
+int pvrdma_backstop_map(struct pvrdma_backstop *backstop);
+void pvrdma_backstop_unmap(struct pvrdma_backstop *backstop);
+unsigned int pvrdma_backstop_assign_slot(struct pvrdma_backstop *backstop);
+
+/* These need the queue's lock. */
+bool pvrdma_note_write(struct pvrdma_backstop *backstop, struct pvrdma_note *note);
+bool pvrdma_note_stands(const struct pvrdma_backstop *backstop, const struct pvrdma_note *note);
+bool pvrdma_note_ring(struct pvrdma_backstop *backstop, const struct pvrdma_note *note);
+
+/* These do not. */
+void pvrdma_backstop_flush_slot(struct pvrdma_backstop *backstop, unsigned int slot);
+void pvrdma_backstop_flush(struct pvrdma_backstop *backstop, const struct pvrdma_poller *poller);
 
 /* The cheap test for whether pvrdma_backstop_flush() may have anything to ring. */
-static inline bool pvrdma_backstop_has_awaited(struct pvrdma_backstop *backstop,
-					       struct pvrdma_poller *poller)
+static inline bool pvrdma_backstop_has_notes(struct pvrdma_backstop *backstop)
 {
-	return atomic_load(&poller->has_batches) ||
-	       atomic_load(&backstop->last_poster) == (uintptr_t)pthread_self();
+	return atomic_load(&backstop->used_slots);
+}
+
+static inline uint32_t pvrdma_backstop_misses(const struct pvrdma_backstop *backstop)
+{
+	return __atomic_load_n(&backstop->page->nmisses, __ATOMIC_RELAXED);
 }
 
 #endif

@@ -1,26 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The batching policy of one queue. docs/provider.md gives the rules in words. */
+/* The batching policy. docs/provider.md gives the rules in words. */
 
 #include <config.h>
 #include <ccan/minmax.h>
 
 #include "batch.h"
 
-void pvrdma_batch_init(struct pvrdma_batch *batch, uint32_t nslots, bool enabled)
+void pvrdma_backoff_extend(struct pvrdma_backoff *backoff)
 {
-	/* With half of the ring, the device can work on one batch while the next one fills. */
-	*batch = (struct pvrdma_batch){
-		.limit = enabled ? min_t(uint32_t, nslots / 2, PVRDMA_BATCH_MAX_WRS) : 0,
-	};
+	uint32_t penalty = atomic_load(&backoff->penalty) * PVRDMA_BATCH_PENALTY_GROWTH;
+
+	penalty = max_t(uint32_t, penalty, PVRDMA_BATCH_MIN_PENALTY);
+	penalty = min_t(uint32_t, penalty, PVRDMA_BATCH_MAX_PENALTY);
+	atomic_store(&backoff->penalty, penalty);
+	atomic_store(&backoff->hold, penalty);
 }
 
 /* Ask first, once for each post: true if it must ring whatever the time is. */
-bool pvrdma_batch_bypass(struct pvrdma_batch *batch)
+bool pvrdma_backoff_holds(struct pvrdma_backoff *backoff, uint32_t nmisses)
 {
-	if (!batch->hold)
-		return batch->limit <= 1;
-	batch->hold--;
-	return true;
+	uint32_t hold;
+
+	/* Batches that were abandoned together have delayed the program once. */
+	if (nmisses != atomic_load_explicit(&backoff->nmisses, memory_order_relaxed)) {
+		atomic_store(&backoff->nmisses, nmisses);
+		pvrdma_backoff_extend(backoff);
+	}
+
+	hold = atomic_load_explicit(&backoff->hold, memory_order_relaxed);
+	if (hold)
+		atomic_store_explicit(&backoff->hold, hold - 1, memory_order_relaxed);
+	return hold;
+}
+
+void pvrdma_batch_init(struct pvrdma_batch *batch, uint32_t nslots, bool enabled)
+{
+	*batch = (struct pvrdma_batch){
+		.limit = enabled ? min_t(uint32_t, nslots, PVRDMA_BATCH_MAX_WRS) : 0,
+	};
 }
 
 static bool pvrdma_batch_in_burst(struct pvrdma_batch *batch, const struct pvrdma_post *post)
@@ -38,15 +55,20 @@ static bool pvrdma_batch_in_burst(struct pvrdma_batch *batch, const struct pvrdm
 	return batch->nposts > (batch->follows_stream ? 1 : PVRDMA_BATCH_LEAD_POSTS);
 }
 
-static void pvrdma_batch_count_saving(struct pvrdma_batch *batch)
+static void pvrdma_batch_count_saving(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff)
 {
-	if (++batch->saved == PVRDMA_BATCH_PARDON) {
-		batch->saved = 0;
-		batch->penalty /= 2;
-	}
+	uint32_t penalty;
+
+	if (++batch->saved < PVRDMA_BATCH_PARDON)
+		return;
+	batch->saved = 0;
+	penalty = atomic_load(&backoff->penalty);
+	if (penalty)
+		atomic_store(&backoff->penalty, penalty / 2);
 }
 
-bool pvrdma_batch_may_wait(struct pvrdma_batch *batch, const struct pvrdma_post *post)
+bool pvrdma_batch_may_wait(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff,
+			   const struct pvrdma_post *post)
 {
 	if (!pvrdma_batch_in_burst(batch, post) || post->nwrs >= PVRDMA_BATCH_CHAIN_WRS ||
 	    post->nwaiting + post->nwrs >= batch->limit)
@@ -56,7 +78,7 @@ bool pvrdma_batch_may_wait(struct pvrdma_batch *batch, const struct pvrdma_post 
 		batch->opened_ns = post->now_ns;
 		return true;
 	}
-	pvrdma_batch_count_saving(batch);
+	pvrdma_batch_count_saving(batch, backoff);
 	return post->now_ns - batch->opened_ns < PVRDMA_BATCH_MAX_AGE_NS;
 }
 
@@ -64,15 +86,4 @@ bool pvrdma_batch_may_wait(struct pvrdma_batch *batch, const struct pvrdma_post 
 void pvrdma_batch_resume(struct pvrdma_batch *batch, uint64_t now_ns)
 {
 	batch->last_post_ns = now_ns;
-}
-
-/* The backstop had to ring: somebody may have been waiting for the batch. */
-void pvrdma_batch_missed(struct pvrdma_batch *batch)
-{
-	uint32_t grown = batch->penalty * PVRDMA_BATCH_PENALTY_GROWTH;
-
-	batch->penalty = max_t(uint32_t, grown, PVRDMA_BATCH_MIN_PENALTY);
-	batch->penalty = min_t(uint32_t, batch->penalty, PVRDMA_BATCH_MAX_PENALTY);
-	batch->hold = batch->penalty;
-	batch->saved = 0;
 }

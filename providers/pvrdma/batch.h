@@ -3,15 +3,16 @@
 #ifndef PVRDMA_BATCH_H
 #define PVRDMA_BATCH_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "clock.h"
 
 /* The most WRs behind one doorbell, unless the application chains more itself. */
-#define PVRDMA_BATCH_MAX_WRS 64
-/* A chain this long could share its doorbell with one more at most: not worth the backstop. */
-#define PVRDMA_BATCH_CHAIN_WRS (PVRDMA_BATCH_MAX_WRS / 2)
+#define PVRDMA_BATCH_MAX_WRS 128
+/* A chain this long is a batch already: the application has chosen when to ring. */
+#define PVRDMA_BATCH_CHAIN_WRS 32
 /* The posts of a burst that ring at once. Data followed by a notice is too common to delay. */
 #define PVRDMA_BATCH_LEAD_POSTS 2
 /* A burst this long is a stream, so only the first post of the next one rings at once. */
@@ -21,18 +22,27 @@
 /* A batch takes no more posts at this age, which bounds the delay in a slow stream. */
 #define PVRDMA_BATCH_MAX_AGE_NS (200 * PVRDMA_NS_PER_US)
 
-/* After a miss, this many posts ring at once. The penalty grows with each further miss. */
+/*
+ * A miss is a batch that the driver's timer had to ring for, so that somebody may have been
+ * kept waiting. After one, this many posts ring at once. The penalty grows with each miss.
+ */
 #define PVRDMA_BATCH_MIN_PENALTY 16
 #define PVRDMA_BATCH_MAX_PENALTY 65536
 #define PVRDMA_BATCH_PENALTY_GROWTH 8
 /* It halves whenever this many doorbells were saved, which is about what a miss costs. */
 #define PVRDMA_BATCH_PARDON 256
 
+/* Shared by all queues of a context, with no lock: a lost update only shifts the policy a little. */
+struct pvrdma_backoff {
+	atomic_uint hold; /* posts that must yet ring at once */
+	atomic_uint penalty;
+	atomic_uint nmisses; /* the driver's count, when it was last read */
+};
+
+/* Of one queue. */
 struct pvrdma_batch {
 	uint32_t limit; /* WRs; at most 1 on a queue that never batches */
-	uint32_t hold; /* posts that must yet ring at once */
-	uint32_t penalty;
-	uint32_t saved; /* doorbells, since the penalty last changed */
+	uint32_t saved; /* doorbells, since it last halved the penalty */
 	uint32_t nposts; /* in this burst */
 	bool follows_stream;
 	uint32_t polls;
@@ -47,10 +57,17 @@ struct pvrdma_post {
 	uint64_t now_ns;
 };
 
+bool pvrdma_backoff_holds(struct pvrdma_backoff *backoff, uint32_t nmisses);
+void pvrdma_backoff_extend(struct pvrdma_backoff *backoff);
+
 void pvrdma_batch_init(struct pvrdma_batch *batch, uint32_t nslots, bool enabled);
-bool pvrdma_batch_bypass(struct pvrdma_batch *batch);
-bool pvrdma_batch_may_wait(struct pvrdma_batch *batch, const struct pvrdma_post *post);
+bool pvrdma_batch_may_wait(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff,
+			   const struct pvrdma_post *post);
 void pvrdma_batch_resume(struct pvrdma_batch *batch, uint64_t now_ns);
-void pvrdma_batch_missed(struct pvrdma_batch *batch);
+
+static inline bool pvrdma_batch_is_enabled(const struct pvrdma_batch *batch)
+{
+	return batch->limit > 1;
+}
 
 #endif

@@ -32,11 +32,10 @@ $(PROVIDER_OUT)/%.o: $(PROVIDER_DIR)/%.c $(PROVIDER_HEADERS)
 	@$(CC) $(PROVIDER_CPPFLAGS) $(PROVIDER_WARNINGS) $(CPPFLAGS) $(PROVIDER_CODEGEN) \
 		$(CFLAGS) -c -o $@ $<
 
-# nodelete: a backstop thread may still run this code when the application calls dlclose().
 $(PROVIDER_OUT)/libpvrdma.so: $(PROVIDER_OBJECTS) $(PROVIDER_DIR)/libpvrdma.map
 	@echo "linking $(PROVIDER_LIBRARY)"
 	@$(CC) $(PROVIDER_CODEGEN) $(CFLAGS) $(LDFLAGS) -shared -o $@ $(PROVIDER_OBJECTS) \
-		-Wl,-z,defs,-z,nodelete -Wl,--version-script=$(PROVIDER_DIR)/libpvrdma.map \
+		-Wl,-z,defs -Wl,--version-script=$(PROVIDER_DIR)/libpvrdma.map \
 		-libverbs -ldl -pthread
 
 provider-sparse: $(PROVIDER_CONFIG)

@@ -69,10 +69,11 @@ static void pvrdma_free_context(struct ibv_context *ibcontext)
 {
 	struct pvrdma_context *context = to_context(ibcontext);
 
-	pvrdma_backstop_fini(&context->backstop);
-	/* A child of fork() may have something else at that address by now. */
-	if (!pvrdma_backstop_is_inherited(&context->backstop))
+	/* A child of fork() may have something else at those addresses by now. */
+	if (!pvrdma_context_is_inherited(ibcontext)) {
+		pvrdma_backstop_unmap(&context->backstop);
 		pvrdma_uar_unmap(&context->uar);
+	}
 	pvrdma_counters_unmap(&context->counters);
 	pvrdma_mr_table_fini(&context->mrs);
 	pvrdma_qp_table_fini(&context->qps);
@@ -84,6 +85,7 @@ static const struct verbs_context_ops pvrdma_context_ops = {
 	.alloc_parent_domain = pvrdma_alloc_parent_domain,
 	.alloc_pd = pvrdma_alloc_pd,
 	.alloc_td = pvrdma_alloc_td,
+	.async_event = pvrdma_async_event,
 	.create_ah = pvrdma_create_ah,
 	.create_cq = pvrdma_create_cq,
 	.create_cq_ex = pvrdma_create_cq_ex,
@@ -115,20 +117,33 @@ static const struct verbs_context_ops pvrdma_context_ops = {
 	.resize_cq = pvrdma_resize_cq,
 };
 
-static int pvrdma_context_read_setting(struct pvrdma_context *context)
+static const char *pvrdma_setting(const char *name, const char *unless_set)
 {
-	const char *setting = getenv("PVRDMA_BATCH");
+	const char *value = getenv(name);
 
-	if (!setting || !*setting)
-		setting = "send";
-	context->batch_receives = !strcmp(setting, "all");
-	context->batch_sends = context->batch_receives || !strcmp(setting, "send");
-	if (context->batch_sends || !strcmp(setting, "off"))
-		return 0;
+	return value && *value ? value : unless_set;
+}
 
-	fprintf(stderr, "libpvrdma: PVRDMA_BATCH is \"%s\"; it must be off, send or all\n",
-		setting);
+static int pvrdma_bad_setting(const char *name, const char *value, const char *choices)
+{
+	fprintf(stderr, "libpvrdma: %s is \"%s\"; it must be %s\n", name, value, choices);
 	return EINVAL;
+}
+
+static int pvrdma_context_read_settings(struct pvrdma_context *context)
+{
+	const char *batch = pvrdma_setting("PVRDMA_BATCH", "send");
+	const char *deep_queues = pvrdma_setting("PVRDMA_DEEP_QUEUES", "on");
+
+	context->batch_receives = !strcmp(batch, "all");
+	context->batch_sends = context->batch_receives || !strcmp(batch, "send");
+	if (!context->batch_sends && strcmp(batch, "off"))
+		return pvrdma_bad_setting("PVRDMA_BATCH", batch, "off, send or all");
+
+	context->deep_queues = !strcmp(deep_queues, "on");
+	if (!context->deep_queues && strcmp(deep_queues, "off"))
+		return pvrdma_bad_setting("PVRDMA_DEEP_QUEUES", deep_queues, "off or on");
+	return 0;
 }
 
 static int pvrdma_context_negotiate(struct pvrdma_context *context)
@@ -152,6 +167,22 @@ static int pvrdma_context_negotiate(struct pvrdma_context *context)
 	return 0;
 }
 
+/* After a failure, the caller unmaps whatever was mapped. */
+static int pvrdma_context_map_extensions(struct pvrdma_context *context)
+{
+	struct ibv_context *ibcontext = &context->verbs.context;
+	int err = 0;
+
+	context->backstop.context = ibcontext;
+	context->backstop.uar = &context->uar;
+	context->backstop.counters = &context->counters;
+	if (context->features & PVRDMA_FEATURE_COUNTERS)
+		err = pvrdma_counters_map(&context->counters, ibcontext->cmd_fd, context->features);
+	if (!err && (context->features & PVRDMA_FEATURE_BACKSTOP) && context->batch_sends)
+		err = pvrdma_backstop_map(&context->backstop);
+	return err;
+}
+
 struct verbs_context *pvrdma_alloc_context(struct ibv_device *device, int cmd_fd,
 					   void *private_data)
 {
@@ -163,26 +194,27 @@ struct verbs_context *pvrdma_alloc_context(struct ibv_device *device, int cmd_fd
 	if (!context)
 		return NULL;
 
-	err = pvrdma_context_read_setting(context);
+	err = pvrdma_context_read_settings(context);
 	if (!err)
 		err = pvrdma_context_negotiate(context);
 	if (!err)
 		err = pvrdma_uar_map(&context->uar, cmd_fd);
 	if (err)
 		goto err_uninit;
-	if (context->features & PVRDMA_FEATURE_COUNTERS)
-		err = pvrdma_counters_map(&context->counters, cmd_fd);
+	err = pvrdma_context_map_extensions(context);
 	if (!err)
 		err = pvrdma_qp_table_init(&context->qps);
 	if (err)
 		goto err_unmap;
 
+	context->pid = getpid();
+	list_head_init(&context->refill.cqs);
 	pvrdma_mr_table_init(&context->mrs);
-	pvrdma_backstop_init(&context->backstop);
 	verbs_set_ops(&context->verbs, &pvrdma_context_ops);
 	return &context->verbs;
 
 err_unmap:
+	pvrdma_backstop_unmap(&context->backstop);
 	pvrdma_counters_unmap(&context->counters);
 	pvrdma_uar_unmap(&context->uar);
 err_uninit:

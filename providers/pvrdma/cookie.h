@@ -13,14 +13,19 @@
 
 #define PVRDMA_COOKIE_RECV (1ULL << 63)
 
-static inline uint64_t pvrdma_recv_cookie(uint32_t sequence, uint16_t record)
+static inline uint64_t pvrdma_recv_cookie(uint32_t sequence, uint32_t record)
 {
-	return PVRDMA_COOKIE_RECV | (uint64_t)sequence << 16 | record;
+	return PVRDMA_COOKIE_RECV | (uint64_t)record << 32 | sequence;
 }
 
-static inline uint16_t pvrdma_recv_cookie_record(uint64_t cookie)
+static inline uint32_t pvrdma_recv_cookie_record(uint64_t cookie)
 {
-	return cookie & UINT16_MAX;
+	return (cookie & ~PVRDMA_COOKIE_RECV) >> 32;
+}
+
+static inline uint32_t pvrdma_recv_cookie_sequence(uint64_t cookie)
+{
+	return cookie & UINT32_MAX;
 }
 
 /* The cookie of a send is just its 32-bit sequence number. */

@@ -2,7 +2,7 @@
 /* Creates, resizes and destroys completion queues. */
 
 #include "commands.h"
-#include "provider.h"
+#include "cq_ring.h"
 
 /* Fewer would take the same page, and leave less room to resize. */
 #define PVRDMA_CQ_MIN_SLOTS (PVRDMA_PAGE_SIZE / sizeof(struct pvrdma_cqe))
@@ -117,17 +117,17 @@ int pvrdma_resize_cq(struct ibv_cq *ibcq, int cqe)
 	int nqueued;
 
 	if (cqe < 1 || cqe > to_context(ibcq->context)->limits.max_cqe)
-		return EINVAL;
+		return pvrdma_result(EINVAL);
 	if (cqe > ibcq->cqe)
-		return EOPNOTSUPP;
+		return pvrdma_result(EOPNOTSUPP);
 
 	pvrdma_cq_fetch(cq);
 	pvrdma_lock(&cq->lock);
 	nqueued = pvrdma_consumer_refresh(&cq->ring);
 	pvrdma_unlock(&cq->lock);
 	if (nqueued < 0)
-		return EIO;
-	return cqe < nqueued ? EINVAL : 0;
+		return pvrdma_result(EIO);
+	return pvrdma_result(cqe < nqueued ? EINVAL : 0);
 }
 
 int pvrdma_destroy_cq(struct ibv_cq *ibcq)

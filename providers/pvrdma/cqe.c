@@ -1,28 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Turns a CQE into a work completion, and retires its WR: docs/abi/pvrdma-device.md, 16. */
 
-#include <netinet/in.h>
-#include <netinet/ip.h>
-
 #include "cookie.h"
+#include "grh.h"
 #include "table.h"
-
-/* RoCE has no service level. Other adapters put this in its place, and UCX relies on it. */
-enum pvrdma_packet_type {
-	PVRDMA_PACKET_ROCE_V1 = 0,
-	PVRDMA_PACKET_IPV6 = 1,
-	PVRDMA_PACKET_IPV4 = 2,
-};
-
-/* The start of a datagram's buffer. Before an IPv4 header, its bytes are undefined. */
-union pvrdma_grh_area {
-	struct ibv_grh grh;
-	struct {
-		uint8_t undefined[sizeof(struct ibv_grh) - sizeof(struct iphdr)];
-		struct iphdr ipv4;
-	};
-	uint16_t words[sizeof(struct ibv_grh) / sizeof(uint16_t)];
-};
 
 static const enum ibv_wc_status pvrdma_statuses[] = {
 	[PVRDMA_WC_SUCCESS] = IBV_WC_SUCCESS,
@@ -62,46 +43,6 @@ static unsigned int pvrdma_wc_flags_decode(uint32_t flags)
 	       (flags & PVRDMA_WC_IP_CSUM_OK ? IBV_WC_IP_CSUM_OK : 0);
 }
 
-/* Those bytes could also be the middle of two GIDs, but hardly with a right checksum. */
-static bool pvrdma_grh_area_is_ipv4(const union pvrdma_grh_area *area)
-{
-	uint32_t sum = 0;
-
-	if (area->ipv4.version != IPVERSION)
-		return false;
-	if (be32toh(area->grh.version_tclass_flow) >> 28 != 6)
-		return true;
-	for (size_t i = sizeof(area->undefined) / sizeof(uint16_t); i < ARRAY_SIZE(area->words);
-	     i++)
-		sum += area->words[i];
-	return sum % UINT16_MAX == 0;
-}
-
-static enum pvrdma_packet_type pvrdma_packet_type_of_grh(struct pvrdma_context *context,
-							 const struct ibv_sge *sge)
-{
-	union pvrdma_grh_area area;
-
-	if (!pvrdma_mr_table_read(&context->mrs, sge, &area, sizeof(area)))
-		return PVRDMA_PACKET_ROCE_V1;
-	if (pvrdma_grh_area_is_ipv4(&area))
-		return PVRDMA_PACKET_IPV4;
-	return area.grh.next_hdr == IPPROTO_UDP ? PVRDMA_PACKET_IPV6 : PVRDMA_PACKET_ROCE_V1;
-}
-
-static enum pvrdma_packet_type pvrdma_packet_type(struct pvrdma_qp *qp,
-						  const struct pvrdma_cqe *cqe,
-						  const struct ibv_sge *sge)
-{
-	if (!(le32toh(cqe->wc_flags) & PVRDMA_WC_WITH_NETWORK_HDR_TYPE))
-		return pvrdma_packet_type_of_grh(to_context(qp->verbs.qp.context), sge);
-	if (cqe->network_hdr_type == PVRDMA_NETWORK_IPV4)
-		return PVRDMA_PACKET_IPV4;
-	if (cqe->network_hdr_type == PVRDMA_NETWORK_IPV6)
-		return PVRDMA_PACKET_IPV6;
-	return PVRDMA_PACKET_ROCE_V1;
-}
-
 static bool pvrdma_cqe_complete_send(struct pvrdma_qp *qp, const struct pvrdma_cqe *cqe,
 				     struct ibv_wc *wc)
 {
@@ -113,6 +54,8 @@ static bool pvrdma_cqe_complete_send(struct pvrdma_qp *qp, const struct pvrdma_c
 	wc->opcode = record.wc_opcode;
 	if (wc->status == IBV_WC_SUCCESS)
 		wc->byte_len = le32toh(cqe->byte_len);
+	else
+		pvrdma_qp_start_flush(qp);
 	return true;
 }
 
@@ -125,8 +68,11 @@ static bool pvrdma_cqe_complete_recv(struct pvrdma_qp *qp, const struct pvrdma_c
 		return false;
 	wc->wr_id = record.wr_id;
 	wc->opcode = IBV_WC_RECV;
-	if (wc->status != IBV_WC_SUCCESS)
+	if (wc->status != IBV_WC_SUCCESS) {
+		if (wc->status != IBV_WC_WR_FLUSH_ERR)
+			pvrdma_qp_start_flush(qp);
 		return true;
+	}
 
 	if (le32toh(cqe->opcode) == PVRDMA_WC_RECV_RDMA_WITH_IMM)
 		wc->opcode = IBV_WC_RECV_RDMA_WITH_IMM;

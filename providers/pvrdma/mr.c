@@ -101,7 +101,7 @@ int pvrdma_dereg_mr(struct verbs_mr *vmr)
 
 	if (!err)
 		free(to_mr(vmr));
-	return err;
+	return pvrdma_result(err);
 }
 
 /* The new region comes first, so that a failure leaves the old one as it was. */
@@ -133,7 +133,6 @@ int pvrdma_rereg_mr(struct verbs_mr *vmr, int flags, struct ibv_pd *pd, void *ad
 		    int access)
 {
 	struct pvrdma_mr next = *to_mr(vmr);
-	int err;
 
 	if (flags & IBV_REREG_MR_CHANGE_TRANSLATION) {
 		next.addr = addr;
@@ -145,8 +144,5 @@ int pvrdma_rereg_mr(struct verbs_mr *vmr, int flags, struct ibv_pd *pd, void *ad
 	if (!(flags & IBV_REREG_MR_CHANGE_ACCESS))
 		access = vmr->access;
 
-	err = flags ? pvrdma_mr_replace(to_mr(vmr), &next, pd, access) : EINVAL;
-	if (err)
-		errno = err;
-	return err;
+	return pvrdma_result(flags ? pvrdma_mr_replace(to_mr(vmr), &next, pd, access) : EINVAL);
 }

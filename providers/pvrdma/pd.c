@@ -82,7 +82,7 @@ int pvrdma_dealloc_pd(struct ibv_pd *ibpd)
 	int err;
 
 	if (atomic_load(&pd->users))
-		return EBUSY;
+		return pvrdma_result(EBUSY);
 
 	if (pd->parent.pd) {
 		if (pd->parent.td)
@@ -115,7 +115,7 @@ int pvrdma_dealloc_td(struct ibv_td *ibtd)
 	struct pvrdma_td *td = to_td(ibtd);
 
 	if (atomic_load(&td->users))
-		return EBUSY;
+		return pvrdma_result(EBUSY);
 	free(td);
 	return 0;
 }

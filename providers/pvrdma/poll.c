@@ -1,41 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Polls and arms CQs, with as few doorbells as docs/abi/pvrdma-device.md, 17.1, allows. */
+/* Polls and arms CQs: docs/abi/pvrdma-device.md, 17.1. */
 
 #include "cookie.h"
-#include "provider.h"
-
-static struct pvrdma_context *pvrdma_cq_context(const struct pvrdma_cq *cq)
-{
-	return to_context(cq->verbs.cq.context);
-}
-
-static struct pvrdma_cqe *pvrdma_cq_slot(const struct pvrdma_cq *cq, uint32_t slot)
-{
-	return (struct pvrdma_cqe *)pvrdma_buf_slots(&cq->buf) + slot;
-}
-
-static void pvrdma_cq_ring(struct pvrdma_cq *cq, uint32_t operation)
-{
-	pvrdma_uar_write(&pvrdma_cq_context(cq)->uar, PVRDMA_UAR_CQ_OFFSET, cq->handle | operation);
-	pvrdma_count(&pvrdma_cq_context(cq)->counters, PVRDMA_COUNTER_DOORBELLS, 1);
-}
-
-/* An unsignalled send counts until a later completion retires it, since it can still fail. */
-static bool pvrdma_cq_expects_completions(struct pvrdma_cq *cq)
-{
-	return atomic_load(&cq->outstanding) ||
-	       (atomic_load(&cq->nsrq_qps) && atomic_load(&pvrdma_cq_context(cq)->srq_outstanding));
-}
-
-/* Has the host move the completions that it holds into the ring. */
-void pvrdma_cq_fetch(struct pvrdma_cq *cq)
-{
-	if (!pvrdma_cq_expects_completions(cq))
-		return;
-	if (atomic_load(&cq->armed))
-		atomic_store(&cq->armed, false);
-	pvrdma_cq_ring(cq, PVRDMA_UAR_CQ_POLL);
-}
+#include "cq_ring.h"
+#include "refill.h"
 
 static void pvrdma_cq_count(struct pvrdma_cq *cq, const struct pvrdma_cqe *cqe,
 			    const struct ibv_wc *wc)
@@ -72,7 +40,7 @@ static int pvrdma_cq_take(struct pvrdma_cq *cq, struct ibv_wc *wc)
 }
 
 /* Locks the CQ for a poll. Only a change of the count matters, and its writers hold the lock. */
-void pvrdma_cq_enter(struct pvrdma_cq *cq)
+static void pvrdma_cq_enter(struct pvrdma_cq *cq)
 {
 	atomic_uint *polls = &cq->poller.polls;
 
@@ -81,7 +49,7 @@ void pvrdma_cq_enter(struct pvrdma_cq *cq)
 			      memory_order_relaxed);
 }
 
-void pvrdma_cq_leave(struct pvrdma_cq *cq)
+static void pvrdma_cq_leave(struct pvrdma_cq *cq)
 {
 	const struct pvrdma_counters *counters = &pvrdma_cq_context(cq)->counters;
 
@@ -95,53 +63,69 @@ void pvrdma_cq_leave(struct pvrdma_cq *cq)
 }
 
 /*
- * A caller that has completions to work on will be back. But one that has armed the CQ
- * takes a short batch to mean empty, and would sleep on what the host still holds.
+ * One POLL may bring only some of what the host holds, so it is repeated until one brings
+ * nothing. A stream of unsignalled sends is spared the repeat, which could only bring an error
+ * that its next poll will find. A program that may sleep on the CQ is not.
  */
-static bool pvrdma_cq_must_look_further(struct pvrdma_cq *cq, bool has_some)
+static bool pvrdma_cq_must_fetch_again(struct pvrdma_cq *cq, const struct ibv_wc *last)
 {
-	return !has_some || atomic_load(&cq->armed);
+	return pvrdma_outstanding_signalled(&cq->outstanding) || last->status != IBV_WC_SUCCESS ||
+	       cq->verbs.cq.channel;
 }
 
-/* Like pvrdma_cq_take(), but goes to the device if it must. Drops the lock for each exit. */
-int pvrdma_cq_next(struct pvrdma_cq *cq, struct ibv_wc *wc, bool has_some)
+/* Fills @wc up to @nentries from the ring. Returns ENOENT if the ring has too few. */
+static int pvrdma_cq_take_many(struct pvrdma_cq *cq, struct ibv_wc *wc, int *count, int nentries)
+{
+	int err = 0;
+
+	while (*count < nentries && !(err = pvrdma_cq_take(cq, &wc[*count])))
+		++*count;
+	return err;
+}
+
+/* Likewise, but ENOENT means that the CQ is empty, in the host too. Drops the lock for each exit. */
+static int pvrdma_cq_drain(struct pvrdma_cq *cq, struct ibv_wc *wc, int *count, int nentries)
 {
 	struct pvrdma_backstop *backstop = &pvrdma_cq_context(cq)->backstop;
-	int err = pvrdma_cq_take(cq, wc);
+	int err = pvrdma_cq_take_many(cq, wc, count, nentries);
 
-	if (err != ENOENT || !pvrdma_cq_must_look_further(cq, has_some))
-		return err;
-
-	if (pvrdma_backstop_has_awaited(backstop, &cq->poller)) {
+	if (err == ENOENT && pvrdma_backstop_has_notes(backstop)) {
 		pvrdma_unlock(&cq->lock);
 		pvrdma_backstop_flush(backstop, &cq->poller);
 		pvrdma_lock(&cq->lock);
-		err = pvrdma_cq_take(cq, wc);
+		err = pvrdma_cq_take_many(cq, wc, count, nentries);
 	}
-	if (err == ENOENT && pvrdma_cq_expects_completions(cq)) {
+
+	while (err == ENOENT && pvrdma_outstanding_any(&cq->outstanding)) {
+		int count_before = *count;
+
 		pvrdma_unlock(&cq->lock);
 		pvrdma_cq_fetch(cq);
 		pvrdma_lock(&cq->lock);
-		err = pvrdma_cq_take(cq, wc);
+		err = pvrdma_cq_take_many(cq, wc, count, nentries);
+		if (*count == count_before || !pvrdma_cq_must_fetch_again(cq, &wc[*count - 1]))
+			break;
 	}
 	return err;
 }
 
 int pvrdma_poll_cq(struct ibv_cq *ibcq, int nentries, struct ibv_wc *wc)
 {
+	struct pvrdma_context *context = to_context(ibcq->context);
 	struct pvrdma_cq *cq = to_cq(ibcq);
-	int count = 0, err = 0;
+	int count = 0, err;
 
 	if (nentries < 0)
-		return -EINVAL;
+		return -pvrdma_result(EINVAL);
 
 	pvrdma_cq_enter(cq);
-	while (count < nentries && !(err = pvrdma_cq_next(cq, &wc[count], count)))
-		count++;
+	err = pvrdma_cq_drain(cq, wc, &count, nentries);
 	pvrdma_cq_leave(cq);
+	if (err == ENOENT && pvrdma_has_backlogs(context))
+		pvrdma_refill_neglected(context);
 
 	/* A corrupt ring stays corrupt, so the next call reports it. */
-	return err == EIO && !count ? -EIO : count;
+	return err == EIO && !count ? -pvrdma_result(EIO) : count;
 }
 
 /* A repeated arm is never skipped: the event for the earlier one may be on its way. */
@@ -151,9 +135,8 @@ int pvrdma_req_notify_cq(struct ibv_cq *ibcq, int solicited_only)
 	struct pvrdma_cq *cq = to_cq(ibcq);
 
 	pvrdma_cq_ring(cq, solicited_only ? PVRDMA_UAR_CQ_ARM_SOL : PVRDMA_UAR_CQ_ARM);
-	atomic_store(&cq->armed, true);
-	if (pvrdma_backstop_has_awaited(backstop, &cq->poller))
-		pvrdma_backstop_flush(backstop, &cq->poller);
+	pvrdma_backstop_flush(backstop, &cq->poller);
+	pvrdma_refill_after_arm(cq, solicited_only);
 	return 0;
 }
 

@@ -8,18 +8,16 @@ static struct pvrdma_cq *to_cq_ex(struct ibv_cq_ex *cqx)
 	return to_cq(ibv_cq_ex_to_cq(cqx));
 }
 
-static int pvrdma_cq_step(struct ibv_cq_ex *cqx, bool has_some)
+static int pvrdma_next_poll(struct ibv_cq_ex *cqx)
 {
 	struct pvrdma_cq *cq = to_cq_ex(cqx);
-	int err;
+	int count = pvrdma_poll_cq(&cq->verbs.cq, 1, &cq->current);
 
-	pvrdma_cq_enter(cq);
-	err = pvrdma_cq_next(cq, &cq->current, has_some);
-	pvrdma_cq_leave(cq);
-
+	if (count <= 0)
+		return count ? -count : ENOENT;
 	cqx->wr_id = cq->current.wr_id;
 	cqx->status = cq->current.status;
-	return err;
+	return 0;
 }
 
 static int pvrdma_start_poll(struct ibv_cq_ex *cqx, struct ibv_poll_cq_attr *attr)
@@ -27,17 +25,12 @@ static int pvrdma_start_poll(struct ibv_cq_ex *cqx, struct ibv_poll_cq_attr *att
 	int err;
 
 	if (attr && attr->comp_mask)
-		return EINVAL;
+		return pvrdma_result(EINVAL);
 	pvrdma_lock(&to_cq_ex(cqx)->session);
-	err = pvrdma_cq_step(cqx, false);
+	err = pvrdma_next_poll(cqx);
 	if (err)
 		pvrdma_unlock(&to_cq_ex(cqx)->session);
 	return err;
-}
-
-static int pvrdma_next_poll(struct ibv_cq_ex *cqx)
-{
-	return pvrdma_cq_step(cqx, true);
 }
 
 static void pvrdma_end_poll(struct ibv_cq_ex *cqx)

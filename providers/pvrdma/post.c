@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Posts lists of work requests. Those before a bad one are posted all the same. */
 
+#include "refill.h"
 #include "wqe.h"
 
 static int pvrdma_send_set_operands(struct pvrdma_qp *qp, const struct ibv_send_wr *wr)
@@ -25,7 +26,8 @@ static int pvrdma_send_set_data(struct pvrdma_qp *qp, const struct ibv_send_wr *
 {
 	int err = 0;
 
-	if (!(wr->send_flags & IBV_SEND_INLINE))
+	/* The stock provider grants no inline data either, and sends such a WR from its SGEs. */
+	if (!(wr->send_flags & IBV_SEND_INLINE) || qp->was_denied_inline)
 		return pvrdma_wqe_set_sges(qp, wr->sg_list, wr->num_sge);
 
 	for (int i = 0; i < wr->num_sge && !err; i++)
@@ -66,7 +68,30 @@ __attribute__((flatten)) int pvrdma_post_send(struct ibv_qp *ibqp, struct ibv_se
 	/* After an error, no more posts are likely to follow. */
 	pvrdma_sq_commit(&qp->sq, err);
 	pvrdma_unlock(&qp->sq.lock);
+	return pvrdma_result(err);
+}
+
+static int pvrdma_post_deep(struct pvrdma_context *context, struct pvrdma_rq *rq,
+			    struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
+{
+	int err = pvrdma_rq_post(rq, wr, &wr);
+
+	if (err == ENOMEM) {
+		pvrdma_refill_all(context);
+		err = pvrdma_rq_post(rq, wr, &wr);
+	}
+	if (err)
+		*bad_wr = wr;
+	pvrdma_refill_widen_arms(context);
 	return err;
+}
+
+static int pvrdma_post_receives(struct ibv_context *context, struct pvrdma_rq *rq,
+				struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
+{
+	if (pvrdma_rq_is_deep(rq))
+		return pvrdma_result(pvrdma_post_deep(to_context(context), rq, wr, bad_wr));
+	return pvrdma_result(pvrdma_rq_post(rq, wr, bad_wr));
 }
 
 int pvrdma_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
@@ -75,12 +100,12 @@ int pvrdma_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr, struct ibv_rec
 
 	if (ibqp->srq || atomic_load_explicit(&qp->state, memory_order_relaxed) == IBV_QPS_RESET) {
 		*bad_wr = wr;
-		return EINVAL;
+		return pvrdma_result(EINVAL);
 	}
-	return pvrdma_rq_post(qp->rq, wr, bad_wr);
+	return pvrdma_post_receives(ibqp->context, qp->rq, wr, bad_wr);
 }
 
 int pvrdma_post_srq_recv(struct ibv_srq *ibsrq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
 {
-	return pvrdma_rq_post(&to_srq(ibsrq)->rq, wr, bad_wr);
+	return pvrdma_post_receives(ibsrq->context, &to_srq(ibsrq)->rq, wr, bad_wr);
 }

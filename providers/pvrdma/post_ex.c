@@ -52,7 +52,7 @@ static int pvrdma_wr_complete(struct ibv_qp_ex *qpx)
 		pvrdma_sq_rollback(&qp->sq);
 	pvrdma_sq_commit(&qp->sq, err);
 	pvrdma_unlock(&qp->sq.lock);
-	return err;
+	return pvrdma_result(err);
 }
 
 static void pvrdma_wr_abort(struct ibv_qp_ex *qpx)

@@ -2,19 +2,21 @@
 /*
  * The provider's objects, and the verbs that each file implements.
  *
- * Lock order: QP table, CQ, send or receive queue, backstop, a doorbell's ring_mutex.
- * Posting never takes a CQ's lock, and polling never takes a send queue's.
+ * Lock order: QP table, CQ, send or receive queue, a slot of the backstop.
+ * Posting a send never takes a CQ's lock, and polling never takes a send queue's.
  *
- * Functions return zero or a positive errno, as verbs do.
+ * Functions return zero or a positive errno. The verbs among them also set errno.
  */
 #ifndef PVRDMA_PROVIDER_H
 #define PVRDMA_PROVIDER_H
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "compat/compat.h"
 
 #include <ccan/array_size.h>
+#include <ccan/list.h>
 #include <ccan/minmax.h>
 
 #include "buf.h"
@@ -22,7 +24,7 @@
 #include "sq.h"
 
 #define PVRDMA_PORT 1
-#define PVRDMA_MAX_INLINE 512
+#define PVRDMA_MAX_INLINE 1024
 /* What one page directory describes (U12). */
 #define PVRDMA_MAX_REGION_SIZE (1ULL << 30)
 
@@ -38,18 +40,38 @@ struct pvrdma_mr_table {
 	void *tree;
 };
 
+/* What refill.c keeps of a context. */
+struct pvrdma_refill {
+	struct list_head cqs; /* that deep queues feed; guarded by the QP table's mutex */
+	atomic_uint nbacklogs; /* deep queues with WRs that the device has not been shown */
+	atomic_bool has_narrow_arms; /* one of those CQs may be armed for solicited events only */
+	atomic_ullong next_visit_ns;
+};
+
+/* What refill.c keeps of a CQ. The QP table's mutex guards changes. */
+struct pvrdma_lookahead {
+	struct list_node entry;
+	atomic_uint nqps; /* that feed it from a deep queue */
+	atomic_bool has_narrow_arm;
+	uint32_t index; /* of the next CQE to read, unless the CQ has been polled since */
+	uint32_t polls_at_index;
+	uint32_t polls_at_visit;
+};
+
 struct pvrdma_context {
 	struct verbs_context verbs;
 	struct pvrdma_uar uar;
 	struct pvrdma_counters counters;
 	struct pvrdma_qp_table qps;
-	atomic_uint srq_outstanding; /* WRs on all SRQs */
+	struct pvrdma_refill refill;
 	struct pvrdma_backstop backstop;
 	struct pvrdma_mr_table mrs;
 
+	pid_t pid;
 	uint64_t features;
 	bool batch_sends;
 	bool batch_receives;
+	bool deep_queues;
 	struct ibv_device_attr limits;
 };
 
@@ -89,9 +111,8 @@ struct pvrdma_cq {
 	uint64_t rx_bytes;
 
 	struct pvrdma_poller poller;
-	atomic_uint outstanding; /* WRs of the queues that feed it, other than SRQs */
-	atomic_uint nsrq_qps;
-	atomic_bool armed; /* since its last POLL doorbell */
+	struct pvrdma_outstanding outstanding; /* a QP with an SRQ counts as one receive */
+	struct pvrdma_lookahead lookahead;
 
 	uint32_t handle;
 	struct pvrdma_buf buf;
@@ -127,6 +148,8 @@ struct pvrdma_qp {
 	uint32_t handle;
 	atomic_bool dying;
 	bool sig_all;
+	bool speaks_roce_v1; /* known only for UD */
+	bool was_denied_inline;
 	struct pvrdma_buf sq_buf;
 	struct pvrdma_buf rq_buf;
 	struct pvrdma_buf inline_buf;
@@ -166,6 +189,20 @@ static inline struct pvrdma_srq *to_srq(struct ibv_srq *srq)
 static inline struct pvrdma_qp *to_qp(struct ibv_qp *qp)
 {
 	return container_of(qp, struct pvrdma_qp, verbs.qp);
+}
+
+/* A child of fork() has neither the doorbells nor the notes, and may find any mutex held. */
+static inline bool pvrdma_context_is_inherited(struct ibv_context *context)
+{
+	return to_context(context)->pid != getpid();
+}
+
+/* Ends a verb that returns an errno. Programs print errno, which libibverbs's commands set. */
+static inline int pvrdma_result(int err)
+{
+	if (unlikely(err))
+		errno = err;
+	return err;
 }
 
 /* Ends a create verb that failed. */
@@ -224,15 +261,24 @@ int pvrdma_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask);
 int pvrdma_query_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask,
 		    struct ibv_qp_init_attr *init_attr);
 int pvrdma_destroy_qp(struct ibv_qp *ibqp);
+void pvrdma_async_event(struct ibv_context *context, struct ibv_async_event *event);
 
 /* qp_queues.c */
 int pvrdma_qp_alloc_queues(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex *attr);
+void pvrdma_qp_grant_inline(struct pvrdma_qp *qp, struct ibv_pd *pd, uint32_t max_inline_data);
 void pvrdma_qp_free_queues(struct pvrdma_qp *qp);
 struct ibv_qp_cap pvrdma_qp_cap(const struct pvrdma_qp *qp);
 
 static inline bool pvrdma_qp_owns_rq(const struct pvrdma_qp *qp)
 {
 	return qp->rq == &qp->own_rq;
+}
+
+/* For whichever way the provider learns that a QP has failed. */
+static inline void pvrdma_qp_start_flush(struct pvrdma_qp *qp)
+{
+	if (pvrdma_rq_is_deep(&qp->own_rq))
+		pvrdma_rq_start_flush(&qp->own_rq);
 }
 
 /* post.c */
@@ -248,10 +294,6 @@ void pvrdma_qp_set_send_ops(struct pvrdma_qp *qp);
 /* poll.c */
 int pvrdma_poll_cq(struct ibv_cq *ibcq, int nentries, struct ibv_wc *wc);
 int pvrdma_req_notify_cq(struct ibv_cq *ibcq, int solicited_only);
-void pvrdma_cq_enter(struct pvrdma_cq *cq);
-void pvrdma_cq_leave(struct pvrdma_cq *cq);
-int pvrdma_cq_next(struct pvrdma_cq *cq, struct ibv_wc *wc, bool has_some);
-void pvrdma_cq_fetch(struct pvrdma_cq *cq);
 void pvrdma_qp_purge(struct pvrdma_qp *qp);
 
 /* poll_ex.c */

@@ -2,6 +2,9 @@
 /* Creates, changes, queries and destroys queue pairs. */
 
 #include "commands.h"
+#include "cq_ring.h"
+#include "grh.h"
+#include "refill.h"
 #include "table.h"
 #include "wqe.h"
 
@@ -32,32 +35,19 @@ static void pvrdma_qp_init_doorbells(struct pvrdma_qp *qp)
 	struct ibv_qp *ibqp = &qp->verbs.qp;
 	struct pvrdma_context *context = to_context(ibqp->context);
 	struct pvrdma_doorbell_attr attr = {
-		.uar = &context->uar,
-		.counters = &context->counters,
-		.tx_bytes = &qp->sq.posted_bytes,
 		.backstop = &context->backstop,
+		.kind = PVRDMA_NOTE_SQ,
+		.handle = qp->handle,
 		.pollers = { &to_cq(ibqp->send_cq)->poller, &to_cq(ibqp->recv_cq)->poller },
-		.offset = PVRDMA_UAR_QP_OFFSET,
-		.value = qp->handle | PVRDMA_UAR_QP_SEND,
 		.batches = context->batch_sends,
-		.polls_end_bursts = true,
 	};
 
-	pvrdma_doorbell_init(&qp->sq.doorbell, &qp->sq.ring, &attr);
+	pvrdma_doorbell_init(&qp->sq.doorbell, qp->sq.attr.nslots, &attr);
 	if (!pvrdma_qp_owns_rq(qp))
 		return;
-	attr.tx_bytes = NULL;
-	attr.polls_end_bursts = false;
-	attr.value = qp->handle | PVRDMA_UAR_QP_RECV;
+	attr.kind = PVRDMA_NOTE_RQ;
 	attr.batches = context->batch_receives;
-	pvrdma_doorbell_init(&qp->rq->doorbell, &qp->rq->ring, &attr);
-}
-
-static void pvrdma_qp_fini_doorbells(struct pvrdma_qp *qp)
-{
-	if (pvrdma_qp_owns_rq(qp))
-		pvrdma_doorbell_fini(&qp->rq->doorbell);
-	pvrdma_doorbell_fini(&qp->sq.doorbell);
+	pvrdma_doorbell_init(&qp->rq->doorbell, qp->rq->attr.nslots, &attr);
 }
 
 /* The device is told its rings' sizes, and nothing of the backlog or of inline data. */
@@ -72,7 +62,6 @@ static int pvrdma_qp_register(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 	memcpy(&attr, wanted, offsetof(struct ibv_qp_init_attr_ex, comp_mask));
 	attr.cap = pvrdma_qp_cap(qp);
 	attr.cap.max_recv_wr = qp->own_rq.attr.nslots;
-	attr.cap.max_inline_data = 0;
 	cmd.sbuf_addr = (uintptr_t)qp->sq_buf.addr;
 	cmd.sbuf_size = qp->sq_buf.size;
 	cmd.rbuf_addr = (uintptr_t)qp->rq_buf.addr;
@@ -104,6 +93,7 @@ struct ibv_qp *pvrdma_create_qp_ex(struct ibv_context *context, struct ibv_qp_in
 		return NULL;
 	qp->opcodes = pvrdma_wqe_opcodes(to_context(context), attr->qp_type);
 	qp->sig_all = attr->sq_sig_all;
+	qp->speaks_roce_v1 = attr->qp_type == IBV_QPT_UD && pvrdma_port_speaks_roce_v1(context);
 
 	err = pvrdma_qp_alloc_queues(qp, attr);
 	if (err)
@@ -115,10 +105,12 @@ struct ibv_qp *pvrdma_create_qp_ex(struct ibv_context *context, struct ibv_qp_in
 	}
 
 	pvrdma_qp_init_doorbells(qp);
+	pvrdma_qp_grant_inline(qp, attr->pd, attr->cap.max_inline_data);
 	if (attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS)
 		pvrdma_qp_set_send_ops(qp);
 	if (attr->srq)
-		atomic_fetch_add(&to_cq(attr->recv_cq)->nsrq_qps, 1);
+		pvrdma_outstanding_add(&to_cq(attr->recv_cq)->outstanding, 1, 1);
+	pvrdma_refill_add_qp(qp);
 	pvrdma_pd_get(attr->pd);
 	attr->cap = pvrdma_qp_cap(qp);
 	return &qp->verbs.qp;
@@ -135,27 +127,22 @@ struct ibv_qp *pvrdma_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr
 	return qp;
 }
 
-/* A command must not overtake the WRs that were posted before it. */
-static void pvrdma_qp_flush(struct pvrdma_qp *qp)
-{
-	if (pvrdma_qp_owns_rq(qp))
-		pvrdma_doorbell_flush(&qp->rq->doorbell);
-	pvrdma_doorbell_flush(&qp->sq.doorbell);
-}
-
 /* Prepares for a command after which the device takes no doorbell and writes no CQE. */
 static void pvrdma_qp_pause(struct pvrdma_qp *qp)
 {
 	struct ibv_qp *ibqp = &qp->verbs.qp;
 
-	if (pvrdma_backstop_is_inherited(&to_context(ibqp->context)->backstop))
+	if (pvrdma_context_is_inherited(ibqp->context))
 		return;
-	pvrdma_qp_flush(qp);
-	/* An SRQ gets its records back only through CQEs, which the host may still hold. */
-	if (pvrdma_qp_owns_rq(qp))
+
+	pvrdma_doorbell_flush(&qp->sq.doorbell);
+	if (pvrdma_qp_owns_rq(qp)) {
 		pvrdma_rq_pause(qp->rq, true);
-	else
+		pvrdma_doorbell_flush(&qp->rq->doorbell);
+	} else {
+		/* The host drops the CQEs that it holds, and they free the SRQ's records. */
 		pvrdma_cq_fetch(to_cq(ibqp->recv_cq));
+	}
 }
 
 static void pvrdma_qp_resume(struct pvrdma_qp *qp)
@@ -177,9 +164,18 @@ static int pvrdma_qp_reset(struct pvrdma_qp *qp, struct ibv_qp_attr *attr, int m
 		pvrdma_sq_reset(&qp->sq);
 		if (pvrdma_qp_owns_rq(qp))
 			pvrdma_rq_reset(qp->rq);
+		else
+			pvrdma_rq_outlive_qp(qp->rq);
 	}
 	pvrdma_qp_resume(qp);
-	return err;
+	return pvrdma_result(err);
+}
+
+static void pvrdma_qp_set_state(struct pvrdma_qp *qp, enum ibv_qp_state state)
+{
+	atomic_store(&qp->state, state);
+	if (state == IBV_QPS_ERR)
+		pvrdma_qp_start_flush(qp);
 }
 
 int pvrdma_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
@@ -188,17 +184,19 @@ int pvrdma_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
 	struct ibv_modify_qp cmd = {};
 	int err;
 
+	/* As with the stock provider. The kernel would refuse it in some states. */
+	if (!mask)
+		return 0;
 	if ((mask & IBV_QP_STATE) && attr->qp_state == IBV_QPS_RESET)
 		return pvrdma_qp_reset(qp, attr, mask);
 
-	pvrdma_qp_flush(qp);
 	err = ibv_cmd_modify_qp(ibqp, attr, mask, &cmd, sizeof(cmd));
 	if (err)
 		return err;
 	if (mask & IBV_QP_QKEY)
 		atomic_store(&qp->qkey, attr->qkey);
 	if (mask & IBV_QP_STATE)
-		atomic_store(&qp->state, attr->qp_state);
+		pvrdma_qp_set_state(qp, attr->qp_state);
 	return 0;
 }
 
@@ -209,14 +207,13 @@ int pvrdma_query_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask,
 	struct ibv_query_qp cmd;
 	int err;
 
-	pvrdma_qp_flush(qp);
 	err = ibv_cmd_query_qp(ibqp, attr, mask, init_attr, &cmd, sizeof(cmd));
 	if (err)
 		return err;
 
 	/* A QP that failed before RTS takes sends from now on, to flush them. */
 	if ((mask & IBV_QP_STATE) && attr->qp_state == IBV_QPS_ERR)
-		atomic_store(&qp->state, IBV_QPS_ERR);
+		pvrdma_qp_set_state(qp, IBV_QPS_ERR);
 	attr->cap = pvrdma_qp_cap(qp);
 	init_attr->cap = attr->cap;
 	init_attr->sq_sig_all = qp->sig_all;
@@ -234,17 +231,28 @@ int pvrdma_destroy_qp(struct ibv_qp *ibqp)
 	if (err) {
 		atomic_store(&qp->dying, false);
 		pvrdma_qp_resume(qp);
-		return err;
+		return pvrdma_result(err);
 	}
 
 	/* In a child of fork(), the CQs may be locked for good, or their rings missing. */
-	if (!pvrdma_backstop_is_inherited(&to_context(ibqp->context)->backstop))
+	if (!pvrdma_context_is_inherited(ibqp->context)) {
 		pvrdma_qp_table_remove(&to_context(ibqp->context)->qps, qp);
+		pvrdma_refill_remove_qp(qp);
+		if (ibqp->srq)
+			pvrdma_rq_outlive_qp(qp->rq);
+	}
 	if (ibqp->srq)
-		atomic_fetch_sub(&to_cq(ibqp->recv_cq)->nsrq_qps, 1);
-	pvrdma_qp_fini_doorbells(qp);
+		pvrdma_outstanding_sub(&to_cq(ibqp->recv_cq)->outstanding, 1, 1);
 	pvrdma_qp_free_queues(qp);
 	pvrdma_pd_put(ibqp->pd);
 	free(qp);
 	return 0;
+}
+
+/* Called by ibv_get_async_event(). The event's QP lives until the program acknowledges it. */
+void pvrdma_async_event(struct ibv_context *context, struct ibv_async_event *event)
+{
+	if (event->event_type == IBV_EVENT_QP_FATAL || event->event_type == IBV_EVENT_QP_REQ_ERR ||
+	    event->event_type == IBV_EVENT_QP_ACCESS_ERR)
+		pvrdma_qp_start_flush(to_qp(event->element.qp));
 }

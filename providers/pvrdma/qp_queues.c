@@ -22,28 +22,32 @@ static int pvrdma_qp_check_cap(const struct ibv_device_attr *limits,
 	return 0;
 }
 
-/* The device has no inline format (U1), so inline data is sent from a region of our own. */
-static int pvrdma_qp_alloc_inline(struct pvrdma_qp *qp, struct ibv_pd *pd,
-				  struct pvrdma_sq_attr *queue)
+/*
+ * The device has no inline format (U1), so inline data is sent from a region of our own. That is
+ * pinned last. If it cannot be had, the QP is granted none, as by the stock provider.
+ */
+void pvrdma_qp_grant_inline(struct pvrdma_qp *qp, struct ibv_pd *pd, uint32_t max_inline_data)
 {
+	uint32_t max_inline = roundup(max_inline_data, PVRDMA_INLINE_ALIGN);
+	struct pvrdma_sq_attr *queue = &qp->sq.attr;
 	struct pvrdma_buf *buf = &qp->inline_buf;
-	int err;
 
-	if (!queue->max_inline)
-		return 0;
-	err = pvrdma_buf_alloc(buf, to_pd(pd), PVRDMA_BUF_INLINE,
-			       pvrdma_ring_npages(queue->nslots, queue->max_inline));
-	if (err)
-		return err;
+	if (!max_inline)
+		return;
 
 	/* Pinned read-only, untouched pages would stay the zero page for the device. */
-	qp->inline_mr = pvrdma_reg_mr(pd, buf->addr, buf->size, (uintptr_t)buf->addr,
-				      IBV_ACCESS_LOCAL_WRITE);
-	if (!qp->inline_mr)
-		return errno;
+	if (!pvrdma_buf_alloc(buf, to_pd(pd), PVRDMA_BUF_INLINE,
+			      pvrdma_ring_npages(queue->nslots, max_inline)))
+		qp->inline_mr = pvrdma_reg_mr(pd, buf->addr, buf->size, (uintptr_t)buf->addr,
+					      IBV_ACCESS_LOCAL_WRITE);
+	if (!qp->inline_mr) {
+		pvrdma_buf_free(buf);
+		qp->was_denied_inline = true;
+		return;
+	}
+	queue->max_inline = max_inline;
 	queue->inline_slots = buf->addr;
 	queue->inline_lkey = qp->inline_mr->lkey;
-	return 0;
 }
 
 static int pvrdma_qp_alloc_sq(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex *attr)
@@ -52,7 +56,6 @@ static int pvrdma_qp_alloc_sq(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 	struct pvrdma_sq_attr queue = {
 		.nslots = pvrdma_ring_slots(attr->cap.max_send_wr),
 		.max_sge = max(attr->cap.max_send_sge, 1U),
-		.max_inline = roundup(attr->cap.max_inline_data, PVRDMA_INLINE_ALIGN),
 		.outstanding = &to_cq(attr->send_cq)->outstanding,
 		.single_threaded = pd->parent.td,
 	};
@@ -64,9 +67,7 @@ static int pvrdma_qp_alloc_sq(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 		return err;
 	queue.shared = &pvrdma_buf_header(&qp->sq_buf)->tx;
 	queue.slots = pvrdma_buf_slots(&qp->sq_buf);
-
-	err = pvrdma_qp_alloc_inline(qp, attr->pd, &queue);
-	return err ?: pvrdma_sq_init(&qp->sq, &queue);
+	return pvrdma_sq_init(&qp->sq, &queue);
 }
 
 /* Polling changes a receive queue, so its CQ must be in the same thread domain. */
@@ -77,18 +78,20 @@ static bool pvrdma_rq_is_single_threaded(const struct pvrdma_pd *pd, const struc
 
 static int pvrdma_qp_alloc_rq(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex *attr)
 {
-	const struct ibv_device_attr *limits = &to_context(attr->pd->context)->limits;
+	struct pvrdma_context *context = to_context(attr->pd->context);
 	struct pvrdma_cq *cq = to_cq(attr->recv_cq);
 	struct pvrdma_pd *pd = to_pd(attr->pd);
 	struct pvrdma_rq_attr queue = {
 		.shared = &pvrdma_buf_header(&qp->sq_buf)->rx,
 		.max_sge = max(attr->cap.max_recv_sge, 1U),
 		.outstanding = &cq->outstanding,
+		.nbacklogs = &context->refill.nbacklogs,
 		.single_threaded = pvrdma_rq_is_single_threaded(pd, cq),
 	};
 	int err;
 
-	err = pvrdma_rq_size(&queue, attr->cap.max_recv_wr, limits->max_qp_wr);
+	err = pvrdma_rq_size(&queue, attr->cap.max_recv_wr, context->limits.max_qp_wr,
+			     context->deep_queues);
 	if (err)
 		return err;
 	err = pvrdma_buf_alloc(&qp->rq_buf, pd, PVRDMA_BUF_RQ,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Posts receives, and keeps those that the device has no room for in a backlog. */
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include <config.h>
@@ -14,31 +15,14 @@
 #define PVRDMA_REFILL_DIVISOR 16
 
 /* Sets depth and nslots. @device_max_wr is a power of two. */
-int pvrdma_rq_size(struct pvrdma_rq_attr *attr, uint32_t max_wr, uint32_t device_max_wr)
+int pvrdma_rq_size(struct pvrdma_rq_attr *attr, uint32_t max_wr, uint32_t device_max_wr,
+		   bool may_be_deep)
 {
-	if (max_wr > PVRDMA_MAX_RECV_DEPTH)
+	if (max_wr > device_max_wr && (!may_be_deep || max_wr > PVRDMA_MAX_RECV_DEPTH))
 		return EINVAL;
 	attr->depth = pvrdma_ring_slots(max_wr);
 	attr->nslots = min(attr->depth, device_max_wr);
 	return 0;
-}
-
-static void pvrdma_rq_clear(struct pvrdma_rq *rq)
-{
-	for (rq->nfree = 0; rq->nfree < rq->attr.depth; rq->nfree++) {
-		rq->records[rq->nfree].cookie = 0;
-		rq->free_records[rq->nfree] = rq->nfree;
-	}
-	rq->in_device = 0;
-	rq->backlog_head = rq->backlog_tail;
-	pvrdma_producer_init(&rq->ring, rq->attr.shared, rq->attr.nslots);
-}
-
-static void pvrdma_rq_free(struct pvrdma_rq *rq)
-{
-	free(rq->backlog);
-	free(rq->free_records);
-	free(rq->records);
 }
 
 /* The doorbell is set up apart, once the device has named the queue. */
@@ -47,74 +31,109 @@ int pvrdma_rq_init(struct pvrdma_rq *rq, const struct pvrdma_rq_attr *attr)
 	bool is_deep = attr->depth > attr->nslots;
 
 	*rq = (struct pvrdma_rq){ .attr = *attr, .stride = pvrdma_rq_stride(attr->max_sge) };
-	rq->records = calloc(attr->depth, sizeof(*rq->records));
-	rq->free_records = calloc(attr->depth, sizeof(*rq->free_records));
 	rq->backlog = is_deep ? calloc(attr->depth, rq->stride) : NULL;
-	if (!rq->records || !rq->free_records || (is_deep && !rq->backlog)) {
-		pvrdma_rq_free(rq);
+	if ((is_deep && !rq->backlog) || pvrdma_receives_init(&rq->receives, attr->depth)) {
+		free(rq->backlog);
 		return ENOMEM;
 	}
-	pvrdma_lock_init(&rq->lock, attr->single_threaded);
-	pvrdma_rq_clear(rq);
+	/* Any thread's poll may refill a deep queue. */
+	pvrdma_lock_init(&rq->lock, attr->single_threaded && !is_deep);
+	pvrdma_producer_init(&rq->ring, attr->shared, attr->nslots);
 	return 0;
 }
 
-void pvrdma_rq_fini(struct pvrdma_rq *rq)
+static bool pvrdma_rq_is_shared(const struct pvrdma_rq *rq)
 {
-	atomic_fetch_sub(rq->attr.outstanding, rq->attr.depth - rq->nfree);
-	pvrdma_lock_fini(&rq->lock);
-	pvrdma_rq_free(rq);
-}
-
-/* For a QP in RESET whose CQEs are gone. */
-void pvrdma_rq_reset(struct pvrdma_rq *rq)
-{
-	pvrdma_lock(&rq->lock);
-	atomic_fetch_sub(rq->attr.outstanding, rq->attr.depth - rq->nfree);
-	pvrdma_doorbell_reset(&rq->doorbell);
-	pvrdma_rq_clear(rq);
-	pvrdma_unlock(&rq->lock);
+	return !rq->attr.outstanding;
 }
 
 static bool pvrdma_rq_has_backlog(const struct pvrdma_rq *rq)
 {
-	return rq->backlog_head != rq->backlog_tail;
+	return rq->shown != rq->posted;
 }
 
-static void *pvrdma_rq_backlog_slot(const struct pvrdma_rq *rq, uint32_t index)
+/* Takes the queue's WRs out of the counts that it shares with others. */
+static void pvrdma_rq_uncount(struct pvrdma_rq *rq)
 {
-	return rq->backlog + (size_t)(index & (rq->attr.depth - 1)) * rq->stride;
+	uint32_t nwrs = pvrdma_receives_count(&rq->receives);
+
+	if (!pvrdma_rq_is_shared(rq))
+		pvrdma_outstanding_sub(rq->attr.outstanding, nwrs, nwrs);
+	if (pvrdma_rq_has_backlog(rq))
+		atomic_fetch_sub(rq->attr.nbacklogs, 1);
+}
+
+void pvrdma_rq_fini(struct pvrdma_rq *rq)
+{
+	pvrdma_rq_uncount(rq);
+	pvrdma_lock_fini(&rq->lock);
+	pvrdma_receives_fini(&rq->receives);
+	free(rq->backlog);
+}
+
+/* For a QP in RESET whose CQEs are gone. The sequence runs on, so that old cookies stay void. */
+void pvrdma_rq_reset(struct pvrdma_rq *rq)
+{
+	pvrdma_lock(&rq->lock);
+	pvrdma_rq_uncount(rq);
+	pvrdma_receives_clear(&rq->receives);
+	rq->taken = rq->posted;
+	rq->shown = rq->posted;
+	pvrdma_producer_init(&rq->ring, rq->attr.shared, rq->attr.nslots);
+	pvrdma_unlock(&rq->lock);
+}
+
+static void *pvrdma_rq_backlog_slot(const struct pvrdma_rq *rq, uint32_t sequence)
+{
+	return rq->backlog + (size_t)(sequence & (rq->attr.depth - 1)) * rq->stride;
 }
 
 /* Claims the ring's next slot. */
 static int pvrdma_rq_claim(struct pvrdma_rq *rq, void **wqe)
 {
-	int slot;
+	int slot = pvrdma_producer_peek(&rq->ring);
 
-	/* A slot that the device has read does not mean that it can take another WR (U9). */
-	if (rq->in_device == rq->attr.nslots)
-		return ENOMEM;
-	slot = pvrdma_producer_peek(&rq->ring);
 	if (slot < 0)
 		return slot == PVRDMA_RING_CORRUPT ? EIO : ENOMEM;
 
 	pvrdma_producer_stage(&rq->ring);
-	rq->in_device++;
+	rq->shown++;
 	*wqe = rq->attr.slots + (size_t)slot * rq->stride;
 	return 0;
 }
 
-static void pvrdma_rq_refill(struct pvrdma_rq *rq)
+/*
+ * How many more WRs of a deep queue the device can take. It may free a slot long before it uses
+ * the WR (U9), so only completions count. An SRQ keeps one back for pvrdma_rq_outlive_qp().
+ */
+static int32_t pvrdma_rq_room(const struct pvrdma_rq *rq)
 {
-	uint32_t room = rq->attr.nslots - rq->in_device;
+	uint32_t reserve = pvrdma_rq_is_shared(rq) && rq->attr.nslots > 1;
+
+	return rq->attr.nslots - reserve - (rq->shown - rq->taken);
+}
+
+static void pvrdma_rq_move_backlog(struct pvrdma_rq *rq, int32_t nwrs)
+{
 	void *wqe;
 
-	if (!pvrdma_rq_has_backlog(rq) || rq->paused ||
-	    room < rq->attr.nslots / PVRDMA_REFILL_DIVISOR)
+	if (!pvrdma_rq_has_backlog(rq) || rq->paused)
 		return;
-	while (pvrdma_rq_has_backlog(rq) && !pvrdma_rq_claim(rq, &wqe))
-		memcpy(wqe, pvrdma_rq_backlog_slot(rq, rq->backlog_head++), rq->stride);
-	pvrdma_doorbell_ring(&rq->doorbell, pvrdma_producer_commit(&rq->ring));
+
+	while (nwrs-- > 0 && pvrdma_rq_has_backlog(rq) && !pvrdma_rq_claim(rq, &wqe))
+		memcpy(wqe, pvrdma_rq_backlog_slot(rq, rq->shown - 1), rq->stride);
+	if (!pvrdma_rq_has_backlog(rq))
+		atomic_fetch_sub(rq->attr.nbacklogs, 1);
+	if (pvrdma_producer_publish(&rq->ring))
+		pvrdma_doorbell_ring(&rq->doorbell);
+}
+
+static void pvrdma_rq_refill(struct pvrdma_rq *rq)
+{
+	int32_t room = pvrdma_rq_room(rq);
+
+	if (room >= (int32_t)rq->attr.nslots / PVRDMA_REFILL_DIVISOR)
+		pvrdma_rq_move_backlog(rq, room);
 }
 
 /* Keeps pollers from ringing for a queue that the device is about to reset or forget. */
@@ -126,29 +145,52 @@ void pvrdma_rq_pause(struct pvrdma_rq *rq, bool paused)
 	pvrdma_unlock(&rq->lock);
 }
 
-/* Claims a slot in the ring, or else in the backlog. Nothing overtakes the backlog. */
-static int pvrdma_rq_place(struct pvrdma_rq *rq, void **wqe)
+/*
+ * For the own queue of a QP that has failed. The device may flush it only at a doorbell (U10),
+ * and the receive that a program posts to drain it rings none if it goes to the backlog.
+ */
+void pvrdma_rq_start_flush(struct pvrdma_rq *rq)
 {
-	int err = pvrdma_rq_has_backlog(rq) ? ENOMEM : pvrdma_rq_claim(rq, wqe);
+	pvrdma_lock(&rq->lock);
+	if (!rq->paused && rq->shown != rq->taken)
+		pvrdma_doorbell_ring(&rq->doorbell);
+	pvrdma_unlock(&rq->lock);
+}
 
-	if (err != ENOMEM || !rq->backlog)
-		return err;
+/*
+ * For an SRQ, once a QP has been reset or destroyed. The WRs that it took without completing
+ * them count as unused until a later one completes. They may have been all that the device had,
+ * so it now gets at least one more.
+ */
+void pvrdma_rq_outlive_qp(struct pvrdma_rq *rq)
+{
+	pvrdma_lock(&rq->lock);
+	pvrdma_rq_move_backlog(rq, rq->attr.nslots - (rq->shown - rq->taken));
+	pvrdma_unlock(&rq->lock);
+}
+
+/* Claims a slot in the ring, or else in the backlog. Nothing overtakes the backlog. */
+static int pvrdma_rq_place_deep(struct pvrdma_rq *rq, void **wqe)
+{
+	if (rq->posted - rq->taken == rq->attr.depth)
+		return ENOMEM;
 	if (pvrdma_producer_peek(&rq->ring) == PVRDMA_RING_CORRUPT)
 		return EIO;
-	*wqe = pvrdma_rq_backlog_slot(rq, rq->backlog_tail++);
+
+	if (!pvrdma_rq_has_backlog(rq)) {
+		if (pvrdma_rq_room(rq) > 0 && !pvrdma_rq_claim(rq, wqe))
+			return 0;
+		atomic_fetch_add(rq->attr.nbacklogs, 1);
+	}
+	*wqe = pvrdma_rq_backlog_slot(rq, rq->posted);
 	return 0;
 }
 
-/* Returns the WR's cookie. */
-static uint64_t pvrdma_rq_record(struct pvrdma_rq *rq, const struct ibv_recv_wr *wr)
+static bool pvrdma_rq_has_free_record(struct pvrdma_rq *rq)
 {
-	uint16_t index = rq->free_records[--rq->nfree];
-	struct pvrdma_recv_record *record = &rq->records[index];
-
-	record->wr_id = wr->wr_id;
-	record->cookie = pvrdma_recv_cookie(rq->sequence++, index);
-	record->first_sge = wr->num_sge ? wr->sg_list[0] : (struct ibv_sge){};
-	return record->cookie;
+	if (!rq->receives.nfree && !pvrdma_receives_grow(&rq->receives) && pvrdma_rq_is_shared(rq))
+		pvrdma_receives_drop_lost(&rq->receives, rq->taken, rq->posted);
+	return rq->receives.nfree;
 }
 
 static int pvrdma_rq_stage(struct pvrdma_rq *rq, const struct ibv_recv_wr *wr)
@@ -159,15 +201,15 @@ static int pvrdma_rq_stage(struct pvrdma_rq *rq, const struct ibv_recv_wr *wr)
 
 	if ((uint32_t)wr->num_sge > rq->attr.max_sge)
 		return EINVAL;
-	if (!rq->nfree)
+	if (!pvrdma_rq_has_free_record(rq))
 		return ENOMEM;
-	err = pvrdma_rq_place(rq, &slot);
+	err = pvrdma_rq_is_deep(rq) ? pvrdma_rq_place_deep(rq, &slot) : pvrdma_rq_claim(rq, &slot);
 	if (err)
 		return err;
 
 	wqe = slot;
 	*wqe = (struct pvrdma_rq_wqe_hdr){
-		.wr_id = htole64(pvrdma_rq_record(rq, wr)),
+		.wr_id = htole64(pvrdma_receives_add(&rq->receives, rq->posted++, wr)),
 		.num_sge = htole32(wr->num_sge),
 	};
 	pvrdma_sges_encode(slot + sizeof(*wqe), wr->sg_list, wr->num_sge);
@@ -187,30 +229,52 @@ int pvrdma_rq_post(struct pvrdma_rq *rq, struct ibv_recv_wr *wr, struct ibv_recv
 			break;
 		}
 	}
-	atomic_fetch_add(rq->attr.outstanding, naccepted);
-	nstaged = pvrdma_producer_commit(&rq->ring);
+	if (!pvrdma_rq_is_shared(rq))
+		pvrdma_outstanding_add(rq->attr.outstanding, naccepted, naccepted);
+	nstaged = pvrdma_producer_publish(&rq->ring);
 	if (nstaged)
 		pvrdma_doorbell_post(&rq->doorbell, nstaged);
 	pvrdma_unlock(&rq->lock);
 	return err;
 }
 
+/* Notes that the device has completed a WR. NULL if it has been shown no such WR. */
+static struct pvrdma_recv_record *pvrdma_rq_mark_taken(struct pvrdma_rq *rq, uint64_t cookie)
+{
+	struct pvrdma_recv_record *record = pvrdma_receives_find(&rq->receives, cookie);
+	uint32_t sequence = pvrdma_recv_cookie_sequence(cookie);
+
+	if (!record || sequence - rq->shown < rq->posted - rq->shown)
+		return NULL;
+
+	if (sequence - rq->taken < rq->shown - rq->taken) {
+		rq->taken = sequence + 1;
+		pvrdma_rq_refill(rq);
+	}
+	return record;
+}
+
+/* For a CQE that nobody has polled yet. */
+void pvrdma_rq_foresee(struct pvrdma_rq *rq, uint64_t cookie)
+{
+	pvrdma_lock(&rq->lock);
+	pvrdma_rq_mark_taken(rq, cookie);
+	pvrdma_unlock(&rq->lock);
+}
+
 /* False if @cookie is no outstanding WR's. */
 bool pvrdma_rq_retire(struct pvrdma_rq *rq, uint64_t cookie, struct pvrdma_recv_record *record)
 {
-	uint16_t index = pvrdma_recv_cookie_record(cookie);
-	bool is_genuine;
+	struct pvrdma_recv_record *found;
 
 	pvrdma_lock(&rq->lock);
-	is_genuine = index < rq->attr.depth && rq->records[index].cookie == cookie && rq->in_device;
-	if (is_genuine) {
-		*record = rq->records[index];
-		rq->records[index].cookie = 0;
-		rq->free_records[rq->nfree++] = index;
-		rq->in_device--;
-		atomic_fetch_sub(rq->attr.outstanding, 1);
-		pvrdma_rq_refill(rq);
+	found = pvrdma_rq_mark_taken(rq, cookie);
+	if (found) {
+		*record = *found;
+		pvrdma_receives_remove(&rq->receives, found);
+		if (!pvrdma_rq_is_shared(rq))
+			pvrdma_outstanding_sub(rq->attr.outstanding, 1, 1);
 	}
 	pvrdma_unlock(&rq->lock);
-	return is_genuine;
+	return found;
 }

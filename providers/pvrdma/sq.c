@@ -18,18 +18,20 @@ int pvrdma_sq_init(struct pvrdma_sq *sq, const struct pvrdma_sq_attr *attr)
 	return 0;
 }
 
-static void pvrdma_sq_retire_to(struct pvrdma_sq *sq, uint32_t end)
+static void pvrdma_sq_retire_to(struct pvrdma_sq *sq, uint32_t end, uint32_t end_signalled)
 {
 	uint32_t retired = atomic_load_explicit(&sq->retired, memory_order_relaxed);
 
-	atomic_fetch_sub(sq->attr.outstanding, end - retired);
+	pvrdma_outstanding_sub(sq->attr.outstanding, end - retired,
+			       end_signalled - sq->retired_signalled);
+	sq->retired_signalled = end_signalled;
 	/* Frees the records and inline slots: pairs with pvrdma_sq_open(). */
 	atomic_store_explicit(&sq->retired, end, memory_order_release);
 }
 
 void pvrdma_sq_fini(struct pvrdma_sq *sq)
 {
-	pvrdma_sq_retire_to(sq, atomic_load(&sq->posted));
+	pvrdma_sq_retire_to(sq, atomic_load(&sq->posted), sq->posted_signalled);
 	pvrdma_lock_fini(&sq->lock);
 	free(sq->records);
 }
@@ -38,8 +40,7 @@ void pvrdma_sq_fini(struct pvrdma_sq *sq)
 void pvrdma_sq_reset(struct pvrdma_sq *sq)
 {
 	pvrdma_lock(&sq->lock);
-	pvrdma_sq_retire_to(sq, atomic_load(&sq->posted));
-	pvrdma_doorbell_reset(&sq->doorbell);
+	pvrdma_sq_retire_to(sq, atomic_load(&sq->posted), sq->posted_signalled);
 	pvrdma_producer_init(&sq->ring, sq->attr.shared, sq->attr.nslots);
 	pvrdma_unlock(&sq->lock);
 }
@@ -54,12 +55,12 @@ bool pvrdma_sq_retire(struct pvrdma_sq *sq, uint64_t cookie, struct pvrdma_send_
 	if (sequence != cookie || sequence - retired >= posted - retired)
 		return false;
 	*record = sq->records[sequence & (sq->attr.nslots - 1)];
-	pvrdma_sq_retire_to(sq, sequence + 1);
+	pvrdma_sq_retire_to(sq, sequence + 1, record->nsignalled);
 	return true;
 }
 
 /* Gives the next slot, with a header that is blank but for the cookie. Claims nothing. */
-int pvrdma_sq_open(struct pvrdma_sq *sq, struct pvrdma_send_record record,
+int pvrdma_sq_open(struct pvrdma_sq *sq, uint64_t wr_id, uint32_t wc_opcode, bool signalled,
 		   struct pvrdma_sq_wqe_hdr **wqe)
 {
 	uint32_t retired = atomic_load_explicit(&sq->retired, memory_order_acquire);
@@ -72,7 +73,11 @@ int pvrdma_sq_open(struct pvrdma_sq *sq, struct pvrdma_send_record record,
 	if (slot < 0)
 		return slot == PVRDMA_RING_CORRUPT ? EIO : ENOMEM;
 
-	sq->records[sq->staged & (sq->attr.nslots - 1)] = record;
+	sq->records[sq->staged & (sq->attr.nslots - 1)] = (struct pvrdma_send_record){
+		.wr_id = wr_id,
+		.wc_opcode = wc_opcode,
+		.nsignalled = sq->staged_signalled + signalled,
+	};
 	*wqe = sq->attr.slots + (size_t)slot * sq->stride;
 	**wqe = (struct pvrdma_sq_wqe_hdr){ .wr_id = htole64(sq->staged) };
 	return 0;
@@ -90,6 +95,7 @@ void *pvrdma_sq_inline_slot(const struct pvrdma_sq *sq)
 void pvrdma_sq_stage(struct pvrdma_sq *sq, uint64_t nbytes)
 {
 	pvrdma_producer_stage(&sq->ring);
+	sq->staged_signalled = sq->records[sq->staged & (sq->attr.nslots - 1)].nsignalled;
 	sq->staged++;
 	sq->staged_bytes += nbytes;
 }
@@ -101,22 +107,33 @@ void pvrdma_sq_rollback(struct pvrdma_sq *sq)
 
 	pvrdma_producer_unstage(&sq->ring, nwrs);
 	sq->staged -= nwrs;
-	sq->staged_bytes = atomic_load_explicit(&sq->posted_bytes, memory_order_relaxed);
+	sq->staged_signalled = sq->posted_signalled;
+	sq->staged_bytes = 0;
 }
 
-/* Posts what was staged. */
+/* Posts what was staged. With @at_once, no earlier post is left waiting either. */
 void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once)
 {
-	uint32_t nwrs = pvrdma_producer_commit(&sq->ring);
+	uint32_t nwrs = pvrdma_producer_unpublished(&sq->ring);
 
-	if (!nwrs && !at_once)
+	if (!nwrs) {
+		if (at_once)
+			pvrdma_doorbell_flush(&sq->doorbell);
 		return;
-	atomic_fetch_add(sq->attr.outstanding, nwrs);
-	atomic_store_explicit(&sq->posted_bytes, sq->staged_bytes, memory_order_relaxed);
-	/* Shows the records to pvrdma_sq_retire(). */
+	}
+
+	pvrdma_outstanding_add(sq->attr.outstanding, nwrs,
+			       sq->staged_signalled - sq->posted_signalled);
+	sq->posted_signalled = sq->staged_signalled;
+	pvrdma_count(&sq->doorbell.counters, PVRDMA_COUNTER_TX_MESSAGES, nwrs);
+	pvrdma_count(&sq->doorbell.counters, PVRDMA_COUNTER_TX_BYTES, sq->staged_bytes);
+	sq->staged_bytes = 0;
+
+	/* Shows the records to pvrdma_sq_retire(), before the device can complete their WRs. */
 	atomic_store_explicit(&sq->posted, sq->staged, memory_order_release);
+	pvrdma_producer_publish(&sq->ring);
 	if (at_once)
-		pvrdma_doorbell_ring(&sq->doorbell, nwrs);
+		pvrdma_doorbell_ring(&sq->doorbell);
 	else
 		pvrdma_doorbell_post(&sq->doorbell, nwrs);
 }

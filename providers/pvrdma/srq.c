@@ -11,15 +11,16 @@ static int pvrdma_srq_alloc_queue(struct pvrdma_srq *srq, struct ibv_pd *pd,
 	struct pvrdma_context *context = to_context(pd->context);
 	struct pvrdma_rq_attr queue = {
 		.max_sge = max(attr->max_sge, 1U),
-		.outstanding = &context->srq_outstanding,
+		.nbacklogs = &context->refill.nbacklogs,
 	};
 	int err;
 
 	if (!context->limits.max_srq || !context->limits.max_srq_wr)
 		return EOPNOTSUPP;
-	if (!attr->max_wr || queue.max_sge > (uint32_t)context->limits.max_srq_sge)
+	if (queue.max_sge > (uint32_t)context->limits.max_srq_sge)
 		return EINVAL;
-	err = pvrdma_rq_size(&queue, attr->max_wr, context->limits.max_srq_wr);
+	err = pvrdma_rq_size(&queue, attr->max_wr, context->limits.max_srq_wr,
+			     context->deep_queues);
 	if (err)
 		return err;
 
@@ -45,15 +46,13 @@ static void pvrdma_srq_init_doorbell(struct pvrdma_srq *srq, struct pvrdma_conte
 				     uint32_t handle)
 {
 	struct pvrdma_doorbell_attr attr = {
-		.uar = &context->uar,
-		.counters = &context->counters,
 		.backstop = &context->backstop,
-		.offset = PVRDMA_UAR_SRQ_OFFSET,
-		.value = handle | PVRDMA_UAR_SRQ_RECV,
+		.kind = PVRDMA_NOTE_SRQ,
+		.handle = handle,
 		.batches = context->batch_receives,
 	};
 
-	pvrdma_doorbell_init(&srq->rq.doorbell, &srq->rq.ring, &attr);
+	pvrdma_doorbell_init(&srq->rq.doorbell, srq->rq.attr.nslots, &attr);
 }
 
 /* Only ibv_modify_srq() arms the limit. */
@@ -116,8 +115,7 @@ int pvrdma_modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask
 		return 0;
 	/* The device watches the limit, and sees only its own ring. */
 	if (mask != IBV_SRQ_LIMIT || attr->srq_limit > rq->attr.nslots)
-		return EINVAL;
-	pvrdma_doorbell_flush(&rq->doorbell);
+		return pvrdma_result(EINVAL);
 	return ibv_cmd_modify_srq(ibsrq, attr, mask, &cmd, sizeof(cmd));
 }
 
@@ -127,7 +125,6 @@ int pvrdma_query_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr)
 	struct ibv_query_srq cmd;
 	int err;
 
-	pvrdma_doorbell_flush(&srq->rq.doorbell);
 	err = ibv_cmd_query_srq(ibsrq, attr, &cmd, sizeof(cmd));
 	if (!err)
 		pvrdma_srq_report_size(srq, attr);
@@ -139,12 +136,12 @@ int pvrdma_destroy_srq(struct ibv_srq *ibsrq)
 	struct pvrdma_srq *srq = to_srq(ibsrq);
 	int err;
 
-	pvrdma_doorbell_flush(&srq->rq.doorbell);
+	if (!pvrdma_context_is_inherited(ibsrq->context))
+		pvrdma_doorbell_flush(&srq->rq.doorbell);
 	err = ibv_cmd_destroy_srq(ibsrq);
 	if (err)
 		return err;
 
-	pvrdma_doorbell_fini(&srq->rq.doorbell);
 	pvrdma_srq_free_queue(srq);
 	pvrdma_pd_put(ibsrq->pd);
 	free(srq);

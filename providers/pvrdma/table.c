@@ -92,7 +92,7 @@ static int pvrdma_mr_compare(const void *left, const void *right)
 	return (left_key > right_key) - (left_key < right_key);
 }
 
-/* An MR that finds no room works all the same, but pvrdma_mr_table_read() fails on it. */
+/* An MR that finds no room works all the same, but pvrdma_mr_table_locate() fails on it. */
 void pvrdma_mr_table_insert(struct pvrdma_mr_table *table, struct pvrdma_mr *mr)
 {
 	pthread_mutex_lock(&table->mutex);
@@ -108,27 +108,25 @@ void pvrdma_mr_table_remove(struct pvrdma_mr_table *table, struct pvrdma_mr *mr)
 	pthread_mutex_unlock(&table->mutex);
 }
 
-static const void *pvrdma_mr_translate(const struct pvrdma_mr *mr, uint64_t iova, size_t length)
+static void *pvrdma_mr_translate(const struct pvrdma_mr *mr, uint64_t iova, size_t length)
 {
 	uint64_t offset = iova - mr->iova;
 
 	return offset < mr->length && length <= mr->length - offset ? mr->addr + offset : NULL;
 }
 
-/* Copies the first bytes of @sge, whose address is an IOVA and whose MR may be gone. */
-bool pvrdma_mr_table_read(struct pvrdma_mr_table *table, const struct ibv_sge *sge, void *to,
-			  size_t length)
+/* Where the first @length bytes of @sge were mapped when they were registered, or else NULL. */
+void *pvrdma_mr_table_locate(struct pvrdma_mr_table *table, const struct ibv_sge *sge,
+			     size_t length)
 {
 	const struct pvrdma_mr key = { .verbs.ibv_mr.lkey = sge->lkey };
-	const void *from = NULL;
 	struct pvrdma_mr **mr;
+	void *addr = NULL;
 
 	pthread_mutex_lock(&table->mutex);
 	mr = tfind(&key, &table->tree, pvrdma_mr_compare);
 	if (mr && length <= sge->length)
-		from = pvrdma_mr_translate(*mr, sge->addr, length);
-	if (from)
-		memcpy(to, from, length);
+		addr = pvrdma_mr_translate(*mr, sge->addr, length);
 	pthread_mutex_unlock(&table->mutex);
-	return from;
+	return addr;
 }

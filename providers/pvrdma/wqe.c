@@ -59,7 +59,6 @@ int pvrdma_wqe_begin(struct pvrdma_qp *qp, uint64_t wr_id, enum ibv_wr_opcode op
 		     unsigned int flags)
 {
 	struct pvrdma_wqe *wqe = &qp->wqe;
-	struct pvrdma_send_record record = { .wr_id = wr_id };
 	int err;
 
 	if (opcode >= ARRAY_SIZE(pvrdma_opcodes) || !(qp->opcodes & 1U << opcode) ||
@@ -69,8 +68,8 @@ int pvrdma_wqe_begin(struct pvrdma_qp *qp, uint64_t wr_id, enum ibv_wr_opcode op
 	wqe->opcode = &pvrdma_opcodes[opcode];
 	wqe->length = 0;
 	wqe->inline_length = 0;
-	record.wc_opcode = wqe->opcode->wc_opcode;
-	err = pvrdma_sq_open(&qp->sq, record, &wqe->hdr);
+	err = pvrdma_sq_open(&qp->sq, wr_id, wqe->opcode->wc_opcode,
+			     qp->sig_all || (flags & IBV_SEND_SIGNALED), &wqe->hdr);
 	if (err)
 		return err;
 	wqe->hdr->opcode = htole32(wqe->opcode->wr_opcode);

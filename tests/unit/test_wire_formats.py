@@ -40,8 +40,25 @@ FROM_TEXT = {
 EXTENSIONS = {
     "PVRDMA_FEATURE_MR_IOVA": 1,
     "PVRDMA_FEATURE_COUNTERS": 2,
+    "PVRDMA_FEATURE_COUNTER_STRIPES": 4,
+    "PVRDMA_FEATURE_BACKSTOP": 8,
     "PVRDMA_MMAP_DOORBELLS": 0,
     "PVRDMA_MMAP_COUNTERS": 1,
+    "PVRDMA_MMAP_BACKSTOP": 2,
+    "PVRDMA_METHOD_START_BACKSTOP": 4096,
+    "PVRDMA_BACKSTOP_SLOTS": 63,
+    "PVRDMA_NOTE_HANDLE": 0xFFFFFF,
+    "PVRDMA_NOTE_QUEUE_SHIFT": 24,
+    "PVRDMA_NOTE_QUEUE": 3 << 24,
+    "PVRDMA_NOTE_RINGING": 1 << 26,
+    "PVRDMA_NOTE_SERIAL_ONE": 1 << 32,
+    "PVRDMA_NOTE_SERIAL": -1 << 32,
+    "PVRDMA_NOTE_CLEAR": 0,
+    "PVRDMA_NOTE_SQ": 1,
+    "PVRDMA_NOTE_RQ": 2,
+    "PVRDMA_NOTE_SRQ": 3,
+    "PVRDMA_COUNTER_STRIPES": 16,
+    "PVRDMA_COUNTER_STRIPE_LENGTH": 32,
     "PVRDMA_NUM_COUNTERS": 11,
 } | {
     f"PVRDMA_COUNTER_{name}": index
@@ -51,6 +68,19 @@ EXTENSIONS = {
     )
 }
 
+WHOLE = "-"
+
+EXTENSION_LAYOUTS = {
+    "pvrdma_backstop_slot": {WHOLE: (0, 64), "note": (0, 8), "reserved": (8, 56)},
+    "pvrdma_backstop_page": {
+        WHOLE: (0, 4096),
+        "is_ticking": (0, 4),
+        "nmisses": (4, 4),
+        "reserved": (8, 56),
+        "slots": (64, 4032),
+    },
+}
+
 BIT_FIELD_PREFIXES = {
     "Vmxnet3_TxDesc": "VMXNET3_TXD",
     "Vmxnet3_TxCompDesc": "VMXNET3_TCD",
@@ -58,8 +88,6 @@ BIT_FIELD_PREFIXES = {
     "Vmxnet3_RxCompDesc": "VMXNET3_RCD",
     "Vmxnet3_GOSInfo": "VMXNET3",
 }
-
-WHOLE = "-"
 
 
 def table(name):
@@ -96,7 +124,7 @@ def documented_layouts():
     layouts["pvrdma_cqe"]["invalidated_rkey"] = layouts["pvrdma_cqe"]["imm_data"]
     layouts["pvrdma_cmd_create_qp_resp_v2"]["pad"] = (44, 4)
     layouts["pvrdma_alloc_ucontext_resp"] |= {WHOLE: (0, 16), "features": (8, 8)}
-    return layouts
+    return layouts | EXTENSION_LAYOUTS
 
 
 def members(body):

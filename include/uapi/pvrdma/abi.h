@@ -20,18 +20,27 @@ enum pvrdma_feature {
 	PVRDMA_FEATURE_MR_IOVA = 1 << 0,
 	/* A page of counters can be mapped at PVRDMA_MMAP_COUNTERS. */
 	PVRDMA_FEATURE_COUNTERS = 1 << 1,
+	/* All stripes of the counter page are summed, not only the first. */
+	PVRDMA_FEATURE_COUNTER_STRIPES = 1 << 2,
+	/* The driver rings the doorbells noted at PVRDMA_MMAP_BACKSTOP: see backstop.h. */
+	PVRDMA_FEATURE_BACKSTOP = 1 << 3,
 };
 
 /* Page numbers within the command file. The stock driver gives its doorbells for any. */
 enum pvrdma_mmap_page {
 	PVRDMA_MMAP_DOORBELLS = 0,
 	PVRDMA_MMAP_COUNTERS = 1,
+	PVRDMA_MMAP_BACKSTOP = 2,
 };
 
 /*
- * The device counts nothing. The counter page is an array of __u64 with these indices:
- * the provider adds to them, and the kernel sums them for "rdma statistic".
+ * The device counts nothing. The provider adds to the counter page, and the kernel sums it
+ * for "rdma statistic". The page is divided into stripes, so that threads need not share a
+ * cache line. Each stripe is an array of __u64, indexed by enum pvrdma_counter.
  */
+#define PVRDMA_COUNTER_STRIPES 16
+#define PVRDMA_COUNTER_STRIPE_LENGTH 32
+
 enum pvrdma_counter {
 	PVRDMA_COUNTER_TX_MESSAGES = 0, /* send WRs posted, of any opcode */
 	PVRDMA_COUNTER_TX_BYTES = 1,

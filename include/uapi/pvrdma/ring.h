@@ -104,15 +104,6 @@ static inline __u32 pvrdma_producer_publish(struct pvrdma_producer *ring)
 	return count;
 }
 
-/* Like pvrdma_producer_publish(), for a caller that moves the shared tail itself, later. */
-static inline __u32 pvrdma_producer_commit(struct pvrdma_producer *ring)
-{
-	__u32 count = pvrdma_producer_unpublished(ring);
-
-	ring->published = ring->staged;
-	return count;
-}
-
 /* For a new ring, whose shared indices are zero. */
 static inline void pvrdma_consumer_init(struct pvrdma_consumer *ring, struct pvrdma_ring *shared,
 					__u32 nslots)

@@ -21,7 +21,7 @@ build/rig/unit/$(1)/%.o: %.c $(PROVIDER_TEST_HEADERS)
 build/rig/unit/provider-%-$(1): build/rig/unit/$(1)/$(PROVIDER_TEST_DIR)/test_%.o \
 		$(PROVIDER_TEST_SOURCES:%.c=build/rig/unit/$(1)/%.o)
 	@$(CC) -fsanitize=$(2) $(COVERAGE_FLAGS) -o $$@ $$^ \
-		-Wl,--wrap=clock_gettime,--wrap=pthread_cond_timedwait -libverbs -lcmocka -pthread
+		-Wl,--wrap=clock_gettime -libverbs -lcmocka -pthread
 endef
 
 PROVIDER_ASAN := address,undefined

@@ -13,18 +13,26 @@
 #include <infiniband/verbs.h>
 #include <pvrdma/queue.h>
 
-#define FAKE_MAX_OBJECTS 64
+#define FAKE_MAX_OBJECTS 128
 #define FAKE_MAX_WR 128
 #define FAKE_MAX_SGE 4
 #define FAKE_QPN_BASE 0x5000
 
 struct fake_doorbells {
-	unsigned int send, recv, poll, arm;
+	unsigned int send, recv, poll, arm, arm_solicited;
 };
 
 struct fake_settings {
 	bool stalled; /* WQEs run only in fake_run() */
 	bool holds_completions; /* until POLL */
+	unsigned int poll_limit; /* the most that one POLL brings; 0 for no limit */
+	bool keeps_receive_slots; /* until it uses their WRs */
+	bool flushes_lazily; /* a queue in error, only at its next doorbell */
+	bool loses_completions; /* as if their QP were destroyed before a POLL could bring them */
+	bool has_no_backstop; /* as the in-tree driver */
+	bool refuses_backstop; /* as a seccomp filter might */
+	bool speaks_roce_v1;
+	void (*before_doorbell)(void); /* the provider's, as if it had lost its CPU just then */
 	int failing_command; /* counts down; the command that finds 1 fails with ENOSPC */
 	void (*after_destroy_qp)(void);
 	/* Called with the device locked, so a failed assertion in it would hang the teardown. */
@@ -38,6 +46,11 @@ extern struct fake_settings fake;
 unsigned int fake_run(struct ibv_qp *qp, unsigned int count);
 unsigned int fake_sends_fetched(struct ibv_qp *qp);
 unsigned int fake_receives_fetched(struct ibv_qp *qp);
+unsigned int fake_receives_used(struct ibv_qp *qp);
+/* In the ring and held. */
+unsigned int fake_count_completions(struct ibv_cq *cq);
+/* Moves the QP to the error state behind the provider's back. */
+void fake_fail_qp(struct ibv_qp *qp);
 struct pvrdma_sq_wqe_hdr fake_last_send(void);
 void fake_write_cqe(struct ibv_cq *cq, struct pvrdma_cqe cqe);
 struct pvrdma_ring *fake_cq_indices(struct ibv_cq *cq);
@@ -45,5 +58,10 @@ struct pvrdma_ring *fake_sq_indices(struct ibv_qp *qp);
 /* Returns those since the last call. */
 struct fake_doorbells fake_take_doorbells(void);
 unsigned int fake_count_objects(void);
+
+/* Has the timer, if it runs, find every note overdue. Returns the misses. */
+unsigned int fake_expire_timer(void);
+void fake_stop_timer(void);
+unsigned int fake_count_timer_starts(void);
 
 #endif

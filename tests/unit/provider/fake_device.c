@@ -30,11 +30,14 @@ static void cq_write(struct fake_cq *cq, const struct pvrdma_cqe *cqe)
 	increment(&cq->shared->prod_tail, cq->nslots);
 }
 
-static void cq_release(struct fake_cq *cq)
+static void cq_release(struct fake_cq *cq, uint32_t limit)
 {
-	for (uint32_t i = 0; i < cq->nheld; i++)
+	uint32_t count = limit && limit < cq->nheld ? limit : cq->nheld;
+
+	for (uint32_t i = 0; i < count; i++)
 		cq_write(cq, &cq->held[i]);
-	cq->nheld = 0;
+	cq->nheld -= count;
+	memmove(cq->held, cq->held + count, cq->nheld * sizeof(*cq->held));
 }
 
 static void cq_drop_held(struct fake_cq *cq, const struct fake_qp *qp)
@@ -50,6 +53,8 @@ static void cq_drop_held(struct fake_cq *cq, const struct fake_qp *qp)
 
 static void complete(struct fake_cq *cq, const struct fake_qp *qp, struct pvrdma_cqe cqe)
 {
+	if (fake.loses_completions)
+		return;
 	/* The upper bits mean nothing (U23). */
 	cqe.qp = htole64(0xabc0000 | (qp - objects.qps));
 	if (fake.edit_cqe)
@@ -57,19 +62,20 @@ static void complete(struct fake_cq *cq, const struct fake_qp *qp, struct pvrdma
 	assert(cq->nheld < FAKE_MAX_HELD);
 	cq->held[cq->nheld++] = cqe;
 	if (!fake.holds_completions)
-		cq_release(cq);
+		cq_release(cq, 0);
 }
 
-static void wq_fetch(struct fake_wq *wq)
+static void wq_fetch(struct fake_wq *wq, bool keeps_slots)
 {
-	uint32_t tail = load(&wq->shared->prod_tail), head;
+	uint32_t tail = load(&wq->shared->prod_tail);
 
 	assert(tail < 2 * wq->nslots);
-	while ((head = load(&wq->shared->cons_head)) != tail) {
+	for (; wq->next != tail; wq->next = (wq->next + 1) % (2 * wq->nslots)) {
 		assert(wq->nfetched - wq->ndone < wq->nslots);
 		memcpy(wq->fetched[wq->nfetched++ % FAKE_MAX_WR],
-		       wq->slots + head % wq->nslots * wq->stride, wq->stride);
-		increment(&wq->shared->cons_head, wq->nslots);
+		       wq->slots + wq->next % wq->nslots * wq->stride, wq->stride);
+		if (!keeps_slots)
+			increment(&wq->shared->cons_head, wq->nslots);
 	}
 }
 
@@ -114,6 +120,8 @@ static void receive(struct fake_qp *qp, const struct pvrdma_sq_wqe_hdr *send)
 	}
 	cqe.byte_len = htole32(length);
 	qp->rq->ndone++;
+	if (fake.keeps_receive_slots)
+		increment(&qp->rq->shared->cons_head, qp->rq->nslots);
 	complete(qp->recv_cq, qp, cqe);
 }
 
@@ -139,11 +147,11 @@ static bool run_one(struct fake_qp *qp)
 
 static void progress(struct fake_qp *qp)
 {
-	if (qp->state == IBV_QPS_ERR) {
+	if (qp->state == IBV_QPS_ERR && !fake.flushes_lazily) {
 		wq_flush(&qp->sq, qp->send_cq, qp);
 		wq_flush(&qp->own_rq, qp->recv_cq, qp);
 	}
-	while (!fake.stalled && run_one(qp))
+	while (qp->state != IBV_QPS_ERR && !fake.stalled && run_one(qp))
 		continue;
 }
 
@@ -152,7 +160,9 @@ void fake_qp_set_state(struct fake_qp *qp, enum ibv_qp_state state)
 	qp->state = state;
 	if (state == IBV_QPS_RESET) {
 		qp->sq.ndone = qp->sq.nfetched;
+		qp->sq.next = 0;
 		qp->own_rq.ndone = qp->own_rq.nfetched;
+		qp->own_rq.next = 0;
 		cq_drop_held(qp->send_cq, qp);
 		cq_drop_held(qp->recv_cq, qp);
 	}
@@ -166,11 +176,15 @@ static void ring_qp(uint32_t handle, uint32_t operation)
 	assert(objects.live[FAKE_QP][handle] && qp->state != IBV_QPS_RESET);
 	if (operation == PVRDMA_UAR_QP_SEND) {
 		doorbells.send++;
-		wq_fetch(&qp->sq);
+		wq_fetch(&qp->sq, false);
+		if (qp->state == IBV_QPS_ERR)
+			wq_flush(&qp->sq, qp->send_cq, qp);
 	} else {
 		assert(operation == PVRDMA_UAR_QP_RECV && qp->rq == &qp->own_rq);
 		doorbells.recv++;
-		wq_fetch(qp->rq);
+		wq_fetch(qp->rq, fake.keeps_receive_slots);
+		if (qp->state == IBV_QPS_ERR)
+			wq_flush(qp->rq, qp->recv_cq, qp);
 	}
 	progress(qp);
 }
@@ -180,10 +194,12 @@ static void ring_cq(uint32_t handle, uint32_t operation)
 	assert(objects.live[FAKE_CQ][handle]);
 	if (operation == PVRDMA_UAR_CQ_POLL) {
 		doorbells.poll++;
-		cq_release(&objects.cqs[handle]);
-	} else {
-		assert(operation == PVRDMA_UAR_CQ_ARM || operation == PVRDMA_UAR_CQ_ARM_SOL);
+		cq_release(&objects.cqs[handle], fake.poll_limit);
+	} else if (operation == PVRDMA_UAR_CQ_ARM) {
 		doorbells.arm++;
+	} else {
+		assert(operation == PVRDMA_UAR_CQ_ARM_SOL);
+		doorbells.arm_solicited++;
 	}
 }
 
@@ -191,7 +207,7 @@ static void ring_srq(uint32_t handle, uint32_t operation)
 {
 	assert(objects.live[FAKE_SRQ][handle] && operation == PVRDMA_UAR_SRQ_RECV);
 	doorbells.recv++;
-	wq_fetch(&objects.srqs[handle]);
+	wq_fetch(&objects.srqs[handle], fake.keeps_receive_slots);
 	for (int i = 0; i < FAKE_MAX_OBJECTS; i++) {
 		if (objects.live[FAKE_QP][i])
 			progress(&objects.qps[i]);
@@ -207,11 +223,10 @@ void pvrdma_uar_unmap(struct pvrdma_uar *uar)
 {
 }
 
-void pvrdma_uar_write(struct pvrdma_uar *uar, uint32_t offset, uint32_t value)
+void fake_ring(uint32_t offset, uint32_t value)
 {
 	uint32_t handle = value & PVRDMA_UAR_HANDLE_MASK;
 
-	LOCK_OBJECTS();
 	assert(handle < FAKE_MAX_OBJECTS);
 	if (offset == PVRDMA_UAR_QP_OFFSET) {
 		ring_qp(handle, value ^ handle);
@@ -221,6 +236,15 @@ void pvrdma_uar_write(struct pvrdma_uar *uar, uint32_t offset, uint32_t value)
 		assert(offset == PVRDMA_UAR_SRQ_OFFSET);
 		ring_srq(handle, value ^ handle);
 	}
+}
+
+void pvrdma_uar_write(struct pvrdma_uar *uar, uint32_t offset, uint32_t value)
+{
+	if (fake.before_doorbell)
+		fake.before_doorbell();
+
+	LOCK_OBJECTS();
+	fake_ring(offset, value);
 }
 
 unsigned int fake_run(struct ibv_qp *qp, unsigned int count)
@@ -243,6 +267,27 @@ unsigned int fake_receives_fetched(struct ibv_qp *qp)
 {
 	LOCK_OBJECTS();
 	return objects.qps[qp->handle].rq->nfetched;
+}
+
+unsigned int fake_receives_used(struct ibv_qp *qp)
+{
+	LOCK_OBJECTS();
+	return objects.qps[qp->handle].rq->ndone;
+}
+
+unsigned int fake_count_completions(struct ibv_cq *ibcq)
+{
+	const struct fake_cq *cq = &objects.cqs[ibcq->handle];
+
+	LOCK_OBJECTS();
+	return cq->nheld +
+	       (load(&cq->shared->prod_tail) - load(&cq->shared->cons_head)) % (2 * cq->nslots);
+}
+
+void fake_fail_qp(struct ibv_qp *qp)
+{
+	LOCK_OBJECTS();
+	fake_qp_set_state(&objects.qps[qp->handle], IBV_QPS_ERR);
 }
 
 struct pvrdma_sq_wqe_hdr fake_last_send(void)

@@ -8,8 +8,10 @@
 
 #define PAYLOAD(type, pointer) (&((struct type *)(pointer))->drv_payload)
 
+/* Every command begins here. */
 static bool command_fails(void)
 {
+	fake_ring_notes();
 	return fake.failing_command && !--fake.failing_command;
 }
 
@@ -51,7 +53,9 @@ int ibv_cmd_get_context(struct verbs_context *context, struct ibv_get_context *c
 			struct ibv_fd_arr *fds, struct ib_uverbs_get_context_resp *resp,
 			size_t resp_size)
 {
-	PAYLOAD(pvrdma_context_cmd_resp, resp)->features = PVRDMA_FEATURE_MR_IOVA;
+	PAYLOAD(pvrdma_context_cmd_resp, resp)->features =
+		PVRDMA_FEATURE_MR_IOVA | (fake.has_no_backstop ? 0 : PVRDMA_FEATURE_BACKSTOP);
+	context->context.cmd_fd = fake_open_command_file();
 	return 0;
 }
 
@@ -78,6 +82,7 @@ int ibv_cmd_query_device_any(struct ibv_context *context,
 int _ibv_query_gid_ex(struct ibv_context *context, uint32_t port, uint32_t index,
 		      struct ibv_gid_entry *entry, uint32_t flags, size_t entry_size)
 {
+	entry->gid_type = fake.speaks_roce_v1 ? IBV_GID_TYPE_ROCE_V1 : IBV_GID_TYPE_ROCE_V2;
 	return index ? ENODATA : 0;
 }
 
@@ -158,6 +163,7 @@ static void wq_init(struct fake_wq *wq, struct pvrdma_ring *shared, uint64_t slo
 	wq->slots = (void *)slots;
 	wq->nslots = nslots;
 	wq->stride = stride;
+	wq->next = 0;
 	wq->nfetched = 0;
 	wq->ndone = 0;
 }
@@ -238,6 +244,8 @@ int ibv_cmd_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 		     struct ibv_qp_init_attr *init_attr, struct ibv_query_qp *cmd, size_t cmd_size)
 {
 	LOCK_OBJECTS();
+	if (command_fails())
+		return ENOSPC;
 	attr->qp_state = objects.qps[qp->handle].state;
 	return 0;
 }

@@ -3,6 +3,8 @@
 #ifndef FAKE_OBJECTS_H
 #define FAKE_OBJECTS_H
 
+#include <pthread.h>
+
 #include "fake.h"
 
 #define FAKE_MAX_HELD 4096
@@ -13,6 +15,7 @@ struct fake_wq {
 	uint8_t *slots;
 	uint32_t nslots;
 	uint32_t stride;
+	uint32_t next; /* the index to fetch from */
 	uint32_t nfetched;
 	uint32_t ndone;
 	uint64_t fetched[FAKE_MAX_WR][FAKE_MAX_STRIDE / sizeof(uint64_t)];
@@ -74,6 +77,12 @@ static inline void fake_unlock(pthread_mutex_t **mutex)
 	pthread_mutex_unlock(*mutex);
 }
 
+int fake_open_command_file(void);
+
+/* These need the objects' mutex. */
 void fake_qp_set_state(struct fake_qp *qp, enum ibv_qp_state state);
+void fake_ring(uint32_t offset, uint32_t value);
+/* Returns how many of the notes were not being rung for already. */
+unsigned int fake_ring_notes(void);
 
 #endif

@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The doorbell policy, as the device sees it. Time passes only when a test says so. */
 
-#include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "batch.h"
+#include "backstop.h"
 #include "index.h"
 #include "support.h"
 
 #define LEAD PVRDMA_BATCH_LEAD_POSTS
 #define BURST 10
 #define MS (1000 * PVRDMA_NS_PER_US)
-#define MAX_NAPS 300000 /* of 100 us or more: only a guard against a hang */
+#define PEERS 100
 
 /* The defaults of ib_write_bw. */
 #define STREAM_WRITES 5000
@@ -26,29 +25,15 @@ static void post_writes(struct ibv_qp *qp, unsigned int count)
 		assert_int_equal(post(qp, IBV_WR_RDMA_WRITE, 0, 0), 0);
 }
 
-/* Leaves BURST - LEAD sends waiting. */
+/* Leaves BURST - LEAD sends in the ring, waiting for their doorbell. */
 static struct ibv_qp *open_batch(void)
 {
 	struct ibv_qp *qp = bench_qp(FAKE_MAX_WR, 1);
 
 	post_writes(qp, BURST);
 	assert_int_equal(fake_sends_fetched(qp), LEAD);
-	assert_int_equal(pvrdma_index_load(&fake_sq_indices(qp)->prod_tail), LEAD);
+	assert_int_equal(pvrdma_index_load(&fake_sq_indices(qp)->prod_tail), BURST);
 	return qp;
-}
-
-static void nap(int nnaps)
-{
-	assert_in_range(nnaps, 0, MAX_NAPS);
-	usleep(100);
-}
-
-static void wait_for_backstop(struct ibv_qp *qp, unsigned int nposted)
-{
-	for (int nnaps = 0; fake_sends_fetched(qp) != nposted; nnaps++) {
-		fake_clock_advance(MS);
-		nap(nnaps);
-	}
 }
 
 /* Polls every send so far, for one more that is signalled. */
@@ -83,13 +68,12 @@ static void reference_post(struct reference *ref)
 		ref->shown = ref->posted;
 }
 
-/* No batch here grows old enough for the backstop. */
 static void policy_property(void)
 {
 	uint32_t depth = FAKE_MAX_WR >> random_below(random_below(2) ? 1 : 8), retired = 0;
 	uint32_t pace_ns = 1 +
 			   random_below(PVRDMA_BATCH_QUIET_NS * 11 / 10) / (1 + random_below(8));
-	struct reference ref = { .limit = min_t(uint32_t, depth / 2, PVRDMA_BATCH_MAX_WRS) };
+	struct reference ref = { .limit = min_t(uint32_t, depth, PVRDMA_BATCH_MAX_WRS) };
 
 	bench_restart("send");
 	bench_qp(depth, 1);
@@ -125,7 +109,7 @@ static void test_a_stream_shares_doorbells(void **state)
 		post_writes(qp, 99);
 		retire_all(qp);
 	}
-	assert_int_equal(fake_take_doorbells().send, LEAD + 2 + 9 * (1 + 2));
+	assert_int_equal(fake_take_doorbells().send, LEAD + 1 + 9 * (1 + 1));
 }
 
 static unsigned int writes_run, writes_misplaced;
@@ -185,7 +169,7 @@ static struct fake_doorbells stream_writes(unsigned int moderation, bool held)
 	return fake_take_doorbells();
 }
 
-static void test_small_writes_cost_under_a_tenth_of_an_exit(void **state)
+static void test_small_writes_cost_under_a_twentieth_of_an_exit(void **state)
 {
 	const unsigned int ncompletions = STREAM_WRITES / STREAM_MODERATION;
 
@@ -193,10 +177,11 @@ static void test_small_writes_cost_under_a_tenth_of_an_exit(void **state)
 		struct fake_doorbells rung = stream_writes(STREAM_MODERATION, held);
 
 		assert_in_range(rung.send + rung.recv + rung.poll + rung.arm, 1,
-				STREAM_WRITES / 10);
-		/* A burst rings for its first post (the very first: two), a full batch, a poll. */
-		assert_int_equal(rung.send, 3 * ncompletions + LEAD - 1);
-		assert_int_equal(rung.poll, held ? ncompletions : 0);
+				STREAM_WRITES / 20);
+		/* A burst rings for its first post (the very first: two), and at the poll. */
+		assert_int_equal(rung.send, 2 * ncompletions + LEAD - 1);
+		/* After the last completion, nothing is outstanding. */
+		assert_int_equal(rung.poll, ncompletions - !held);
 	}
 }
 
@@ -210,7 +195,7 @@ static void test_signalling_every_write_costs_about_an_eighth(void **state)
 
 	/* The ring runs dry once for each queue's worth, and that poll also ends a batch. */
 	rung = stream_writes(1, true);
-	assert_int_equal(rung.send, 652);
+	assert_int_equal(rung.send, 651);
 	assert_int_equal(rung.poll, STREAM_WRITES / STREAM_DEPTH + 1);
 }
 
@@ -338,78 +323,157 @@ static void test_what_ends_a_batch(void **state)
 	}
 }
 
-/* Returns once the backstop has seen the new time, or has rung for the open batch. */
-static void advance_past_backstop(uint64_t ns)
+static void test_a_short_poll_ends_a_batch(void **state)
 {
-	unsigned int first;
+	struct ibv_qp *qp = bench_qp(FAKE_MAX_WR, 1);
+	struct ibv_wc wcs[BURST + 1];
 
-	fake_clock_advance(ns);
-	first = fake_clock_count_waits();
-	for (int nnaps = 0;
-	     fake_clock_count_waits() - first < 2 && fake_sends_fetched(bench.qp) == LEAD; nnaps++)
-		nap(nnaps);
+	for (int i = 0; i < BURST; i++)
+		assert_int_equal(post(qp, IBV_WR_RDMA_WRITE, 0, IBV_SEND_SIGNALED), 0);
+	assert_int_equal(fake_sends_fetched(qp), LEAD);
+	assert_int_equal(ibv_poll_cq(bench.cq, BURST + 1, wcs), BURST);
 }
 
-/* A batch is overdue after 600 us, and then has 200 us of grace. */
-static void test_backstop_rings_after_800_us(void **state)
+static void test_the_driver_rings_for_an_abandoned_batch(void **state)
 {
 	struct ibv_qp *qp = open_batch();
 
-	advance_past_backstop(600 * PVRDMA_NS_PER_US - 1);
-	advance_past_backstop(1);
-	advance_past_backstop(200 * PVRDMA_NS_PER_US - 1);
-	assert_int_equal(fake_sends_fetched(qp), LEAD);
-	advance_past_backstop(1);
+	assert_int_equal(fake_expire_timer(), 1);
 	assert_int_equal(fake_sends_fetched(qp), BURST);
+	expect_empty(bench.cq);
+	assert_int_equal(fake_take_doorbells().send, LEAD + 1);
 }
 
-/* Like an application that posts and then spins on memory. */
-static void test_backstop_rings_and_the_queue_backs_off(void **state)
+static void test_a_post_joins_no_batch_that_has_been_rung_for(void **state)
+{
+	struct ibv_qp *qp = open_batch();
+
+	by_querying();
+	post_writes(qp, 1);
+	assert_int_equal(fake_expire_timer(), 1);
+	assert_int_equal(fake_sends_fetched(qp), BURST + 1);
+}
+
+static void stop_before_ringing(void)
+{
+	fake.before_doorbell = NULL;
+	assert_int_equal(fake_expire_timer(), 0);
+	assert_int_equal(fake_sends_fetched(bench.qp), BURST);
+}
+
+/* The driver rings for it, and does not blame the batching. */
+static void test_a_process_can_stop_as_it_rings(void **state)
+{
+	open_batch();
+	fake.before_doorbell = stop_before_ringing;
+	expect_empty(bench.cq);
+	assert_null(fake.before_doorbell);
+}
+
+static void test_only_a_stopped_timer_takes_a_system_call(void **state)
 {
 	struct ibv_qp *qp = bench_qp(FAKE_MAX_WR, 1);
-	unsigned int nposted = 0, nmisses = 0;
 
-	while (nposted < PVRDMA_BATCH_MAX_PENALTY / 2) {
-		post_writes(qp, BURST);
-		nposted += BURST;
-		nmisses += fake_sends_fetched(qp) != nposted;
-		wait_for_backstop(qp, nposted);
-		fake_clock_advance(MS);
-		retire_all(qp);
+	post_writes(qp, LEAD - 1);
+	retire_all(qp);
+	assert_int_equal(fake_count_timer_starts(), 0);
+	for (unsigned int nstarts = 1; nstarts <= 2; nstarts++) {
+		for (int round = 0; round < 10; round++) {
+			post_writes(qp, BURST);
+			retire_all(qp);
+		}
+		assert_int_equal(fake_count_timer_starts(), nstarts);
+		fake_stop_timer();
+	}
+}
+
+/* Returns how many of @count writes, in bursts, were not rung for at once. */
+static unsigned int count_delayed_writes(unsigned int count)
+{
+	unsigned int ndelayed = 0, nposted = 0;
+
+	bench_qp(FAKE_MAX_WR, 1);
+	while (nposted < count) {
+		for (int i = 0; i < BURST; i++) {
+			post_writes(bench.qp, 1);
+			ndelayed += fake_sends_fetched(bench.qp) != ++nposted;
+		}
+		retire_all(bench.qp);
 		nposted++;
 	}
+	return ndelayed;
+}
+
+static void test_posts_ring_at_once_if_the_timer_cannot_start(void **state)
+{
+	fake.refuses_backstop = true;
+	assert_int_equal(count_delayed_writes(PVRDMA_BATCH_MAX_PENALTY / 2), 0);
+	assert_int_equal(fake_count_timer_starts(), 5);
+}
+
+static void test_posts_ring_at_once_on_a_driver_with_no_backstop(void **state)
+{
+	bench_teardown(NULL);
+	fake.has_no_backstop = true;
+	bench_setup(NULL);
+	assert_int_equal(count_delayed_writes(100), 0);
+	assert_int_equal(fake_count_timer_starts(), 0);
+}
+
+/* Like an application that posts to one peer after another, and then spins on memory. */
+static void test_the_whole_context_backs_off(void **state)
+{
+	unsigned int nmisses = 0;
+
+	for (int peer = 0; peer < PEERS; peer++) {
+		struct ibv_qp *qp = make_qp(qp_attr(IBV_QPT_RC, FAKE_MAX_WR, 1));
+
+		for (int round = 0; round < 30; round++) {
+			post_writes(qp, BURST);
+			nmisses += fake_expire_timer();
+			assert_int_equal(fake_sends_fetched(qp), round * (BURST + 1) + BURST);
+			fake_clock_advance(MS);
+			retire_all(qp);
+		}
+		assert_int_equal(ibv_destroy_qp(qp), 0);
+	}
 	assert_int_equal(nmisses, 5);
+}
+
+static void test_a_queue_rings_at_once_while_another_has_its_slot(void **state)
+{
+	struct ibv_qp *qps[PEERS];
+
+	for (int i = 0; i < PEERS; i++)
+		qps[i] = make_qp(qp_attr(IBV_QPT_RC, FAKE_MAX_WR, 1));
+	for (int i = 0; i < PEERS; i++)
+		post_writes(qps[i], BURST);
+	for (int i = 0; i < PEERS; i++)
+		assert_int_equal(fake_sends_fetched(qps[i]), i < PVRDMA_BACKSTOP_SLOTS ? LEAD : BURST);
+
+	expect_empty(bench.cq);
+	for (int i = 0; i < PEERS; i++)
+		assert_int_equal(fake_sends_fetched(qps[i]), BURST);
+	for (int i = 0; i < PEERS; i++)
+		assert_int_equal(ibv_destroy_qp(qps[i]), 0);
 }
 
 static void test_a_stream_earns_a_pardon(void **state)
 {
 	struct pvrdma_post post = { .nwrs = 1, .nwaiting = 1 };
+	struct pvrdma_backoff backoff = {};
 	struct pvrdma_batch batch;
 
 	pvrdma_batch_init(&batch, FAKE_MAX_WR, true);
 	for (int i = 0; i < 20; i++)
-		pvrdma_batch_missed(&batch);
-	assert_int_equal(batch.hold, PVRDMA_BATCH_MAX_PENALTY);
+		pvrdma_backoff_extend(&backoff);
+	assert_int_equal(backoff.hold, PVRDMA_BATCH_MAX_PENALTY);
 	for (int i = 0; i < PVRDMA_BATCH_MAX_PENALTY + 20 * PVRDMA_BATCH_PARDON; i++) {
-		if (!pvrdma_batch_bypass(&batch))
-			pvrdma_batch_may_wait(&batch, &post);
+		if (!pvrdma_backoff_holds(&backoff, 0))
+			pvrdma_batch_may_wait(&batch, &backoff, &post);
 	}
-	pvrdma_batch_missed(&batch);
-	assert_int_equal(batch.hold, PVRDMA_BATCH_MIN_PENALTY);
-}
-
-static void test_backstop_takes_no_signal(void **state)
-{
-	sigset_t set;
-	int signal;
-
-	wait_for_backstop(open_batch(), BURST);
-	sigemptyset(&set);
-	sigaddset(&set, SIGUSR1);
-	pthread_sigmask(SIG_BLOCK, &set, NULL);
-	/* It would end the process if any thread took it. */
-	kill(getpid(), SIGUSR1);
-	assert_int_equal(sigwait(&set, &signal), 0);
+	pvrdma_backoff_extend(&backoff);
+	assert_int_equal(backoff.hold, PVRDMA_BATCH_MIN_PENALTY);
 }
 
 static void test_a_child_can_close_an_inherited_context(void **state)
@@ -425,7 +489,8 @@ static void test_a_child_can_close_an_inherited_context(void **state)
 	}
 	assert_int_equal(waitpid(child, &status, 0), child);
 	assert_int_equal(status, 0);
-	wait_for_backstop(qp, BURST);
+	assert_int_equal(fake_expire_timer(), 1);
+	assert_int_equal(fake_sends_fetched(qp), BURST);
 }
 
 static void test_poll_rings_only_while_work_is_outstanding(void **state)
@@ -442,38 +507,24 @@ static void test_poll_rings_only_while_work_is_outstanding(void **state)
 	assert_int_equal(fake_take_doorbells().poll, 0);
 }
 
-static void test_a_short_batch_is_complete_after_arming(void **state)
+/* One is in the ring, and the host holds the others and gives them out one by one. */
+static void test_a_short_poll_means_an_empty_cq(void **state)
 {
 	struct ibv_qp *qp = bench_qp(8, 8);
 	struct ibv_wc wcs[8];
 
-	for (int armed = 0; armed <= 1; armed++) {
-		fake.holds_completions = false;
+	fake.poll_limit = 1;
+	for (int i = 0; i < 4; i++) {
+		fake.holds_completions = i;
 		assert_int_equal(post(qp, IBV_WR_RDMA_WRITE, 0, IBV_SEND_SIGNALED), 0);
-		fake.holds_completions = true;
-		assert_int_equal(post(qp, IBV_WR_RDMA_WRITE, 0, IBV_SEND_SIGNALED), 0);
-		if (armed)
-			by_arming();
-		fake_take_doorbells();
-		assert_int_equal(ibv_poll_cq(bench.cq, 8, wcs), 1 + armed);
-		assert_int_equal(fake_take_doorbells().poll, armed);
-		assert_int_equal(ibv_poll_cq(bench.cq, 8, wcs), !armed);
+		fake_clock_advance(MS);
 	}
-}
+	assert_int_equal(ibv_poll_cq(bench.cq, 8, wcs), 4);
 
-static void test_a_backlog_refills_in_batches(void **state)
-{
-	struct ibv_qp *qp = bench_qp(FAKE_MAX_WR, 4 * FAKE_MAX_WR);
-
-	for (int i = 0; i < 4 * FAKE_MAX_WR; i++)
-		assert_int_equal(post_receive(qp, i, bench_sge(0, 1)), 0);
-	assert_int_equal(fake_take_doorbells().recv, FAKE_MAX_WR);
-	for (int i = 0; i < FAKE_MAX_WR; i++) {
-		assert_int_equal(post(qp, IBV_WR_SEND, 0, 0), 0);
-		expect_completion(bench.cq, i);
-	}
-	assert_int_equal(fake_take_doorbells().recv, 16);
-	assert_int_equal(fake_receives_fetched(qp), 2 * FAKE_MAX_WR);
+	fake.stalled = true;
+	post_writes(qp, 4);
+	assert_int_equal(move_qp(qp, IBV_QPS_ERR), 0);
+	assert_int_equal(ibv_poll_cq(bench.cq, 8, wcs), 4);
 }
 
 int main(void)
@@ -481,20 +532,25 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		BENCH_TEST(test_policy_matches_reference),
 		BENCH_TEST(test_a_stream_shares_doorbells),
-		BENCH_TEST(test_small_writes_cost_under_a_tenth_of_an_exit),
+		BENCH_TEST(test_small_writes_cost_under_a_twentieth_of_an_exit),
 		BENCH_TEST(test_signalling_every_write_costs_about_an_eighth),
 		BENCH_TEST(test_a_long_chain_rings_at_once),
 		BENCH_TEST(test_setting_chooses_what_waits),
 		BENCH_TEST(test_replaced_receives_share_doorbells),
 		BENCH_TEST(test_what_ends_a_batch),
-		BENCH_TEST(test_backstop_rings_after_800_us),
-		BENCH_TEST(test_backstop_rings_and_the_queue_backs_off),
+		BENCH_TEST(test_a_short_poll_ends_a_batch),
+		BENCH_TEST(test_the_driver_rings_for_an_abandoned_batch),
+		BENCH_TEST(test_a_post_joins_no_batch_that_has_been_rung_for),
+		BENCH_TEST(test_a_process_can_stop_as_it_rings),
+		BENCH_TEST(test_only_a_stopped_timer_takes_a_system_call),
+		BENCH_TEST(test_posts_ring_at_once_if_the_timer_cannot_start),
+		BENCH_TEST(test_posts_ring_at_once_on_a_driver_with_no_backstop),
+		BENCH_TEST(test_the_whole_context_backs_off),
+		BENCH_TEST(test_a_queue_rings_at_once_while_another_has_its_slot),
 		cmocka_unit_test(test_a_stream_earns_a_pardon),
-		BENCH_TEST(test_backstop_takes_no_signal),
 		BENCH_TEST(test_a_child_can_close_an_inherited_context),
 		BENCH_TEST(test_poll_rings_only_while_work_is_outstanding),
-		BENCH_TEST(test_a_short_batch_is_complete_after_arming),
-		BENCH_TEST(test_a_backlog_refills_in_batches),
+		BENCH_TEST(test_a_short_poll_means_an_empty_cq),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 /* Bad requests, failing commands, and a device that writes nonsense. */
 
 #include <netinet/in.h>
+#include <sys/mman.h>
 
 #include "support.h"
 
@@ -175,6 +176,34 @@ static void test_packet_type_comes_from_the_grh(void **state)
 	assert_int_equal(ibv_destroy_ah(ah) | ibv_dereg_mr(mr), 0);
 }
 
+/* Returns the type of an IPv4 datagram whose buffer has @protection when it is polled. */
+static uint8_t packet_type_in_buffer(int protection)
+{
+	uint8_t *buffer = mmap(NULL, 64, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct ibv_mr *mr = ibv_reg_mr(bench.pd, buffer, 64, IBV_ACCESS_LOCAL_WRITE);
+	struct ibv_qp *qp = make_qp(qp_attr(IBV_QPT_UD, 1, 1));
+	struct ibv_ah *ah = make_ah(bench.pd);
+	struct ibv_send_wr wr = { .opcode = IBV_WR_SEND, .wr.ud.ah = ah }, *bad_wr;
+	uint8_t type;
+
+	buffer[20] = 0x45;
+	assert_int_equal(post_receive(qp, 0, (struct ibv_sge){ (uintptr_t)buffer, 64, mr->lkey }), 0);
+	assert_int_equal(ibv_post_send(qp, &wr, &bad_wr), 0);
+	assert_int_equal(mprotect(buffer, 64, protection), 0);
+	type = expect_completion(bench.cq, 0).sl;
+	assert_int_equal(ibv_destroy_qp(qp) | ibv_destroy_ah(ah) | ibv_dereg_mr(mr), 0);
+	assert_int_equal(munmap(buffer, 64), 0);
+	return type;
+}
+
+static void test_a_grh_is_read_only_if_it_can_and_must_be(void **state)
+{
+	assert_int_equal(packet_type_in_buffer(PROT_READ), 2);
+	assert_int_equal(packet_type_in_buffer(PROT_NONE), 0);
+	fake.speaks_roce_v1 = true;
+	assert_int_equal(packet_type_in_buffer(PROT_READ), 0);
+}
+
 static struct pvrdma_cqe seen_cqe;
 
 static void remember_cqe(struct pvrdma_cqe *cqe)
@@ -218,34 +247,11 @@ static void test_corrupt_indices_are_errors(void **state)
 	expect_completion(bench.cq, 1);
 	fake_sq_indices(qp)->cons_head = htole32(2);
 	assert_int_equal(post(qp, IBV_WR_RDMA_WRITE, 0, 0), EIO);
+	assert_int_equal(errno, EIO);
 	fake_cq_indices(bench.cq)->prod_tail = htole32(UINT32_MAX);
+	errno = 0;
 	assert_int_equal(ibv_poll_cq(bench.cq, 1, &wc), -EIO);
-}
-
-static void test_an_error_flushes_the_backlog(void **state)
-{
-	struct ibv_qp *qp = bench_qp(1, 3 * FAKE_MAX_WR);
-
-	for (int i = 0; i < 3 * FAKE_MAX_WR; i++)
-		assert_int_equal(post_receive(qp, i, bench_sge(0, 1)), 0);
-	assert_int_equal(move_qp(qp, IBV_QPS_ERR), 0);
-	for (int i = 0; i < 3 * FAKE_MAX_WR; i++)
-		assert_int_equal(expect_completion(bench.cq, i).status, IBV_WC_WR_FLUSH_ERR);
-	expect_empty(bench.cq);
-}
-
-static void test_an_srq_outlives_unpolled_completions(void **state)
-{
-	bench_srq(1);
-	for (int round = 0; round < 4; round++) {
-		struct ibv_qp *qp = make_qp(qp_attr(IBV_QPT_RC, 1, 0));
-
-		fake.holds_completions = round % 2;
-		assert_int_equal(post_receive(qp, 0, bench_sge(0, 1)), 0);
-		assert_int_equal(post(qp, IBV_WR_SEND, 0, IBV_SEND_SIGNALED), 0);
-		assert_int_equal(ibv_destroy_qp(qp), 0);
-		expect_empty(bench.cq);
-	}
+	assert_int_equal(errno, EIO);
 }
 
 static void create_the_successor(void)
@@ -322,16 +328,14 @@ static void test_a_failed_create_leaves_nothing(void **state)
 
 	attr.pd = ibv_alloc_parent_domain(bench.context, &parent);
 	cq_attr.parent_domain = attr.pd;
-	for (int nbuffers = 0; nbuffers < 3; nbuffers++) {
+	for (int nbuffers = 0; nbuffers < 2; nbuffers++) {
 		pool.nleft = nbuffers;
 		assert_null(ibv_create_qp_ex(bench.context, &attr));
 		assert_int_equal(errno, ENOMEM);
 	}
-	for (int command = 1; command <= 2; command++) {
-		fake.failing_command = command;
-		assert_null(ibv_create_qp_ex(bench.context, &attr));
-		assert_int_equal(errno, ENOSPC);
-	}
+	fake.failing_command = 1;
+	assert_null(ibv_create_qp_ex(bench.context, &attr));
+	assert_int_equal(errno, ENOSPC);
 	fake.failing_command = 1;
 	assert_null(ibv_create_cq_ex(bench.context, &cq_attr));
 	assert_int_equal(errno, ENOSPC);
@@ -341,6 +345,29 @@ static void test_a_failed_create_leaves_nothing(void **state)
 	assert_int_equal(fake.failing_command, 0);
 	assert_int_equal(pool.nallocated, 0);
 	assert_int_equal(ibv_dealloc_pd(attr.pd), 0);
+}
+
+static void test_a_qp_does_without_an_inline_buffer(void **state)
+{
+	struct ibv_qp_init_attr_ex attr = qp_attr(IBV_QPT_RC, 1, 1);
+	struct ibv_sge sge = bench_sge(0, 8);
+	struct ibv_send_wr *bad_wr, wr = {
+		.sg_list = &sge,
+		.num_sge = 1,
+		.opcode = IBV_WR_SEND,
+		.send_flags = IBV_SEND_INLINE,
+	};
+
+	fake.failing_command = 2;
+	bench.qp = ibv_create_qp_ex(bench.context, &attr);
+	assert_non_null(bench.qp);
+	assert_int_equal(attr.cap.max_inline_data, 0);
+
+	/* For a program that does not look at what it was granted. */
+	assert_int_equal(move_qp(bench.qp, IBV_QPS_RTS), 0);
+	assert_int_equal(post_receive(bench.qp, 1, bench_sge(8, 8)), 0);
+	assert_int_equal(ibv_post_send(bench.qp, &wr, &bad_wr), 0);
+	assert_int_equal(expect_completion(bench.cq, 1).byte_len, 8);
 }
 
 static void test_a_failed_change_changes_nothing(void **state)
@@ -376,13 +403,13 @@ int main(void)
 		BENCH_TEST(test_a_datagram_needs_its_own_pds_address),
 		BENCH_TEST(test_only_unicast_has_address_handles),
 		BENCH_TEST(test_packet_type_comes_from_the_grh),
+		BENCH_TEST(test_a_grh_is_read_only_if_it_can_and_must_be),
 		BENCH_TEST(test_false_cqes_are_discarded),
 		BENCH_TEST(test_corrupt_indices_are_errors),
-		BENCH_TEST(test_an_error_flushes_the_backlog),
-		BENCH_TEST(test_an_srq_outlives_unpolled_completions),
 		BENCH_TEST(test_a_handle_is_reused_during_destroy),
 		BENCH_TEST(test_a_qp_can_be_destroyed_in_the_middle_of_a_poll),
 		BENCH_TEST(test_a_failed_create_leaves_nothing),
+		BENCH_TEST(test_a_qp_does_without_an_inline_buffer),
 		BENCH_TEST(test_a_failed_change_changes_nothing),
 	};
 

@@ -19,7 +19,7 @@
 struct model {
 	uint32_t send_depth, recv_depth;
 	uint32_t sends_posted, sends_retired;
-	uint32_t recvs_posted, recvs_retired;
+	uint32_t recvs_posted, recvs_retired, recvs_before_reset;
 	bool signalled[FAKE_MAX_WR];
 };
 
@@ -128,9 +128,15 @@ static void post_sends(void)
 static void post_receives(uint32_t count)
 {
 	while (count--) {
-		bool is_full = model.recvs_posted - model.recvs_retired == model.recv_depth;
 		uint32_t number = model.recvs_posted;
+		bool is_full = number - (fake_receives_used(bench.qp) - model.recvs_before_reset) ==
+			       model.recv_depth;
 
+		/* If slots are freed early, only a deep queue can tell that it is full. */
+		if (is_full && !fake.keeps_receive_slots && model.recv_depth <= FAKE_MAX_WR)
+			return;
+		if (!is_full && number - model.recvs_retired == MAX_DEPTH)
+			return;
 		assert_int_equal(post_receive(bench.qp, RECV_BIT | number, receive_buffer(number)),
 				 is_full ? ENOMEM : 0);
 		model.recvs_posted += !is_full;
@@ -184,7 +190,7 @@ static int poll_one_by_one(struct ibv_wc *wcs, int limit)
 static int poll_some(void)
 {
 	bool is_idle = model.sends_posted == model.sends_retired &&
-		       model.recvs_posted == model.recvs_retired;
+		       model.recvs_posted == model.recvs_retired && !bench.srq;
 	int limit = 1 + random_below(MAX_CHAIN), count;
 	struct ibv_wc wcs[MAX_CHAIN];
 	unsigned int npolls;
@@ -193,7 +199,9 @@ static int poll_some(void)
 	count = random_below(2) ? ibv_poll_cq(bench.cq, limit, wcs) : poll_one_by_one(wcs, limit);
 	npolls = fake_take_doorbells().poll;
 	assert_in_range(count, 0, limit);
-	assert_in_range(npolls, !count && !is_idle, !is_idle);
+	assert_in_range(npolls, !count && !is_idle, is_idle ? 0 : count + 1);
+	if (count < limit)
+		assert_int_equal(fake_count_completions(bench.cq), 0);
 	for (int i = 0; i < count; i++)
 		check_completion(&wcs[i]);
 	return count;
@@ -215,6 +223,7 @@ static void reset(void)
 	assert_int_equal(move_qp(bench.qp, IBV_QPS_RESET), 0);
 	assert_int_equal(move_qp(bench.qp, IBV_QPS_RTS), 0);
 	model = (struct model){ .send_depth = model.send_depth, .recv_depth = model.recv_depth };
+	model.recvs_before_reset = fake_receives_used(bench.qp);
 }
 
 static void step(void)
@@ -243,10 +252,14 @@ static void queues_property(void)
 	bench_restart(settings[random_below(ARRAY_SIZE(settings))]);
 	fake.stalled = true;
 	fake.holds_completions = random_below(2);
+	fake.keeps_receive_slots = random_below(2);
 	model = (struct model){
 		.send_depth = FAKE_MAX_WR >> random_below(8),
 		.recv_depth = MAX_DEPTH >> random_below(random_below(2) ? 3 : 11),
 	};
+	/* A deep queue reads ahead with one POLL, and may find itself full for longer. */
+	if (model.recv_depth <= FAKE_MAX_WR)
+		fake.poll_limit = random_below(4);
 	if (random_below(2))
 		bench_srq(model.recv_depth);
 	bench_qp(model.send_depth, model.recv_depth);

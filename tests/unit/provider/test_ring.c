@@ -153,8 +153,8 @@ static void test_impossible_indices_are_corrupt(void **state)
 		pvrdma_producer_init(&producer, &shared, nslots);
 		for (uint32_t i = 0; i < nslots; i++)
 			pvrdma_producer_stage(&producer);
-		pvrdma_producer_commit(&producer);
 		assert_int_equal(shared.prod_tail, 0);
+		pvrdma_producer_publish(&producer);
 		shared.cons_head = htole32(index);
 		assert_int_equal(pvrdma_producer_peek(&producer) == PVRDMA_RING_CORRUPT,
 				 index > nslots);

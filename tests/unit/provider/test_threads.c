@@ -3,6 +3,7 @@
 
 #include <assert.h>
 #include <sched.h>
+#include <unistd.h>
 
 #include "support.h"
 
@@ -20,6 +21,7 @@ struct worker {
 
 static struct worker workers[THREADS];
 static atomic_uint receives_done;
+static atomic_bool workers_done;
 
 /* A send's wr_id names its poster. A receive is put back at once. */
 static void poll_for_anyone(struct ibv_cq *cq)
@@ -77,6 +79,15 @@ static void *work(void *arg)
 	return NULL;
 }
 
+static void *run_timer(void *arg)
+{
+	while (!workers_done) {
+		fake_expire_timer();
+		usleep(1000);
+	}
+	return NULL;
+}
+
 static void enter_thread_domain(struct ibv_qp_init_attr_ex *attr, struct ibv_td *td)
 {
 	struct ibv_parent_domain_init_attr parent = { .pd = bench.pd, .td = td };
@@ -93,6 +104,7 @@ static void enter_thread_domain(struct ibv_qp_init_attr_ex *attr, struct ibv_td 
 static void threads_property(void)
 {
 	struct ibv_td *td;
+	pthread_t timer;
 
 	bench_restart(random_below(2) ? "send" : "all");
 	fake.holds_completions = random_below(2);
@@ -108,10 +120,14 @@ static void threads_property(void)
 	td = ibv_alloc_td(bench.context, &(struct ibv_td_init_attr){});
 	enter_thread_domain(&workers[0].attr, td);
 
+	workers_done = false;
+	assert_int_equal(pthread_create(&timer, NULL, run_timer, NULL), 0);
 	for (int i = 0; i < THREADS; i++)
 		assert_int_equal(pthread_create(&workers[i].thread, NULL, work, &workers[i]), 0);
 	for (int i = 0; i < THREADS; i++)
 		pthread_join(workers[i].thread, NULL);
+	workers_done = true;
+	pthread_join(timer, NULL);
 
 	expect_empty(bench.cq);
 	for (int i = 0; i < THREADS; i++)

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Rings the doorbells that user contexts leave waiting. <pvrdma/backstop.h> has the protocol. */
+
+#include "rdma/pvrdma.h"
+
+/* A note is rung after one to two periods. A provider adds to a batch for half of one at most. */
+#define PVRDMA_BACKSTOP_PERIOD_NS (400 * NSEC_PER_USEC)
+/* A stream that pauses for fewer ticks than this needs no system call to go on. */
+#define PVRDMA_BACKSTOP_LINGER_TICKS 25
+/* These two bound the work of a tick, whatever the pages hold. */
+#define PVRDMA_BACKSTOP_MAX_WATCHED 128
+#define PVRDMA_BACKSTOP_MAX_RINGS 16
+
+static struct pvrdma_backstop *pvrdma_backstop_of(const struct pvrdma_context *context)
+{
+	return &context->object.adapter->backstop;
+}
+
+/* The device may not check that a doorbell comes from its owner's page (U24). */
+static bool pvrdma_context_owns_queue(const struct pvrdma_context *context, u64 note)
+{
+	bool is_srq = pvrdma_note_queue(note) == PVRDMA_NOTE_SRQ;
+	struct pvrdma_table *tables = context->object.adapter->tables;
+	const struct pvrdma_object *queue;
+
+	/* pvrdma_backstop_sync() keeps it alive. The table's own lock sleeps on PREEMPT_RT. */
+	queue = xa_load(&tables[is_srq ? PVRDMA_KIND_SRQ : PVRDMA_KIND_QP].by_handle,
+			note & PVRDMA_NOTE_HANDLE);
+	return queue && queue->context == context;
+}
+
+/* Clears a slot and rings for it, unless its note has changed since it was read. */
+static bool pvrdma_backstop_ring(struct pvrdma_context *context, int slot, u64 note)
+{
+	struct pvrdma_adapter *adapter = context->object.adapter;
+
+	lockdep_assert_held(&adapter->backstop.lock);
+
+	/* A full barrier: the device sees the tail of every post that still found the note. */
+	if (cmpxchg64(&context->notes.page->slots[slot].note, note, note & PVRDMA_NOTE_SERIAL) !=
+	    note)
+		return false;
+
+	if (pvrdma_context_owns_queue(context, note)) {
+		pvrdma_count(adapter, PVRDMA_COUNTER_DOORBELLS, 1);
+		pvrdma_uar_ring(&adapter->dev, context->uar_index, pvrdma_note_offset(note),
+				pvrdma_note_doorbell(note));
+	}
+	return true;
+}
+
+static void pvrdma_backstop_ring_overdue(struct pvrdma_context *context, int slot, u64 note)
+{
+	struct pvrdma_backstop *backstop = pvrdma_backstop_of(context);
+	struct pvrdma_backstop_page *page = context->notes.page;
+
+	if (!pvrdma_backstop_ring(context, slot, note) || note & PVRDMA_NOTE_RINGING)
+		return;
+
+	WRITE_ONCE(page->nmisses, READ_ONCE(page->nmisses) + 1);
+	WRITE_ONCE(backstop->nmisses, backstop->nmisses + 1);
+}
+
+/*
+ * Rings for up to @budget notes that are as the last scan found them, and returns how many.
+ * Sets @in_use if the provider has a note in the page, or has had one since that scan.
+ */
+static int pvrdma_backstop_scan(struct pvrdma_context *context, int budget, bool *in_use)
+{
+	struct pvrdma_notes *notes = &context->notes;
+	int nrung = 0;
+
+	for (int slot = 0; slot < PVRDMA_BACKSTOP_SLOTS; slot++) {
+		u64 note = READ_ONCE(notes->page->slots[slot].note);
+		bool waits = pvrdma_note_queue(note) != PVRDMA_NOTE_CLEAR;
+		bool is_new = note != notes->seen[slot];
+
+		notes->seen[slot] = note;
+		*in_use |= waits || is_new;
+		if (waits && !is_new && nrung < budget) {
+			pvrdma_backstop_ring_overdue(context, slot, note);
+			nrung++;
+		}
+	}
+	return nrung;
+}
+
+static void pvrdma_backstop_set_state(struct pvrdma_context *context, enum pvrdma_notes_state state)
+{
+	struct pvrdma_backstop *backstop = pvrdma_backstop_of(context);
+	struct pvrdma_notes *notes = &context->notes;
+
+	lockdep_assert_held(&backstop->lock);
+
+	if (notes->state == PVRDMA_NOTES_WATCHED && state != PVRDMA_NOTES_WATCHED) {
+		list_del(&notes->node);
+		backstop->nwatched--;
+	} else if (notes->state != PVRDMA_NOTES_WATCHED && state == PVRDMA_NOTES_WATCHED) {
+		list_add_tail(&notes->node, &backstop->watched);
+		backstop->nwatched++;
+	}
+	notes->state = state;
+	notes->quiet_ticks = 0;
+	WRITE_ONCE(notes->page->is_ticking, state == PVRDMA_NOTES_WATCHED);
+}
+
+/* The provider is told one tick early, so the last scan finds a note written in the meantime. */
+static void pvrdma_backstop_count_quiet_tick(struct pvrdma_context *context)
+{
+	struct pvrdma_notes *notes = &context->notes;
+
+	if (notes->quiet_ticks == PVRDMA_BACKSTOP_LINGER_TICKS) {
+		pvrdma_backstop_set_state(context, PVRDMA_NOTES_IDLE);
+	} else if (++notes->quiet_ticks == PVRDMA_BACKSTOP_LINGER_TICKS) {
+		WRITE_ONCE(notes->page->is_ticking, false);
+		/* Pairs with the provider, which writes its note and then reads is_ticking. */
+		smp_mb();
+	}
+}
+
+/* The period starts now, so a tick that took long still leaves the CPU to others for as long. */
+static void pvrdma_backstop_schedule(struct pvrdma_backstop *backstop)
+{
+	hrtimer_start(&backstop->timer, PVRDMA_BACKSTOP_PERIOD_NS, HRTIMER_MODE_REL_HARD);
+}
+
+static enum hrtimer_restart pvrdma_backstop_tick(struct hrtimer *timer)
+{
+	struct pvrdma_backstop *backstop = container_of(timer, struct pvrdma_backstop, timer);
+	struct pvrdma_context *context, *next;
+	int budget = PVRDMA_BACKSTOP_MAX_RINGS;
+	LIST_HEAD(served);
+
+	raw_spin_lock(&backstop->lock);
+	WRITE_ONCE(backstop->nticks, backstop->nticks + 1);
+	list_for_each_entry_safe(context, next, &backstop->watched, notes.node) {
+		bool in_use = false;
+		int nrung = pvrdma_backstop_scan(context, budget, &in_use);
+
+		if (in_use)
+			pvrdma_backstop_set_state(context, PVRDMA_NOTES_WATCHED);
+		else
+			pvrdma_backstop_count_quiet_tick(context);
+
+		/* It goes last in the next tick, so that no context can keep the budget. */
+		if (nrung)
+			list_move_tail(&context->notes.node, &served);
+		budget -= nrung;
+	}
+	list_splice_tail(&served, &backstop->watched);
+
+	if (backstop->nwatched)
+		pvrdma_backstop_schedule(backstop);
+	raw_spin_unlock(&backstop->lock);
+	return HRTIMER_NORESTART;
+}
+
+static int pvrdma_backstop_watch(struct pvrdma_context *context)
+{
+	struct pvrdma_backstop *backstop = pvrdma_backstop_of(context);
+	enum pvrdma_notes_state state = context->notes.state;
+	bool in_use = false;
+
+	if (state == PVRDMA_NOTES_CLOSED)
+		return -EIO;
+	if (state == PVRDMA_NOTES_IDLE && backstop->nwatched == PVRDMA_BACKSTOP_MAX_WATCHED)
+		return -EBUSY;
+
+	/* If the timer is not running, this scan serves as the first of a note's two ticks. */
+	if (!backstop->nwatched) {
+		pvrdma_backstop_scan(context, 0, &in_use);
+		pvrdma_backstop_schedule(backstop);
+	}
+	pvrdma_backstop_set_state(context, PVRDMA_NOTES_WATCHED);
+	return 0;
+}
+
+int pvrdma_backstop_start(struct pvrdma_context *context)
+{
+	struct pvrdma_backstop *backstop = pvrdma_backstop_of(context);
+	int err;
+
+	raw_spin_lock_irq(&backstop->lock);
+	WRITE_ONCE(backstop->nstarts, backstop->nstarts + 1);
+	err = pvrdma_backstop_watch(context);
+	raw_spin_unlock_irq(&backstop->lock);
+	return err;
+}
+
+static void pvrdma_backstop_flush_slot(struct pvrdma_context *context, int slot)
+{
+	const u64 *shared = &context->notes.page->slots[slot].note;
+	struct pvrdma_backstop *backstop = pvrdma_backstop_of(context);
+
+	/*
+	 * Another thread may mark the note as ringing just now, and then lose its CPU. If the
+	 * note changes a second time, that thread has rung.
+	 */
+	for (int attempt = 0; attempt < 2; attempt++) {
+		u64 note = READ_ONCE(*shared);
+
+		if (pvrdma_note_queue(note) == PVRDMA_NOTE_CLEAR)
+			return;
+
+		raw_spin_lock_irq(&backstop->lock);
+		if (context->notes.state != PVRDMA_NOTES_CLOSED)
+			pvrdma_backstop_ring(context, slot, note);
+		raw_spin_unlock_irq(&backstop->lock);
+	}
+}
+
+void pvrdma_backstop_flush(struct pvrdma_context *context)
+{
+	for (int slot = 0; slot < PVRDMA_BACKSTOP_SLOTS; slot++)
+		pvrdma_backstop_flush_slot(context, slot);
+
+	/* A tick may have cleared a note and not rung yet. */
+	pvrdma_backstop_sync(pvrdma_backstop_of(context));
+}
+
+void pvrdma_backstop_close(struct pvrdma_context *context)
+{
+	struct pvrdma_backstop *backstop = pvrdma_backstop_of(context);
+
+	pvrdma_backstop_flush(context);
+	raw_spin_lock_irq(&backstop->lock);
+	pvrdma_backstop_set_state(context, PVRDMA_NOTES_CLOSED);
+	raw_spin_unlock_irq(&backstop->lock);
+}
+
+void pvrdma_backstop_sync(struct pvrdma_backstop *backstop)
+{
+	raw_spin_lock_irq(&backstop->lock);
+	raw_spin_unlock_irq(&backstop->lock);
+}
+
+void pvrdma_backstop_init(struct pvrdma_backstop *backstop)
+{
+	raw_spin_lock_init(&backstop->lock);
+	INIT_LIST_HEAD(&backstop->watched);
+	hrtimer_setup(&backstop->timer, pvrdma_backstop_tick, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL_HARD);
+}
+
+void pvrdma_backstop_cleanup(struct pvrdma_backstop *backstop)
+{
+	hrtimer_cancel(&backstop->timer);
+}

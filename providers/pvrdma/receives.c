@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The records of a receive queue's WRs. */
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include <config.h>
+#include <ccan/minmax.h>
+
+#include "cookie.h"
+#include "receives.h"
+
+/* The table grows to this many records, or to this many for each slot if that is more. */
+#define PVRDMA_RECEIVES_MAX_SIZE (1U << 17)
+#define PVRDMA_RECEIVES_PER_SLOT 4
+
+static void pvrdma_receives_free_from(struct pvrdma_receives *receives, uint32_t first)
+{
+	for (uint32_t index = first; index < receives->size; index++)
+		pvrdma_receives_remove(receives, &receives->records[index]);
+}
+
+static bool pvrdma_receives_resize(struct pvrdma_receives *receives, uint32_t size)
+{
+	void *records = reallocarray(receives->records, size, sizeof(*receives->records));
+	uint32_t old_size = receives->size, *free_records;
+
+	if (!records)
+		return false;
+	receives->records = records;
+	free_records = reallocarray(receives->free_records, size, sizeof(*free_records));
+	if (!free_records)
+		return false;
+
+	receives->free_records = free_records;
+	receives->size = size;
+	pvrdma_receives_free_from(receives, old_size);
+	return true;
+}
+
+int pvrdma_receives_init(struct pvrdma_receives *receives, uint32_t depth)
+{
+	*receives = (struct pvrdma_receives){
+		.max_size = max(PVRDMA_RECEIVES_PER_SLOT * depth, PVRDMA_RECEIVES_MAX_SIZE),
+	};
+	if (pvrdma_receives_resize(receives, depth))
+		return 0;
+	pvrdma_receives_fini(receives);
+	return ENOMEM;
+}
+
+void pvrdma_receives_fini(struct pvrdma_receives *receives)
+{
+	free(receives->free_records);
+	free(receives->records);
+}
+
+void pvrdma_receives_clear(struct pvrdma_receives *receives)
+{
+	receives->nfree = 0;
+	pvrdma_receives_free_from(receives, 0);
+}
+
+bool pvrdma_receives_grow(struct pvrdma_receives *receives)
+{
+	return receives->size < receives->max_size &&
+	       pvrdma_receives_resize(receives, 2 * receives->size);
+}
+
+/*
+ * A receive that a QP took from an SRQ never completes if that QP is then reset or destroyed,
+ * and nothing says which those are. So when the table can grow no more, a receive is given up
+ * if half a table of later ones have been taken since.
+ */
+void pvrdma_receives_drop_lost(struct pvrdma_receives *receives, uint32_t taken, uint32_t posted)
+{
+	uint32_t max_age = posted - taken + receives->max_size / 2;
+
+	for (uint32_t index = 0; index < receives->size; index++) {
+		struct pvrdma_recv_record *record = &receives->records[index];
+
+		if (record->cookie && posted - pvrdma_recv_cookie_sequence(record->cookie) > max_age)
+			pvrdma_receives_remove(receives, record);
+	}
+}
+
+/* Needs a free record. Returns the WR's cookie. */
+uint64_t pvrdma_receives_add(struct pvrdma_receives *receives, uint32_t sequence,
+			     const struct ibv_recv_wr *wr)
+{
+	uint32_t index = receives->free_records[--receives->nfree];
+	struct pvrdma_recv_record *record = &receives->records[index];
+
+	record->wr_id = wr->wr_id;
+	record->cookie = pvrdma_recv_cookie(sequence, index);
+	record->first_sge = wr->num_sge ? wr->sg_list[0] : (struct ibv_sge){};
+	return record->cookie;
+}
+
+/* NULL if @cookie, which must be a receive's, is no outstanding WR's. */
+struct pvrdma_recv_record *pvrdma_receives_find(const struct pvrdma_receives *receives,
+						uint64_t cookie)
+{
+	uint32_t index = pvrdma_recv_cookie_record(cookie);
+
+	if (index >= receives->size || receives->records[index].cookie != cookie)
+		return NULL;
+	return &receives->records[index];
+}
+
+void pvrdma_receives_remove(struct pvrdma_receives *receives, struct pvrdma_recv_record *record)
+{
+	record->cookie = 0;
+	receives->free_records[receives->nfree++] = record - receives->records;
+}
