@@ -155,7 +155,8 @@ static int UVERBS_HANDLER(PVRDMA_METHOD_START_BACKSTOP)(struct uverbs_attr_bundl
 {
 	struct ib_ucontext *ibcontext = ib_uverbs_get_ucontext(attrs);
 
-	return IS_ERR(ibcontext) ? PTR_ERR(ibcontext) : pvrdma_backstop_start(to_context(ibcontext));
+	return IS_ERR(ibcontext) ? PTR_ERR(ibcontext) :
+				   pvrdma_backstop_start(to_context(ibcontext));
 }
 
 DECLARE_UVERBS_NAMED_METHOD(PVRDMA_METHOD_START_BACKSTOP);

@@ -250,7 +250,8 @@ void pvrdma_qp_fetch_srq_cqes(struct pvrdma_qp *qp)
 		return;
 
 	/* The bound is for a CQ that other QPs keep busy. */
-	for (u32 npolls = to_srq(qp->ibqp.srq)->wq.size.nslots; npolls && pvrdma_cq_fetch(cq); npolls--)
+	for (u32 npolls = to_srq(qp->ibqp.srq)->wq.size.nslots; npolls && pvrdma_cq_fetch(cq);
+	     npolls--)
 		cond_resched();
 }
 

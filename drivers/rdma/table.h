@@ -43,7 +43,8 @@ struct pvrdma_object_type {
 struct pvrdma_object {
 	struct pvrdma_adapter *adapter;
 	const struct pvrdma_object_type *type;
-	struct pvrdma_context *context; /* its owner, set before it is created; NULL for the kernel */
+	struct pvrdma_context
+		*context; /* its owner, set before it is created; NULL for the kernel */
 	refcount_t refs; /* its table's, and one for each lookup */
 	struct completion released;
 	/* The device's lock guards the rest. */

@@ -46,7 +46,7 @@ static int pvrdma_query_device_ex(struct ibv_context *context,
 
 	err = ibv_cmd_query_device_any(context, input, attr, attr_size, &resp, &resp_size);
 	if (err)
-		return err;
+		return pvrdma_result(err);
 
 	firmware = resp.base.fw_ver;
 	snprintf(attr->orig_attr.fw_ver, sizeof(attr->orig_attr.fw_ver), "%u.%u.%u",

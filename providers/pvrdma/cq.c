@@ -121,7 +121,7 @@ int pvrdma_resize_cq(struct ibv_cq *ibcq, int cqe)
 	if (cqe > ibcq->cqe)
 		return pvrdma_result(EOPNOTSUPP);
 
-	pvrdma_cq_fetch(cq);
+	pvrdma_cq_fetch_all(cq);
 	pvrdma_lock(&cq->lock);
 	nqueued = pvrdma_consumer_refresh(&cq->ring);
 	pvrdma_unlock(&cq->lock);

@@ -28,4 +28,17 @@ static inline void pvrdma_cq_fetch(struct pvrdma_cq *cq)
 		pvrdma_cq_ring(cq, PVRDMA_UAR_CQ_POLL);
 }
 
+/* Likewise, until a POLL brings nothing. The bound is for a CQ that traffic keeps filling. */
+static inline void pvrdma_cq_fetch_all(struct pvrdma_cq *cq)
+{
+	const __le32 *shared_tail = &cq->ring.shared->prod_tail;
+	int npolls = pvrdma_cq_context(cq)->limits.max_qp_wr;
+	uint32_t tail;
+
+	do {
+		tail = pvrdma_index_load(shared_tail);
+		pvrdma_cq_fetch(cq);
+	} while (pvrdma_index_load(shared_tail) != tail && --npolls > 0);
+}
+
 #endif

@@ -69,9 +69,8 @@ static enum pvrdma_packet_type pvrdma_packet_type_of_grh(struct pvrdma_context *
 }
 
 /* @sge is the first of the receive. */
-enum pvrdma_packet_type pvrdma_packet_type(struct pvrdma_qp *qp,
-						  const struct pvrdma_cqe *cqe,
-						  const struct ibv_sge *sge)
+enum pvrdma_packet_type pvrdma_packet_type(struct pvrdma_qp *qp, const struct pvrdma_cqe *cqe,
+					   const struct ibv_sge *sge)
 {
 	if (qp->speaks_roce_v1)
 		return PVRDMA_PACKET_ROCE_V1;

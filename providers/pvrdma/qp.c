@@ -192,7 +192,7 @@ int pvrdma_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
 
 	err = ibv_cmd_modify_qp(ibqp, attr, mask, &cmd, sizeof(cmd));
 	if (err)
-		return err;
+		return pvrdma_result(err);
 	if (mask & IBV_QP_QKEY)
 		atomic_store(&qp->qkey, attr->qkey);
 	if (mask & IBV_QP_STATE)
@@ -209,7 +209,7 @@ int pvrdma_query_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask,
 
 	err = ibv_cmd_query_qp(ibqp, attr, mask, init_attr, &cmd, sizeof(cmd));
 	if (err)
-		return err;
+		return pvrdma_result(err);
 
 	/* A QP that failed before RTS takes sends from now on, to flush them. */
 	if ((mask & IBV_QP_STATE) && attr->qp_state == IBV_QPS_ERR)

@@ -79,7 +79,8 @@ void pvrdma_receives_drop_lost(struct pvrdma_receives *receives, uint32_t taken,
 	for (uint32_t index = 0; index < receives->size; index++) {
 		struct pvrdma_recv_record *record = &receives->records[index];
 
-		if (record->cookie && posted - pvrdma_recv_cookie_sequence(record->cookie) > max_age)
+		if (record->cookie &&
+		    posted - pvrdma_recv_cookie_sequence(record->cookie) > max_age)
 			pvrdma_receives_remove(receives, record);
 	}
 }

@@ -40,7 +40,8 @@ static void pvrdma_refill_from_cq(struct pvrdma_cq *cq)
 			ahead->index = head;
 		ahead->polls_at_index = polls;
 
-		for (; ahead->index != tail; ahead->index = pvrdma_index_wrap(ahead->index + 1, nslots))
+		for (; ahead->index != tail;
+		     ahead->index = pvrdma_index_wrap(ahead->index + 1, nslots))
 			pvrdma_refill_from_cqe(pvrdma_cq_context(cq),
 					       pvrdma_cq_slot(cq, ahead->index & (nslots - 1)));
 	}
@@ -56,7 +57,7 @@ static void pvrdma_refill_visit(struct pvrdma_context *context, bool only_neglec
 		uint32_t polls = atomic_load(&cq->poller.polls);
 
 		if (!only_neglected || polls == cq->lookahead.polls_at_visit) {
-			pvrdma_cq_fetch(cq);
+			pvrdma_cq_fetch_all(cq);
 			pvrdma_refill_from_cq(cq);
 		}
 		cq->lookahead.polls_at_visit = polls;
@@ -102,7 +103,7 @@ void pvrdma_refill_widen_arms(struct pvrdma_context *context)
 		atomic_store(&cq->lookahead.has_narrow_arm, false);
 		pvrdma_cq_ring(cq, PVRDMA_UAR_CQ_ARM);
 		/* The program need not poll after this arm, and the ring may be used up already. */
-		pvrdma_cq_fetch(cq);
+		pvrdma_cq_fetch_all(cq);
 		pvrdma_refill_from_cq(cq);
 	}
 	pthread_mutex_unlock(&context->qps.mutex);

@@ -5,13 +5,15 @@ import json
 import re
 from contextlib import closing
 from dataclasses import replace
+from typing import Any
 
 from bench import report
 from bench.report import Samples
 from bench.workloads import WORKLOADS, Workload
 from harness.cluster import Cluster
-from harness.device import unbind_command
+from harness.device import counter, unbind_command
 from harness.paths import BUILD
+from harness.perftest import perftest
 from harness.stack import IN_TREE, OURS, Stack
 from harness.topology import Topology
 
@@ -20,6 +22,7 @@ CHART = BUILD / "bandwidth.svg"
 COMPLETION_MODES = ["at_once", "held"]
 STACKS = {report.IN_TREE: IN_TREE, report.OURS: OURS}
 SOFT_ROCE = Stack("ours", "rxe")
+STREAM_WRITES = 200000
 
 
 def record(samples: Samples, cluster: Cluster, contender: str, stack: Stack,
@@ -72,11 +75,17 @@ def measure(workloads: list[Workload], modes: list[str], rounds: int) -> dict[st
     return results
 
 
-def measure_backstop() -> dict[str, float]:
+def measure_backstop() -> dict[str, Any]:
     with closing(Cluster(Topology(cpus=2))) as cluster:
         cluster.load(OURS)
-        figures: dict[str, float] = json.loads(cluster.client.run("time_backstop"))
-        return figures
+        figures: dict[str, Any] = json.loads(cluster.client.run("time_backstop"))
+    with closing(Cluster(Topology())) as cluster:
+        cluster.load(OURS)
+        perftest(cluster, f"ib_write_bw -s 8 -F -n {STREAM_WRITES}")
+        figures[f"{STREAM_WRITES} writes"] = {
+            name: counter(cluster.client, f"backstop_{name}") for name in ["starts", "misses"]
+        }
+    return figures
 
 
 def main() -> None:
@@ -84,23 +93,26 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--completions", choices=COMPLETION_MODES, action="append")
     parser.add_argument("--only", default="", metavar="REGEX",
-                        help="these workloads, with no Soft-RoCE, chart or backstop")
+                        help="these workloads, or the backstop, with no Soft-RoCE or chart")
     options = parser.parse_args()
     workloads = [each for each in WORKLOADS if re.search(options.only, each.name)]
-    if not workloads or options.rounds < 1:
+    times_backstop = re.search(options.only, "backstop")
+    if not (workloads or times_backstop) or options.rounds < 1:
         parser.error("that leaves nothing to run")
 
     modes = options.completions or COMPLETION_MODES
     results = measure(workloads, modes, options.rounds)
-    backstop = measure_backstop() if workloads == WORKLOADS else {}
+    backstop = measure_backstop() if times_backstop else {}
     RESULTS.write_text(json.dumps({"samples": results, "backstop": backstop}, indent=1))
 
-    for mode, samples in results.items():
+    for mode, samples in results.items() if workloads else []:
         print(f"\nCompletions {mode}; medians and ranges of {options.rounds} rounds.\n")
         report.print_table(samples)
     if workloads == WORKLOADS:
         report.draw_chart(results[modes[0]], CHART)
-        print(f"\nThe backstop: {backstop}\nThe chart is build/{CHART.name}.")
+        print(f"\nThe chart is build/{CHART.name}.")
+    if backstop:
+        print(f"The backstop: {backstop}")
     print(f"Every sample is in build/{RESULTS.name}. These are emulated guests, not ESXi.")
 
 

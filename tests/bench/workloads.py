@@ -121,8 +121,8 @@ def pattern(
 
 
 WORKLOADS = [
-    rate(writes_of(8), 20000, 8, 0.1),
-    rate("ib_read_bw -s 8", 20000, 8, 0.1),
+    rate(writes_of(8), 20000, 8, 0.05),
+    rate("ib_read_bw -s 8", 20000, 8, 0.05),
     *[rate(writes_of(size), 10000, None) for size in CHART_SIZES[1:-1]],
     rate(writes_of(65536), 5000, 1.5),
     rate("ib_send_bw -s 8", 10000, 1.3),

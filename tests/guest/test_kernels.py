@@ -25,7 +25,7 @@ def test_traffic_bad_input_recovery_and_unload(cluster, series):
     for provider in ["ours", "stock"]:
         cluster.load(replace(OURS, provider=provider))
         assert program(cluster, "compare_bytes")[1] == "60 transfers compared\n"
-    guest.run("bad_requests")
+    guest.run("bad_requests; abandoned_posts stop; abandoned_posts deregister")
 
     survivor = guest.start("survivor flowing")
     guest.wait_until("[ -e flowing ]")

@@ -110,10 +110,7 @@ def test_suspend_and_resume(cluster):
     survivor = start_survivor(guest)
     cluster.model.inject(guest.adapter, "excuse")
 
-    guest.run(
-        "echo 1 >/sys/module/suspend/parameters/pm_test_delay;"
-        "echo devices >/sys/power/pm_test; echo freeze >/sys/power/state",
-    )
+    guest.run(device.SUSPEND_AND_RESUME)
 
     assert survivor.wait() == "survived a fatal event\n"
     assert cluster.status(guest)["resets"] == resets + 1
@@ -127,7 +124,7 @@ def test_pci_reset(cluster):
     cluster.model.inject(guest.adapter, "excuse")
 
     with device.recovering(cluster, guest):
-        guest.run(f"echo 1 >/sys/bus/pci/devices/{guest.adapter.pci_address(1)}/reset")
+        guest.run(device.pci_reset_command(guest))
 
     assert survivor.wait() == "survived a fatal event\n"
     check_rdma_works(cluster)

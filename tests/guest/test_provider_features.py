@@ -22,7 +22,10 @@ BOTH_DRIVERS = [OURS, ON_IN_TREE_DRIVER]
     [
         "deep_receive_queue",
         "deep_srq",
+        "deep_drain",
+        "deep_solicited",
         "inline_data",
+        "short_poll",
         "whole_batches",
         "thread_domain",
         "cq_resize",
@@ -46,8 +49,18 @@ def test_memory_that_needs_our_driver(cluster, feature, suffix):
     cluster.client.run(f"memory_features {feature}{suffix}")
 
 
-def test_a_real_time_thread_does_not_starve_its_own_sends(cluster):
-    cluster.client.run("chrt --fifo 1 queue_features thread_domain")
+def test_a_qp_does_without_inline_data_beyond_the_memlock_limit(cluster):
+    cluster.client.run("queue_features inline_beyond_memlock")
+
+
+@pytest.mark.parametrize("stack", [*BOTH_DRIVERS, Stack(device={"completions": "held"})])
+def test_an_srq_takes_new_receives_before_a_poll(cluster):
+    cluster.client.run("queue_features srq_refill")
+
+
+@pytest.mark.parametrize("stack", [AWKWARD], ids=["awkward"])
+def test_a_datagram_arrives_in_memory_that_is_unmapped(cluster):
+    cluster.client.run("memory_features unmapped")
 
 
 def test_fork_with_libibverbs_guarding_pages(cluster):
@@ -156,18 +169,3 @@ def test_another_release_of_libibverbs_gets_the_stock_provider(cluster):
     )
     assert "rebuild it" in output
     assert "libvmw_pvrdma" in output
-
-
-def test_the_backstop_survives_dlclose(cluster):
-    cluster.client.run("backstop_survives library_closing")
-
-
-def test_the_backstop_survives_device_removal(cluster):
-    guest = cluster.client
-    process = guest.start("backstop_survives device_removal")
-    guest.wait_until("[ -e ready-for-removal ]")
-    cluster.mark_disturbed()
-    function = guest.adapter.pci_address(1)
-    guest.run(f"echo {function} >/sys/bus/pci/devices/{function}/driver/unbind")
-    guest.run("rm ready-for-removal")
-    process.wait()

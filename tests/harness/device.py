@@ -10,6 +10,11 @@ from harness.wait import wait_for
 DRIVER = "/sys/bus/pci/drivers/vmw_pvrdma"
 IBDEV = "/sys/class/infiniband/*"
 
+SUSPEND_AND_RESUME = (
+    "echo 1 >/sys/module/suspend/parameters/pm_test_delay;"
+    "echo devices >/sys/power/pm_test; echo freeze >/sys/power/state"
+)
+
 
 def read_number(guest: Guest, script: str) -> int:
     return int(guest.run(script))
@@ -29,6 +34,10 @@ def unbind_command(guest: Guest) -> str:
 
 def bind_command(guest: Guest) -> str:
     return f"echo {guest.adapter.pci_address(1)} >{DRIVER}/bind"
+
+
+def pci_reset_command(guest: Guest) -> str:
+    return f"echo 1 >/sys/bus/pci/devices/{guest.adapter.pci_address(1)}/reset"
 
 
 @contextmanager

@@ -38,6 +38,7 @@ ANSWERS: list[Settings] = [
     {"no_cookie": True},
     {"completions": "held"},
     {"completions": "held_past_arm"},
+    {"poll_limit": 1},
     {"late_slots": True},
     {"physical_ids": True},
     {"reuse_handles": True},

@@ -296,6 +296,21 @@ static void a_queue_is_full_until_it_is_polled(struct kunit *test)
 }
 
 /* A device that holds completions has handed over the first three by the time of the fourth. */
+/* The first poll may leave some in the ring, while the host holds the newest. */
+static void a_short_poll_means_an_empty_cq(struct kunit *test)
+{
+	struct loopback *loop = loopback_open(test, IB_QPS_RTS);
+	struct ib_wc *wcs = kunit_kcalloc(test, LOOPBACK_DEPTH, sizeof(*wcs), GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, wcs);
+	for (int i = 0; i < 6; i++) {
+		KUNIT_ASSERT_EQ(test, ib_post_send(loop->qp, &empty_write.wr, NULL), 0);
+		if (i == 2)
+			expect_wc(test, IB_WC_RDMA_WRITE);
+	}
+	KUNIT_EXPECT_EQ(test, ib_poll_cq(loop->cq, LOOPBACK_DEPTH, wcs), 5);
+}
+
 static void arming_hides_no_completion(struct kunit *test)
 {
 	const int flags = IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS;
@@ -303,10 +318,11 @@ static void arming_hides_no_completion(struct kunit *test)
 	struct ib_wc *wcs = kunit_kcalloc(test, LOOPBACK_DEPTH, sizeof(*wcs), GFP_KERNEL);
 
 	KUNIT_ASSERT_NOT_NULL(test, wcs);
+	/* The first completion is an event, and so reaches the ring. The host may hold the others.
+	 */
+	KUNIT_ASSERT_EQ(test, ib_req_notify_cq(loop->cq, flags), 0);
 	for (int i = 0; i < 3; i++)
 		KUNIT_ASSERT_EQ(test, ib_post_send(loop->qp, &empty_write.wr, NULL), 0);
-	expect_wc(test, IB_WC_RDMA_WRITE);
-	KUNIT_ASSERT_EQ(test, ib_post_send(loop->qp, &empty_write.wr, NULL), 0);
 
 	KUNIT_EXPECT_EQ(test, ib_req_notify_cq(loop->cq, flags), 1);
 	KUNIT_EXPECT_EQ(test, ib_poll_cq(loop->cq, LOOPBACK_DEPTH, wcs), 3);
@@ -327,6 +343,28 @@ static void a_solicited_send_wakes_a_solicited_arm(struct kunit *test)
 	wr.send_flags |= IB_SEND_SOLICITED;
 	KUNIT_ASSERT_EQ(test, ib_post_send(loop->qp, &wr, NULL), 0);
 	KUNIT_EXPECT_GT(test, wait_for_completion_timeout(&loop->cq_event, timeout), 0);
+}
+
+/* Its owner posts a receive again only when it has completed, so the driver must for the others. */
+static void an_srq_keeps_the_receives_of_a_qp_that_ends(struct kunit *test)
+{
+	const struct ib_send_wr unsignalled = { .opcode = IB_WR_SEND };
+	struct loopback *loop = test->priv;
+
+	loopback_add_srq(test);
+	post_receives(test, LOOPBACK_DEPTH);
+	for (int by_reset = 0; by_reset <= 1; by_reset++) {
+		loopback_open(test, IB_QPS_RTS);
+		for (int i = 0; i < 3; i++)
+			KUNIT_ASSERT_EQ(test, ib_post_send(loop->qp, &unsignalled, NULL), 0);
+		if (by_reset)
+			KUNIT_ASSERT_EQ(test, loopback_modify(loop, IB_QPS_RESET), 0);
+		ib_destroy_qp(loop->qp);
+	}
+
+	loopback_open(test, IB_QPS_RTS);
+	for (int i = 0; i < LOOPBACK_DEPTH; i++)
+		send_and_receive(test, &empty_send);
 }
 
 static void an_srq_receives_and_reports_its_limit(struct kunit *test)
@@ -413,9 +451,11 @@ static struct kunit_case cases[] = { KUNIT_CASE(requests_before_a_bad_one_run),
 				     KUNIT_CASE(queries_tell_the_truth_in_every_state),
 				     KUNIT_CASE(a_reset_qp_starts_afresh),
 				     KUNIT_CASE(a_queue_is_full_until_it_is_polled),
+				     KUNIT_CASE(a_short_poll_means_an_empty_cq),
 				     KUNIT_CASE(arming_hides_no_completion),
 				     KUNIT_CASE(a_solicited_send_wakes_a_solicited_arm),
 				     KUNIT_CASE(an_srq_receives_and_reports_its_limit),
+				     KUNIT_CASE(an_srq_keeps_the_receives_of_a_qp_that_ends),
 				     KUNIT_CASE(a_failed_qp_flushes_everything),
 				     KUNIT_CASE(a_refused_modify_changes_nothing),
 				     KUNIT_CASE(a_pci_error_flushes_queues_and_is_recovered_from),

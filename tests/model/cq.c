@@ -105,12 +105,17 @@ static void publish(struct cq *cq, const struct completion *completion)
 	ring_advance(&cq->ring, 1);
 }
 
-void cq_poll(struct cq *cq)
+static void release(struct cq *cq, uint32_t limit)
 {
-	while (cq->nheld && room(cq)) {
+	while (limit-- && cq->nheld && room(cq)) {
 		publish(cq, TAILQ_FIRST(&cq->held));
 		unhold(cq, TAILQ_FIRST(&cq->held));
 	}
+}
+
+void cq_poll(struct cq *cq)
+{
+	release(cq, cq->object.dev->settings.poll_limit ?: cq->nheld);
 }
 
 static void hold(struct cq *cq, const struct completion *completion)
@@ -142,7 +147,7 @@ void cq_complete(struct cq *cq, struct wq *wq, const struct pvrdma_cqe *cqe, boo
 
 	if (cq->arming >= (solicited || cqe->status ? CQ_ARMED_SOLICITED : CQ_ARMED)) {
 		cq->arming = CQ_UNARMED;
-		cq_poll(cq);
+		release(cq, cq->nheld);
 		event_notify_cq(dev, cq->object.handle);
 	}
 }
@@ -172,5 +177,5 @@ void cq_arm(struct cq *cq, enum cq_arming arming)
 	cq->arming = MAX(cq->arming, arming);
 	/* The stock driver's MAD layer sleeps after an arm, and would never see what is held. */
 	if (cq->object.dev->settings.completions != COMPLETIONS_HELD_PAST_ARM || serves_gsi(cq))
-		cq_poll(cq);
+		release(cq, cq->nheld);
 }

@@ -21,6 +21,7 @@ static const struct field behaviours[] = {
 	SETTING(reuse_handles),
 	SETTING(stray_interrupts),
 	SETTING(no_cookie),
+	SETTING(poll_limit),
 	SETTING(late_slots),
 	SETTING(lazy_flush),
 	SETTING(no_last_wqe),

@@ -19,6 +19,7 @@ struct settings {
 	uint8_t roce;
 	uint8_t pedantic;
 	uint8_t completions;
+	uint8_t poll_limit;
 	uint8_t physical_ids;
 	uint8_t reuse_handles;
 	uint8_t stray_interrupts;

@@ -23,8 +23,8 @@ static void bad_queries(struct endpoint *endpoint)
 	struct ibv_gid_entry gid;
 	__be16 pkey;
 
-	CHECK_EQ(ibv_query_port(endpoint->context, 0, &port), EINVAL);
-	CHECK_EQ(ibv_query_port(endpoint->context, 2, &port), EINVAL);
+	CHECK_FAILS(ibv_query_port(endpoint->context, 0, &port), EINVAL);
+	CHECK_FAILS(ibv_query_port(endpoint->context, 2, &port), EINVAL);
 	CHECK_EQ(ibv_query_port(endpoint->context, ENDPOINT_PORT, &port), 0);
 	CHECK_EQ(ibv_query_gid_ex(endpoint->context, ENDPOINT_PORT, port.gid_tbl_len, &gid, 0),
 		 EINVAL);
@@ -52,7 +52,7 @@ static void bad_regions(struct endpoint *endpoint)
 	CHECK_EQ(ibv_rereg_mr(endpoint->mr, IBV_REREG_MR_CHANGE_TRANSLATION, NULL, buffer, 0, 0),
 		 IBV_REREG_MR_ERR_INPUT);
 	CHECK_REFUSED(ibv_alloc_mw(pd, IBV_MW_TYPE_1), EOPNOTSUPP);
-	CHECK_EQ(ibv_dealloc_pd(pd), EBUSY);
+	CHECK_FAILS(ibv_dealloc_pd(pd), EBUSY);
 }
 
 static void bad_cqs(struct endpoint *endpoint)
@@ -70,10 +70,10 @@ static void bad_cqs(struct endpoint *endpoint)
 	CHECK_REFUSED(ibv_create_cq(context, limits.max_cqe + 1, NULL, NULL, 0), EINVAL);
 	CHECK_REFUSED(ibv_create_cq(context, 1, NULL, NULL, context->num_comp_vectors), EINVAL);
 	CHECK_REFUSED(ibv_create_cq_ex(context, &timestamps), EOPNOTSUPP);
-	CHECK_EQ(ibv_resize_cq(endpoint->cq, -1), EINVAL);
-	CHECK_EQ(ibv_resize_cq(endpoint->cq, limits.max_cqe), EOPNOTSUPP);
+	CHECK_FAILS(ibv_resize_cq(endpoint->cq, -1), EINVAL);
+	CHECK_FAILS(ibv_resize_cq(endpoint->cq, limits.max_cqe), EOPNOTSUPP);
 	CHECK_EQ(ibv_modify_cq(endpoint->cq, &moderation), EOPNOTSUPP);
-	CHECK_EQ(ibv_destroy_cq(endpoint->cq), EBUSY);
+	CHECK_FAILS(ibv_destroy_cq(endpoint->cq), EBUSY);
 	CHECK_EQ(endpoint->cq->cqe, size);
 }
 
@@ -96,7 +96,7 @@ static void bad_qps(struct endpoint *endpoint)
 	const struct ibv_qp_cap too_large[] = {
 		{ .max_send_wr = limits.max_qp_wr + 1 }, { .max_recv_wr = BEYOND_ANY_DEPTH },
 		{ .max_send_wr = UINT32_MAX },		 { .max_send_sge = limits.max_sge + 1 },
-		{ .max_recv_sge = limits.max_sge + 1 },	 { .max_inline_data = 1 << 20 },
+		{ .max_recv_sge = limits.max_sge + 1 },	 { .max_inline_data = 1025 },
 	};
 	struct ibv_qp_init_attr no_cq = { .qp_type = IBV_QPT_RC };
 	struct ibv_qp_init_attr good = { .send_cq = endpoint->cq,
@@ -120,7 +120,7 @@ static void refuse_modify(struct ibv_qp *qp, struct ibv_qp_attr attr, int mask, 
 	struct ibv_qp_init_attr init;
 
 	CHECK_EQ(ibv_query_qp(qp, &before, mask & (IBV_QP_RATE_LIMIT - 1), &init), 0);
-	CHECK_EQ(ibv_modify_qp(qp, &attr, mask), expected);
+	CHECK_FAILS(ibv_modify_qp(qp, &attr, mask), expected);
 	CHECK_EQ(ibv_query_qp(qp, &after, mask & (IBV_QP_RATE_LIMIT - 1), &init), 0);
 	CHECK(!memcmp(&before, &after, sizeof(before)));
 }
@@ -174,6 +174,7 @@ static void bad_modifies(struct endpoint *endpoint)
 	refuse_modify(fresh.qp, (struct ibv_qp_attr){ .pkey_index = 999 }, IBV_QP_PKEY_INDEX,
 		      EINVAL);
 	CHECK_EQ(ibv_modify_qp(fresh.qp, &good, rtr), 0);
+	CHECK_EQ(ibv_modify_qp(fresh.qp, &bad[0], 0), 0);
 	refuse_bad_ways_to_rts(fresh.qp);
 	endpoint_close(&fresh);
 
@@ -188,7 +189,7 @@ static void refuse_send(struct ibv_qp *qp, struct ibv_send_wr wr)
 {
 	struct ibv_send_wr *bad_wr = NULL;
 
-	CHECK_EQ(ibv_post_send(qp, &wr, &bad_wr), EINVAL);
+	CHECK_FAILS(ibv_post_send(qp, &wr, &bad_wr), EINVAL);
 	CHECK(bad_wr == &wr);
 }
 
@@ -196,7 +197,7 @@ static void refuse_recv(struct ibv_qp *qp, struct ibv_recv_wr wr, int expected)
 {
 	struct ibv_recv_wr *bad_wr = NULL;
 
-	CHECK_EQ(ibv_post_recv(qp, &wr, &bad_wr), expected);
+	CHECK_FAILS(ibv_post_recv(qp, &wr, &bad_wr), expected);
 	CHECK(bad_wr == &wr);
 }
 
@@ -259,7 +260,7 @@ static void bad_srqs(struct endpoint *endpoint)
 {
 	struct ibv_srq_init_attr too_deep = { .attr = { BEYOND_ANY_DEPTH, 1, 0 } };
 	struct ibv_srq_init_attr too_wide = { .attr = { 1, limits.max_srq_sge + 1, 0 } };
-	struct ibv_srq_init_attr init = { .attr = { DEPTH, 1, 0 } };
+	struct ibv_srq_init_attr init = { .attr = { DEPTH, 1, 0 } }, empty = {};
 	struct ibv_srq *srq = MUST(ibv_create_srq(endpoint->pd, &init));
 	struct ibv_qp_init_attr attr = {
 		.send_cq = endpoint->cq, .recv_cq = endpoint->cq, .srq = srq, .qp_type = IBV_QPT_RC
@@ -268,15 +269,16 @@ static void bad_srqs(struct endpoint *endpoint)
 	struct ibv_srq_attr change = { .max_wr = 2 * DEPTH, .srq_limit = 2 * DEPTH };
 	struct ibv_recv_wr *bad_wr = NULL, wr = { .num_sge = 2 };
 
+	CHECK_EQ(ibv_destroy_srq(MUST(ibv_create_srq(endpoint->pd, &empty))), 0);
 	CHECK_REFUSED(ibv_create_srq(endpoint->pd, &too_deep), EINVAL);
 	CHECK_REFUSED(ibv_create_srq(endpoint->pd, &too_wide), EINVAL);
-	CHECK_EQ(ibv_modify_srq(srq, &change, IBV_SRQ_MAX_WR), EINVAL);
-	CHECK_EQ(ibv_modify_srq(srq, &change, IBV_SRQ_LIMIT), EINVAL);
-	CHECK_EQ(ibv_post_srq_recv(srq, &wr, &bad_wr), EINVAL);
+	CHECK_FAILS(ibv_modify_srq(srq, &change, IBV_SRQ_MAX_WR), EINVAL);
+	CHECK_FAILS(ibv_modify_srq(srq, &change, IBV_SRQ_LIMIT), EINVAL);
+	CHECK_FAILS(ibv_post_srq_recv(srq, &wr, &bad_wr), EINVAL);
 	CHECK(bad_wr == &wr);
 	qp_to_init(qp);
 	refuse_recv(qp, (struct ibv_recv_wr){}, EINVAL);
-	CHECK_EQ(ibv_destroy_srq(srq), EBUSY);
+	CHECK_FAILS(ibv_destroy_srq(srq), EBUSY);
 
 	CHECK_EQ(ibv_query_srq(srq, &change), 0);
 	CHECK_EQ(change.max_wr, DEPTH);

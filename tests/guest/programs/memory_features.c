@@ -141,6 +141,36 @@ static void reregistration(void)
 	CHECK_EQ(ibv_dereg_mr(mr), 0);
 }
 
+/* A region pins its pages, which another mapping can still read. */
+static void unmapped(void)
+{
+	struct ibv_qp_init_attr attr = { .send_cq = self.cq,
+					 .recv_cq = self.cq,
+					 .cap = { 1, 1, 1, 1, 0 },
+					 .qp_type = IBV_QPT_UD };
+	struct ibv_qp *qp = MUST(ibv_create_qp(self.pd, &attr));
+	struct ibv_ah_attr route = route_to_self(self.context);
+	struct ibv_sge sge = endpoint_sge(&self, 0, 1);
+	struct ibv_send_wr *bad_wr, wr = {
+		.sg_list = &sge,
+		.num_sge = 1,
+		.opcode = IBV_WR_SEND,
+		.wr.ud = { MUST(ibv_create_ah(self.pd, &route)), qp->qp_num, ENDPOINT_QKEY },
+	};
+	uint8_t *memory = map(MAP_SHARED | MAP_ANONYMOUS, -1);
+	uint8_t *view = mremap(memory, 0, REGION, MREMAP_MAYMOVE);
+	struct ibv_mr *mr = MUST(ibv_reg_mr(self.pd, memory, PAGE, ENDPOINT_ACCESS));
+
+	qp_loop_back(qp);
+	CHECK(view != MAP_FAILED && !munmap(memory, REGION));
+	self.buffer[0] = 42;
+	CHECK_EQ(try_receive(qp, 0, (struct ibv_sge){ (uintptr_t)memory, PAGE, mr->lkey }), 0);
+	CHECK_EQ(ibv_post_send(qp, &wr, &bad_wr), 0);
+	CHECK_EQ(next_completion(self.cq).status, IBV_WC_SUCCESS);
+	CHECK_EQ(view[sizeof(struct ibv_grh)], 42);
+	CHECK(!ibv_destroy_qp(qp) && !ibv_destroy_ah(wr.wr.ud.ah) && !ibv_dereg_mr(mr));
+}
+
 /* The parent keeps its pages and its queues, while the child uses a context of its own. */
 static void forking(void)
 {
@@ -181,6 +211,7 @@ int main(int argc, char **argv)
 		{ "dmabuf", dmabuf },
 		{ "dmabuf_refused", dmabuf_refused },
 		{ "reregistration", reregistration },
+		{ "unmapped", unmapped },
 		{ "fork", forking },
 		{},
 	};

@@ -2,7 +2,7 @@
 /* What the provider adds to the device's queues, and what it must say of them. */
 
 #include <poll.h>
-#include <sched.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "lib/check.h"
@@ -10,7 +10,8 @@
 #include "lib/stopped_clock.h"
 
 #define DEEP 32768
-#define INLINE 512
+#define INLINE 1024
+#define NOBODY 65534
 #define SEND_DEPTH 64
 #define BUFFER_SIZE (DEEP * sizeof(uint32_t))
 #define TIMEOUT_S 30
@@ -76,13 +77,18 @@ static void send_numbers(struct ibv_qp *qp, uint32_t first, uint32_t count)
 	CHECK_EQ(next_completion(qp->send_cq).status, IBV_WC_SUCCESS);
 }
 
+static void post_receives(struct ibv_qp *qp, uint32_t count)
+{
+	for (uint32_t i = 0; i < count; i++)
+		CHECK_EQ(try_receive(qp, i, word(i)), 0);
+}
+
 static void check_deep_queue(struct ibv_qp *qp)
 {
 	const uint32_t *words = (uint32_t *)self.buffer;
 
 	memset(self.buffer, 0xff, BUFFER_SIZE);
-	for (uint32_t i = 0; i < DEEP; i++)
-		CHECK_EQ(try_receive(qp, i, word(i)), 0);
+	post_receives(qp, DEEP);
 	CHECK_EQ(try_receive(qp, DEEP, word(0)), ENOMEM);
 	for (uint32_t i = 0; i < DEEP; i++) {
 		if (i % SEND_DEPTH == 0)
@@ -106,6 +112,64 @@ static void deep_srq(void)
 	check_deep_queue(qp_open(qp_attr(DEEP, MUST(srq_open(DEEP)))));
 }
 
+/* The usual way: the error state, a marker, and polls until the marker comes. */
+static void deep_drain(void)
+{
+	const uint32_t depth = 4 * limits.max_qp_wr;
+	struct ibv_qp *qp = qp_open(qp_attr(depth, NULL));
+	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_ERR };
+
+	post_receives(qp, depth - 1);
+	CHECK_EQ(ibv_modify_qp(qp, &attr, IBV_QP_STATE), 0);
+	CHECK_EQ(try_receive(qp, depth - 1, word(0)), 0);
+	for (uint32_t i = 0; i < depth; i++)
+		CHECK_EQ(next_completion(qp->recv_cq).wr_id, i);
+	qp_close(qp);
+}
+
+/* The receiver sleeps, and the solicited message is the first to need the backlog. */
+static void deep_solicited(void)
+{
+	struct ibv_comp_channel *channel = MUST(ibv_create_comp_channel(self.context));
+	const uint32_t depth = 2 * limits.max_qp_wr;
+	struct ibv_qp_init_attr_ex attr = qp_attr(1, NULL);
+	struct ibv_send_wr last = { .opcode = IBV_WR_SEND, .send_flags = IBV_SEND_SOLICITED },
+			   *bad_wr;
+	struct ibv_qp *qp;
+	void *context;
+
+	CHECK_EQ(ibv_destroy_cq(attr.recv_cq), 0);
+	attr.recv_cq = MUST(ibv_create_cq(self.context, depth, NULL, channel, 0));
+	attr.cap.max_recv_wr = depth;
+	qp = qp_open(attr);
+	CHECK_EQ(ibv_req_notify_cq(qp->recv_cq, true), 0);
+	post_receives(qp, depth);
+	for (int i = 0; i < limits.max_qp_wr; i += SEND_DEPTH)
+		send_numbers(qp, i, SEND_DEPTH);
+	CHECK_EQ(ibv_post_send(qp, &last, &bad_wr), 0);
+
+	CHECK_EQ(poll(&(struct pollfd){ channel->fd, POLLIN, 0 }, 1, TIMEOUT_S * 1000), 1);
+	CHECK(!ibv_get_cq_event(channel, &attr.recv_cq, &context));
+	ibv_ack_cq_events(qp->recv_cq, 1);
+	for (int i = 0; i <= limits.max_qp_wr; i++)
+		CHECK_EQ(next_completion(qp->recv_cq).wr_id, i);
+	qp_close(qp);
+}
+
+/* The receives are known to have completed, since their sends have. */
+static void short_poll(void)
+{
+	struct ibv_qp *qp = qp_open(qp_attr(16, NULL));
+	struct ibv_wc wcs[16];
+
+	post_receives(qp, 16);
+	send_numbers(qp, 0, 2);
+	next_completion(qp->recv_cq);
+	send_numbers(qp, 2, 6);
+	CHECK_EQ(ibv_poll_cq(qp->recv_cq, ARRAY_SIZE(wcs), wcs), 7);
+	qp_close(qp);
+}
+
 /* With no receive posted, the device reads the data long after the post. */
 static void inline_data(void)
 {
@@ -127,6 +191,24 @@ static void inline_data(void)
 		memset(data, i + 1, sizeof(data));
 		CHECK(!memcmp(self.buffer, data, INLINE));
 	}
+	qp_close(qp);
+}
+
+/* The limit has room for the QP's rings, but not for its inline buffer. */
+static void inline_beyond_memlock(void)
+{
+	const rlim_t limit = limits.max_qp_wr * INLINE;
+	struct ibv_qp_init_attr_ex attr = qp_attr(1, NULL);
+	struct ibv_send_wr wr = { .opcode = IBV_WR_SEND, .send_flags = IBV_SEND_INLINE };
+	struct ibv_qp *qp;
+
+	CHECK(!setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ limit, limit }) && !setuid(NOBODY));
+	attr.cap.max_send_wr = limits.max_qp_wr;
+	qp = MUST(ibv_create_qp_ex(self.context, &attr));
+	CHECK_EQ(attr.cap.max_inline_data, 0);
+	qp_loop_back(qp);
+	post_receives(qp, 1);
+	CHECK_EQ(perform(qp, wr, word(1)), IBV_WC_SUCCESS);
 	qp_close(qp);
 }
 
@@ -164,10 +246,7 @@ static uint32_t first_word(void)
 	return __atomic_load_n((uint32_t *)self.buffer, __ATOMIC_ACQUIRE);
 }
 
-/*
- * With no lock to take, the backstop must still ring for an application that only spins. A
- * real-time thread must not need the backstop, so for one of those the clock stays stopped.
- */
+/* With no lock to take, the last doorbell must still be rung for an application that only spins. */
 static void thread_domain(void)
 {
 	struct ibv_td *td = MUST(ibv_alloc_td(self.context, &(struct ibv_td_init_attr){}));
@@ -185,10 +264,6 @@ static void thread_domain(void)
 		write_number(qpx, 0, i);
 		CHECK_EQ(ibv_wr_complete(qpx), 0);
 	}
-	if (sched_getscheduler(0) == SCHED_OTHER) {
-		CHECK(first_word() != last);
-		start_clock();
-	}
 	deadline = time(NULL) + TIMEOUT_S;
 	while (first_word() != last)
 		CHECK(time(NULL) < deadline);
@@ -205,8 +280,7 @@ static void cq_resize(void)
 	struct ibv_qp *qp = qp_open(qp_attr(100, NULL));
 	struct ibv_cq *cq = qp->recv_cq;
 
-	for (int i = 0; i < 10; i++)
-		CHECK_EQ(try_receive(qp, i, word(i)), 0);
+	post_receives(qp, 10);
 	send_numbers(qp, 0, 10);
 	CHECK_EQ(ibv_resize_cq(cq, 9), EINVAL);
 	CHECK_EQ(ibv_resize_cq(cq, 10), 0);
@@ -218,15 +292,15 @@ static void cq_resize(void)
 	qp_close(qp);
 }
 
-static void srq_limit(void)
+/* Uses 13 of the 16 receives, and polls for none. */
+static struct ibv_qp *reach_srq_limit(void)
 {
 	struct ibv_qp *qp = qp_open(qp_attr(16, MUST(srq_open(16))));
 	struct pollfd events = { .fd = self.context->async_fd, .events = POLLIN };
 	struct ibv_srq_attr attr = { .srq_limit = 4 };
 	struct ibv_async_event event;
 
-	for (int i = 0; i < 16; i++)
-		CHECK_EQ(try_receive(qp, i, word(i)), 0);
+	post_receives(qp, 16);
 	CHECK_EQ(ibv_modify_srq(qp->srq, &attr, IBV_SRQ_LIMIT), 0);
 	send_numbers(qp, 0, 12);
 	CHECK_EQ(ibv_query_srq(qp->srq, &attr), 0);
@@ -237,6 +311,20 @@ static void srq_limit(void)
 	CHECK(!ibv_get_async_event(self.context, &event));
 	CHECK(event.event_type == IBV_EVENT_SRQ_LIMIT_REACHED && event.element.srq == qp->srq);
 	ibv_ack_async_event(&event);
+	return qp;
+}
+
+static void srq_limit(void)
+{
+	qp_close(reach_srq_limit());
+}
+
+static void srq_refill(void)
+{
+	struct ibv_qp *qp = reach_srq_limit();
+
+	post_receives(qp, 13);
+	CHECK_EQ(try_receive(qp, 0, word(0)), ENOMEM);
 	qp_close(qp);
 }
 
@@ -246,8 +334,7 @@ static void counted_traffic(void)
 	struct ibv_qp *qp = qp_open(qp_attr(16, NULL));
 	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_ERR };
 
-	for (int i = 0; i < 16; i++)
-		CHECK_EQ(try_receive(qp, i, word(i)), 0);
+	post_receives(qp, 16);
 	ibv_wr_start(ibv_qp_to_qp_ex(qp));
 	for (int i = 0; i < 3; i++)
 		write_number(ibv_qp_to_qp_ex(qp), 0, 0);
@@ -305,11 +392,16 @@ int main(int argc, char **argv)
 	static const struct test_case cases[] = {
 		{ "deep_receive_queue", deep_receive_queue },
 		{ "deep_srq", deep_srq },
+		{ "deep_drain", deep_drain },
+		{ "deep_solicited", deep_solicited },
+		{ "short_poll", short_poll },
 		{ "inline_data", inline_data },
+		{ "inline_beyond_memlock", inline_beyond_memlock },
 		{ "whole_batches", whole_batches },
 		{ "thread_domain", thread_domain },
 		{ "cq_resize", cq_resize },
 		{ "srq_limit", srq_limit },
+		{ "srq_refill", srq_refill },
 		{ "counted_traffic", counted_traffic },
 		{ "truthful_queries", truthful_queries },
 		{},

@@ -449,7 +449,8 @@ static void test_a_queue_rings_at_once_while_another_has_its_slot(void **state)
 	for (int i = 0; i < PEERS; i++)
 		post_writes(qps[i], BURST);
 	for (int i = 0; i < PEERS; i++)
-		assert_int_equal(fake_sends_fetched(qps[i]), i < PVRDMA_BACKSTOP_SLOTS ? LEAD : BURST);
+		assert_int_equal(fake_sends_fetched(qps[i]),
+				 i < PVRDMA_BACKSTOP_SLOTS ? LEAD : BURST);
 
 	expect_empty(bench.cq);
 	for (int i = 0; i < PEERS; i++)

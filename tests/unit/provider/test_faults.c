@@ -179,7 +179,8 @@ static void test_packet_type_comes_from_the_grh(void **state)
 /* Returns the type of an IPv4 datagram whose buffer has @protection when it is polled. */
 static uint8_t packet_type_in_buffer(int protection)
 {
-	uint8_t *buffer = mmap(NULL, 64, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	uint8_t *buffer = mmap(NULL, 64, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+			       0);
 	struct ibv_mr *mr = ibv_reg_mr(bench.pd, buffer, 64, IBV_ACCESS_LOCAL_WRITE);
 	struct ibv_qp *qp = make_qp(qp_attr(IBV_QPT_UD, 1, 1));
 	struct ibv_ah *ah = make_ah(bench.pd);
@@ -187,7 +188,8 @@ static uint8_t packet_type_in_buffer(int protection)
 	uint8_t type;
 
 	buffer[20] = 0x45;
-	assert_int_equal(post_receive(qp, 0, (struct ibv_sge){ (uintptr_t)buffer, 64, mr->lkey }), 0);
+	assert_int_equal(post_receive(qp, 0, (struct ibv_sge){ (uintptr_t)buffer, 64, mr->lkey }),
+			 0);
 	assert_int_equal(ibv_post_send(qp, &wr, &bad_wr), 0);
 	assert_int_equal(mprotect(buffer, 64, protection), 0);
 	type = expect_completion(bench.cq, 0).sl;

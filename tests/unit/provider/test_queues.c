@@ -252,14 +252,12 @@ static void queues_property(void)
 	bench_restart(settings[random_below(ARRAY_SIZE(settings))]);
 	fake.stalled = true;
 	fake.holds_completions = random_below(2);
+	fake.poll_limit = random_below(4);
 	fake.keeps_receive_slots = random_below(2);
 	model = (struct model){
 		.send_depth = FAKE_MAX_WR >> random_below(8),
 		.recv_depth = MAX_DEPTH >> random_below(random_below(2) ? 3 : 11),
 	};
-	/* A deep queue reads ahead with one POLL, and may find itself full for longer. */
-	if (model.recv_depth <= FAKE_MAX_WR)
-		fake.poll_limit = random_below(4);
 	if (random_below(2))
 		bench_srq(model.recv_depth);
 	bench_qp(model.send_depth, model.recv_depth);

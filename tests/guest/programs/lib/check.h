@@ -40,4 +40,12 @@
 		CHECK_EQ(errno, expected_errno); \
 	} while (0)
 
+/* For a verb that must return an errno, and leave it in errno too. */
+#define CHECK_FAILS(call, expected_errno)        \
+	do {                                     \
+		errno = 0;                       \
+		CHECK_EQ(call, expected_errno);  \
+		CHECK_EQ(errno, expected_errno); \
+	} while (0)
+
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
  * Lets a program stop the clock by which the provider batches. Posts then form one burst however
- * slow the guest is, and the backstop leaves their batch open until the clock moves.
+ * slow the guest is. The driver's timer has a clock of its own.
  *
  * This replaces the C library's clock_gettime(). It is a header so that the programs which do
  * not include it, such as the benchmark's, keep the real one.
@@ -17,12 +17,9 @@
 #include "check.h"
 
 #define NS_PER_S 1000000000LL
-#define CLOCK_STEP_NS (NS_PER_S / 100) /* longer than the backstop's delay, and than its grace */
-#define CLOCK_TIMEOUT_S 60
 
 static int (*real_clock_gettime)(clockid_t clock, struct timespec *now);
 static atomic_llong stopped_ns; /* 0 while the clock runs */
-static atomic_llong last_read_ns; /* of the stopped clock */
 
 __attribute__((constructor)) static void find_real_clock(void)
 {
@@ -36,7 +33,6 @@ int clock_gettime(clockid_t clock, struct timespec *now)
 	if (!ns || clock != CLOCK_MONOTONIC)
 		return real_clock_gettime(clock, now);
 	*now = (struct timespec){ .tv_sec = ns / NS_PER_S, .tv_nsec = ns % NS_PER_S };
-	last_read_ns = ns;
 	return 0;
 }
 
@@ -51,18 +47,6 @@ static inline void stop_clock(void)
 static inline void start_clock(void)
 {
 	stopped_ns = 0;
-}
-
-/* Moves the stopped clock on, and waits until another thread has read it. */
-static inline void step_clock(void)
-{
-	time_t deadline = time(NULL) + CLOCK_TIMEOUT_S;
-
-	stopped_ns += CLOCK_STEP_NS;
-	while (last_read_ns != stopped_ns) {
-		CHECK(time(NULL) < deadline);
-		usleep(1000);
-	}
 }
 
 #endif
