@@ -32,8 +32,7 @@
 /* It halves whenever this many doorbells were saved, which is about what a miss costs. */
 #define PVRDMA_BATCH_PARDON 256
 
-/* Shared by all queues of a context, with no lock: a lost update only shifts the policy a little.
- */
+/* Shared by a context's queues, with no lock: a lost update only shifts the policy a little. */
 struct pvrdma_backoff {
 	atomic_uint hold; /* posts that must yet ring at once */
 	atomic_uint penalty;

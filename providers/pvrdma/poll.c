@@ -83,8 +83,7 @@ static int pvrdma_cq_take_many(struct pvrdma_cq *cq, struct ibv_wc *wc, int *cou
 	return err;
 }
 
-/* Likewise, but ENOENT means that the CQ is empty, in the host too. Drops the lock for each exit.
- */
+/* Likewise, but ENOENT means that the host holds none either. Drops the lock for each exit. */
 static int pvrdma_cq_drain(struct pvrdma_cq *cq, struct ibv_wc *wc, int *count, int nentries)
 {
 	struct pvrdma_backstop *backstop = &pvrdma_cq_context(cq)->backstop;

@@ -102,3 +102,8 @@ def test_personality(cluster, not_tried):
 def test_in_tree_pair(cluster):
     answer = ask(cluster.client, "--self-test")
     check_passed(answer, not_tried={"inline_send", "rate_batched", "latency_batched"})
+
+
+@pytest.mark.parametrize("stack", [Stack("in-tree", "ours")])
+def test_our_provider_on_the_in_tree_driver(cluster):
+    check_passed(ask(cluster.client, "--self-test"), not_tried={"rate_batched", "latency_batched"})

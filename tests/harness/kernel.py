@@ -10,7 +10,8 @@ from pathlib import Path
 
 from harness.paths import BUILD, CHECKOUT
 
-PATTERNS = {"newest": ".*-amd64", "debug": ".*-debug"}
+USUAL_FLAVOUR = "(?<!-rt)-amd64"
+PATTERNS = {"newest": f".*{USUAL_FLAVOUR}", "debug": ".*-debug", "rt": ".*-rt-amd64"}
 
 
 @dataclass(frozen=True)
@@ -19,10 +20,10 @@ class Kernel:
 
     @classmethod
     def find(cls, series: str) -> "Kernel":
-        """The latest release of a series such as "6.12", the "newest", or the "debug" one."""
+        """The latest release of a series such as "6.12", or the "newest", "debug" or "rt" one."""
         images = Path("/boot").glob("vmlinuz-*")
         releases = [image.name.removeprefix("vmlinuz-") for image in images]
-        pattern = PATTERNS.get(series, rf"{re.escape(series)}\..*-amd64")
+        pattern = PATTERNS.get(series, rf"{re.escape(series)}\..*{USUAL_FLAVOUR}")
         matching = [each for each in releases if re.fullmatch(pattern, each)]
         if not matching:
             raise LookupError(f"no kernel {series} in the rig, which has {', '.join(releases)}")

@@ -15,8 +15,8 @@ from harness.stack import OURS, Stack
 from harness.topology import Topology
 
 # In the order in which they can be installed.
-PACKAGE_SETS = ["unit", "demo", "test", "kernels", "debug", "install", "sid"]
-SET_OF_KERNEL = {"6.1": "kernels", "newest": "kernels", "debug": "debug"}
+PACKAGE_SETS = ["unit", "demo", "test", "kernels", "rt", "debug", "install", "sid", "history"]
+SET_OF_KERNEL = {"6.1": "kernels", "newest": "kernels", "rt": "rt", "debug": "debug"}
 
 
 def uses_guests(item: pytest.Item) -> bool:

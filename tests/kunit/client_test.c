@@ -318,8 +318,7 @@ static void arming_hides_no_completion(struct kunit *test)
 	struct ib_wc *wcs = kunit_kcalloc(test, LOOPBACK_DEPTH, sizeof(*wcs), GFP_KERNEL);
 
 	KUNIT_ASSERT_NOT_NULL(test, wcs);
-	/* The first completion is an event, and so reaches the ring. The host may hold the others.
-	 */
+	/* The first completion is an event, so it reaches the ring. The others may be held. */
 	KUNIT_ASSERT_EQ(test, ib_req_notify_cq(loop->cq, flags), 0);
 	for (int i = 0; i < 3; i++)
 		KUNIT_ASSERT_EQ(test, ib_post_send(loop->qp, &empty_write.wr, NULL), 0);

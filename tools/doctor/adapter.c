@@ -58,12 +58,24 @@ static void read_counters(struct adapter *adapter, const char *device_dir)
 	globfree(&files);
 }
 
-uint64_t adapter_counter(const struct adapter *adapter, const char *name)
+static const struct counter *find_counter(const struct adapter *adapter, const char *name)
 {
 	for (size_t i = 0; i < adapter->counters.count; i++)
 		if (equal(adapter->counters.at[i].name, name))
-			return adapter->counters.at[i].value;
-	return 0;
+			return &adapter->counters.at[i];
+	return NULL;
+}
+
+uint64_t adapter_counter(const struct adapter *adapter, const char *name)
+{
+	const struct counter *counter = find_counter(adapter, name);
+
+	return counter ? counter->value : 0;
+}
+
+bool adapter_has_backstop(const struct adapter *adapter)
+{
+	return find_counter(adapter, "backstop_ticks");
 }
 
 static void examine_adapter(struct adapter *adapter, const char *rdma_dir)

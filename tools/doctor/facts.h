@@ -122,6 +122,7 @@ const char *module_kind_name(enum module_kind kind);
 
 void adapters_find(struct machine *machine);
 uint64_t adapter_counter(const struct adapter *adapter, const char *name);
+bool adapter_has_backstop(const struct adapter *adapter);
 
 struct ibv_context *device_open(const char *name);
 void device_examine(struct adapter *adapter);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Prints, as JSON, how long an abandoned batch waits while its process spins, and while it is
- * stopped. */
+/* Prints, as JSON, how long an abandoned batch waits while its process spins or is stopped. */
 
 #include <signal.h>
 #include <stdio.h>
@@ -16,37 +15,70 @@
 #define SAMPLES 200
 #define SETTLE_US 20000 /* for the timer to stop */
 
-/* Shared with the parent, which watches the writes land. */
+/* A stopped process shares this with its parent, which watches the writes land. */
 static struct trial {
 	uint64_t words[2 * TIMING_BURST];
-	_Atomic double abandoned_us; /* 0 until a burst has left a note */
+	double abandoned_us;
 } *trial;
 
-/* In a new context, since one that has been late stops batching. Returns whether a note was left.
- */
-static bool abandon_a_burst(bool stops)
+static double delays_us[SAMPLES];
+
+static double await_last_write(void)
 {
-	struct endpoint self = loopback_open(IBV_QPT_RC, 1), shared = self;
-	struct pvrdma_backstop_page *page = map_notes(self.context);
-	bool has_note;
+	timing_spin(&(struct endpoint){ .buffer = (uint8_t *)trial->words }, TIMING_BURST - 1);
+	return now_us() - trial->abandoned_us;
+}
 
-	shared.buffer = (uint8_t *)trial->words;
-	shared.mr = MUST(ibv_reg_mr(self.pd, trial->words, sizeof(trial->words), ENDPOINT_ACCESS));
-	usleep(SETTLE_US);
-	for (int word = 0; word < TIMING_BURST; word++)
-		timing_post(&shared, self.qp, IBV_WR_RDMA_WRITE, word, false);
-	has_note = count_notes(page);
-	if (has_note) {
-		trial->abandoned_us = now_us();
-		if (stops)
-			raise(SIGSTOP);
-		while (trial->abandoned_us)
-			;
+static void spin(int sample)
+{
+	delays_us[sample] = await_last_write();
+}
+
+static void stop(int sample __attribute__((unused)))
+{
+	raise(SIGSTOP);
+}
+
+/* Each in a new context, since one that has been late stops batching. */
+static void abandon_bursts(void (*abandon)(int sample))
+{
+	for (int sample = 0; sample < SAMPLES;) {
+		struct endpoint self = loopback_open(IBV_QPT_RC, 1), shared = self;
+		struct pvrdma_backstop_page *page = map_notes(self.context);
+
+		shared.buffer = (uint8_t *)trial->words;
+		shared.mr = MUST(
+			ibv_reg_mr(self.pd, trial->words, sizeof(trial->words), ENDPOINT_ACCESS));
+		usleep(SETTLE_US);
+		for (int word = 0; word < TIMING_BURST; word++)
+			timing_post(&shared, self.qp, IBV_WR_RDMA_WRITE, word, false);
+
+		/* Posts that were too slow to form a burst have all rung. */
+		if (count_notes(page)) {
+			trial->abandoned_us = now_us();
+			abandon(sample++);
+		}
+		CHECK(!munmap(page, sizeof(*page)) && !ibv_dereg_mr(shared.mr));
+		endpoint_close(&self);
 	}
+}
 
-	CHECK(!munmap(page, sizeof(*page)) && !ibv_dereg_mr(shared.mr));
-	endpoint_close(&self);
-	return has_note;
+static void watch_stopped_child(void)
+{
+	pid_t child = fork();
+	int status;
+
+	CHECK(child >= 0);
+	if (!child) {
+		abandon_bursts(stop);
+		_exit(0);
+	}
+	for (int sample = 0; sample < SAMPLES; sample++) {
+		CHECK(waitpid(child, &status, WUNTRACED) == child && WIFSTOPPED(status));
+		delays_us[sample] = await_last_write();
+		CHECK(!kill(child, SIGCONT));
+	}
+	CHECK(waitpid(child, &status, 0) == child && !status);
 }
 
 static int compare(const void *a, const void *b)
@@ -54,31 +86,8 @@ static int compare(const void *a, const void *b)
 	return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b);
 }
 
-static void measure(const char *name, bool stops)
+static void print_delays(const char *name)
 {
-	const struct endpoint watcher = { .buffer = (uint8_t *)trial->words };
-	double delays_us[SAMPLES];
-	pid_t child = fork();
-	int status;
-
-	CHECK(child >= 0);
-	if (!child) {
-		for (int nsamples = 0; nsamples < SAMPLES;)
-			nsamples += abandon_a_burst(stops);
-		_exit(0);
-	}
-
-	for (int i = 0; i < SAMPLES; i++) {
-		while (!trial->abandoned_us)
-			;
-		timing_spin(&watcher, TIMING_BURST - 1);
-		delays_us[i] = now_us() - trial->abandoned_us;
-		trial->abandoned_us = 0;
-		CHECK(!stops ||
-		      (waitpid(child, NULL, WUNTRACED) == child && !kill(child, SIGCONT)));
-	}
-	CHECK(waitpid(child, &status, 0) == child && !status);
-
 	qsort(delays_us, SAMPLES, sizeof(delays_us[0]), compare);
 	printf("\"%s\": {\"median_us\": %.0f, \"99th_percentile_us\": %.0f}", name,
 	       delays_us[SAMPLES / 2], delays_us[SAMPLES * 99 / 100]);
@@ -90,9 +99,11 @@ int main(void)
 		     0);
 	CHECK(trial != MAP_FAILED);
 	printf("{");
-	measure("spinning", false);
+	abandon_bursts(spin);
+	print_delays("spinning");
 	printf(", ");
-	measure("stopped", true);
+	watch_stopped_child();
+	print_delays("stopped");
 	printf("}\n");
 	return 0;
 }

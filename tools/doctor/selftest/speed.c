@@ -18,6 +18,8 @@ static bool connect_for_speed(struct trial *trial, struct shape shape)
 {
 	if (trial->argument && trial->side->adapter->provider.state != PROVIDER_OURS)
 		return trial_pass_over(trial, "the stock provider does not batch");
+	if (trial->argument && !adapter_has_backstop(trial->side->adapter))
+		return trial_pass_over(trial, "this driver has no backstop, so nothing is batched");
 	if (setenv("PVRDMA_BATCH", trial->argument ? "send" : "off", true))
 		out_of_memory();
 	return endpoint_connect(trial, shape);

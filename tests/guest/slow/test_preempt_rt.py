@@ -1,0 +1,22 @@
+"""The backstop on a kernel where most locks sleep, and most timers run in a thread."""
+
+import pytest
+
+from harness.workloads import rping
+
+pytestmark = pytest.mark.topology(kernel="rt")
+
+
+def test_the_timer_rings_beneath_a_real_time_thread(cluster):
+    guest = cluster.client
+    assert "PREEMPT_RT" in guest.run("uname -v")
+
+    # Without these, the kernel would let its own threads run for a twentieth of each second.
+    guest.run("""
+        mount -t debugfs debugfs /sys/kernel/debug
+        echo 0 >/sys/kernel/debug/sched/fair_server/cpu0/runtime
+        echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+        abandoned_posts spin_in_real_time""")
+    guest.run("raw_notes own_queue; raw_notes other_queues; abandoned_posts deregister")
+    assert rping(cluster).count("ping data") == 3
+    cluster.unload()
