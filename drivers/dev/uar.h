@@ -23,7 +23,7 @@ unsigned long pvrdma_uar_pfn(const struct pvrdma_dev *dev, u32 index);
 int pvrdma_uar_alloc(struct pvrdma_dev *dev);
 void pvrdma_uar_free(struct pvrdma_dev *dev, u32 index);
 
-/* Rings page @index, from any context. Earlier stores come before it, and later loads after it. */
+/* Rings page @index, from any context. It follows earlier stores; later loads follow a CQ's. */
 void pvrdma_uar_ring(struct pvrdma_dev *dev, u32 index, u32 offset, u32 doorbell);
 
 #endif

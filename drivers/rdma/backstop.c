@@ -3,10 +3,14 @@
 
 #include "rdma/pvrdma.h"
 
-/* A note is rung after one to two periods. A provider adds to a batch for half of one at most. */
+/* A note is rung after one to two periods. The provider closes a live batch within 200 us. */
 #define PVRDMA_BACKSTOP_PERIOD_NS (400 * NSEC_PER_USEC)
-/* A stream that pauses for fewer ticks than this needs no system call to go on. */
-#define PVRDMA_BACKSTOP_LINGER_TICKS 25
+/*
+ * A context is watched for one more tick for each that found it busy, between these bounds. So a
+ * stream needs no system call after a pause, and a lone batch costs few interrupts.
+ */
+#define PVRDMA_BACKSTOP_MIN_LINGER_TICKS 2
+#define PVRDMA_BACKSTOP_MAX_LINGER_TICKS 25U
 /* These two bound the work of a tick, whatever the pages hold. */
 #define PVRDMA_BACKSTOP_MAX_WATCHED 128
 #define PVRDMA_BACKSTOP_MAX_RINGS 16
@@ -98,10 +102,19 @@ static void pvrdma_backstop_set_state(struct pvrdma_context *context, enum pvrdm
 	} else if (notes->state != PVRDMA_NOTES_WATCHED && state == PVRDMA_NOTES_WATCHED) {
 		list_add_tail(&notes->node, &backstop->watched);
 		backstop->nwatched++;
+		notes->linger_ticks = PVRDMA_BACKSTOP_MIN_LINGER_TICKS;
 	}
 	notes->state = state;
 	notes->quiet_ticks = 0;
 	WRITE_ONCE(notes->page->is_ticking, state == PVRDMA_NOTES_WATCHED);
+}
+
+static void pvrdma_backstop_count_busy_tick(struct pvrdma_context *context)
+{
+	struct pvrdma_notes *notes = &context->notes;
+
+	notes->linger_ticks = min(notes->linger_ticks + 1, PVRDMA_BACKSTOP_MAX_LINGER_TICKS);
+	pvrdma_backstop_set_state(context, PVRDMA_NOTES_WATCHED);
 }
 
 /* The provider is told one tick early, so the last scan finds a note written in the meantime. */
@@ -109,16 +122,16 @@ static void pvrdma_backstop_count_quiet_tick(struct pvrdma_context *context)
 {
 	struct pvrdma_notes *notes = &context->notes;
 
-	if (notes->quiet_ticks == PVRDMA_BACKSTOP_LINGER_TICKS) {
+	if (notes->quiet_ticks == notes->linger_ticks) {
 		pvrdma_backstop_set_state(context, PVRDMA_NOTES_IDLE);
-	} else if (++notes->quiet_ticks == PVRDMA_BACKSTOP_LINGER_TICKS) {
+	} else if (++notes->quiet_ticks == notes->linger_ticks) {
 		WRITE_ONCE(notes->page->is_ticking, false);
 		/* Pairs with the provider, which writes its note and then reads is_ticking. */
 		smp_mb();
 	}
 }
 
-/* The period starts now, so a tick that took long still leaves the CPU to others for as long. */
+/* The period counts from the end of a tick, so that slow ticks cannot take up the whole CPU. */
 static void pvrdma_backstop_schedule(struct pvrdma_backstop *backstop)
 {
 	hrtimer_start(&backstop->timer, PVRDMA_BACKSTOP_PERIOD_NS, HRTIMER_MODE_REL_HARD);
@@ -138,7 +151,7 @@ static enum hrtimer_restart pvrdma_backstop_tick(struct hrtimer *timer)
 		int nrung = pvrdma_backstop_scan(context, budget, &in_use);
 
 		if (in_use)
-			pvrdma_backstop_set_state(context, PVRDMA_NOTES_WATCHED);
+			pvrdma_backstop_count_busy_tick(context);
 		else
 			pvrdma_backstop_count_quiet_tick(context);
 

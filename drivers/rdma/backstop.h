@@ -41,6 +41,7 @@ enum pvrdma_notes_state {
  * @state: whether the timer looks at @page
  * @node: in &pvrdma_backstop.watched
  * @quiet_ticks: ticks since one last found a note, or a trace of one
+ * @linger_ticks: how many quiet ticks end the watch
  * @seen: each note as the last tick found it
  */
 struct pvrdma_notes {
@@ -48,6 +49,7 @@ struct pvrdma_notes {
 	enum pvrdma_notes_state state;
 	struct list_head node;
 	u32 quiet_ticks;
+	u32 linger_ticks;
 	u64 seen[PVRDMA_BACKSTOP_SLOTS];
 };
 

@@ -73,7 +73,7 @@ int pvrdma_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
 	if (err)
 		goto free_uar;
 
-	context->notes.page = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
+	context->notes.page = (void *)get_zeroed_page(GFP_KERNEL);
 	if (!context->notes.page) {
 		err = -ENOMEM;
 		goto free_counters;

@@ -43,8 +43,7 @@ struct pvrdma_object_type {
 struct pvrdma_object {
 	struct pvrdma_adapter *adapter;
 	const struct pvrdma_object_type *type;
-	struct pvrdma_context
-		*context; /* its owner, set before it is created; NULL for the kernel */
+	struct pvrdma_context *context; /* NULL for the kernel; set before it is created */
 	refcount_t refs; /* its table's, and one for each lookup */
 	struct completion released;
 	/* The device's lock guards the rest. */
@@ -61,11 +60,14 @@ struct pvrdma_table {
 void pvrdma_tables_init(struct pvrdma_adapter *adapter);
 void pvrdma_tables_cleanup(struct pvrdma_adapter *adapter);
 
-/* Takes the device's lock for a command about @object, which no earlier post may trail. */
+/* For a command: rings its context's waiting doorbells, and takes the device's lock. */
 void pvrdma_object_lock(struct pvrdma_object *object);
 void pvrdma_object_unlock(struct pvrdma_object *object);
 
-/* These take the device's lock. After either fails or destroys, the memory is ours again. */
+/*
+ * These take the device's lock. Once create has failed or destroy has returned, the device no
+ * longer uses the object's memory, and the caller may free it.
+ */
 int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *object,
 			 const struct pvrdma_object_type *type);
 void pvrdma_object_destroy(struct pvrdma_object *object);

@@ -61,9 +61,8 @@ static enum pvrdma_packet_type pvrdma_packet_type_of_grh(struct pvrdma_context *
 {
 	union pvrdma_grh_area area;
 
-	if (!pvrdma_grh_area_read(context, sge, &area))
-		return PVRDMA_PACKET_ROCE_V1;
-	if (pvrdma_grh_area_is_ipv4(&area))
+	/* The port speaks RoCE v2, so if the GRH cannot be read, IPv4 is the best guess. */
+	if (!pvrdma_grh_area_read(context, sge, &area) || pvrdma_grh_area_is_ipv4(&area))
 		return PVRDMA_PACKET_IPV4;
 	return area.grh.next_hdr == IPPROTO_UDP ? PVRDMA_PACKET_IPV6 : PVRDMA_PACKET_ROCE_V1;
 }

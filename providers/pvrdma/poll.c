@@ -65,12 +65,13 @@ static void pvrdma_cq_leave(struct pvrdma_cq *cq)
 /*
  * One POLL may bring only some of what the host holds, so it is repeated until one brings
  * nothing. A stream of unsignalled sends is spared the repeat, which could only bring an error
- * that its next poll will find. A program that may sleep on the CQ is not.
+ * that its next poll will find. That is not so if a QP is known to have failed, or if the program
+ * may sleep on the CQ.
  */
 static bool pvrdma_cq_must_fetch_again(struct pvrdma_cq *cq, const struct ibv_wc *last)
 {
 	return pvrdma_outstanding_signalled(&cq->outstanding) || last->status != IBV_WC_SUCCESS ||
-	       cq->verbs.cq.channel;
+	       atomic_load(&cq->had_failed_qp) || cq->verbs.cq.channel;
 }
 
 /* Fills @wc up to @nentries from the ring. Returns ENOENT if the ring has too few. */
@@ -122,7 +123,7 @@ int pvrdma_poll_cq(struct ibv_cq *ibcq, int nentries, struct ibv_wc *wc)
 	err = pvrdma_cq_drain(cq, wc, &count, nentries);
 	pvrdma_cq_leave(cq);
 	if (err == ENOENT && pvrdma_has_backlogs(context))
-		pvrdma_refill_neglected(context);
+		pvrdma_refill_unpolled(context);
 
 	/* A corrupt ring stays corrupt, so the next call reports it. */
 	return err == EIO && !count ? -pvrdma_result(EIO) : count;

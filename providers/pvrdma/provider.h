@@ -2,7 +2,8 @@
 /*
  * The provider's objects, and the verbs that each file implements.
  *
- * Lock order: QP table, CQ, send or receive queue, a slot of the backstop.
+ * Lock order: a CQ's session, QP table, CQ, send or receive queue, a slot of the backstop. The
+ * MR table's mutex can be taken under any of them.
  * Posting a send never takes a CQ's lock, and polling never takes a send queue's.
  *
  * Functions return zero or a positive errno. The verbs among them also set errno.
@@ -44,7 +45,8 @@ struct pvrdma_mr_table {
 struct pvrdma_refill {
 	struct list_head cqs; /* that deep queues feed; guarded by the QP table's mutex */
 	atomic_uint nbacklogs; /* deep queues with WRs that the device has not been shown */
-	atomic_bool has_narrow_arms; /* one of those CQs may be armed for solicited events only */
+	atomic_bool
+		has_solicited_arms; /* one of those CQs may be armed for solicited events only */
 	atomic_ullong next_visit_ns;
 };
 
@@ -52,10 +54,11 @@ struct pvrdma_refill {
 struct pvrdma_lookahead {
 	struct list_node entry;
 	atomic_uint nqps; /* that feed it from a deep queue */
-	atomic_bool has_narrow_arm;
+	atomic_bool has_solicited_arm;
 	uint32_t index; /* of the next CQE to read, unless the CQ has been polled since */
 	uint32_t polls_at_index;
 	uint32_t polls_at_visit;
+	uint32_t idle_visits; /* since it was last polled, or had a new CQE */
 };
 
 struct pvrdma_context {
@@ -66,6 +69,7 @@ struct pvrdma_context {
 	struct pvrdma_refill refill;
 	struct pvrdma_backstop backstop;
 	struct pvrdma_mr_table mrs;
+	atomic_size_t inline_bytes; /* pinned for all QPs */
 
 	pid_t pid;
 	uint64_t features;
@@ -112,6 +116,7 @@ struct pvrdma_cq {
 
 	struct pvrdma_poller poller;
 	struct pvrdma_outstanding outstanding; /* a QP with an SRQ counts as one receive */
+	atomic_bool had_failed_qp; /* whose unsignalled sends complete here as they are flushed */
 	struct pvrdma_lookahead lookahead;
 
 	uint32_t handle;

@@ -139,10 +139,14 @@ static void pvrdma_qp_pause(struct pvrdma_qp *qp)
 	if (pvrdma_qp_owns_rq(qp)) {
 		pvrdma_rq_pause(qp->rq, true);
 		pvrdma_doorbell_flush(&qp->rq->doorbell);
-	} else {
-		/* The host drops the CQEs that it holds, and they free the SRQ's records. */
-		pvrdma_cq_fetch(to_cq(ibqp->recv_cq));
+		return;
 	}
+
+	/* The host drops the CQEs that it holds. They free records, and refill a deep SRQ. */
+	if (pvrdma_rq_is_deep(qp->rq))
+		pvrdma_cq_fetch_all(to_cq(ibqp->recv_cq));
+	else
+		pvrdma_cq_fetch(to_cq(ibqp->recv_cq));
 }
 
 static void pvrdma_qp_resume(struct pvrdma_qp *qp)
@@ -165,7 +169,7 @@ static int pvrdma_qp_reset(struct pvrdma_qp *qp, struct ibv_qp_attr *attr, int m
 		if (pvrdma_qp_owns_rq(qp))
 			pvrdma_rq_reset(qp->rq);
 		else
-			pvrdma_rq_outlive_qp(qp->rq);
+			pvrdma_rq_qp_ended(qp->rq);
 	}
 	pvrdma_qp_resume(qp);
 	return pvrdma_result(err);
@@ -174,8 +178,10 @@ static int pvrdma_qp_reset(struct pvrdma_qp *qp, struct ibv_qp_attr *attr, int m
 static void pvrdma_qp_set_state(struct pvrdma_qp *qp, enum ibv_qp_state state)
 {
 	atomic_store(&qp->state, state);
-	if (state == IBV_QPS_ERR)
-		pvrdma_qp_start_flush(qp);
+	if (state != IBV_QPS_ERR)
+		return;
+	atomic_store(&to_cq(qp->verbs.qp.send_cq)->had_failed_qp, true);
+	pvrdma_qp_start_flush(qp);
 }
 
 int pvrdma_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
@@ -239,7 +245,7 @@ int pvrdma_destroy_qp(struct ibv_qp *ibqp)
 		pvrdma_qp_table_remove(&to_context(ibqp->context)->qps, qp);
 		pvrdma_refill_remove_qp(qp);
 		if (ibqp->srq)
-			pvrdma_rq_outlive_qp(qp->rq);
+			pvrdma_rq_qp_ended(qp->rq);
 	}
 	if (ibqp->srq)
 		pvrdma_outstanding_sub(&to_cq(ibqp->recv_cq)->outstanding, 1, 1);

@@ -2,6 +2,7 @@
 /* Sizes and allocates the queues of a QP: docs/abi/pvrdma-device.md, 14.2. */
 
 #include <sys/param.h>
+#include <sys/resource.h>
 
 #include "provider.h"
 
@@ -22,6 +23,33 @@ static int pvrdma_qp_check_cap(const struct ibv_device_attr *limits,
 	return 0;
 }
 
+/* Half of the limit is left for what the program pins later. It does not apply to root. */
+static bool pvrdma_inline_fits_memlock(size_t nbytes)
+{
+	struct rlimit limit;
+
+	return !geteuid() || getrlimit(RLIMIT_MEMLOCK, &limit) || nbytes <= limit.rlim_cur / 2;
+}
+
+static struct ibv_mr *pvrdma_qp_pin_inline(struct pvrdma_qp *qp, struct ibv_pd *pd, uint64_t npages)
+{
+	atomic_size_t *inline_bytes = &to_context(pd->context)->inline_bytes;
+	struct pvrdma_buf *buf = &qp->inline_buf;
+	struct ibv_mr *mr;
+
+	if (!pvrdma_inline_fits_memlock(atomic_load(inline_bytes) + npages * PVRDMA_PAGE_SIZE) ||
+	    pvrdma_buf_alloc(buf, to_pd(pd), PVRDMA_BUF_INLINE, npages))
+		return NULL;
+
+	/* Pinned read-only, untouched pages would stay the zero page for the device. */
+	mr = pvrdma_reg_mr(pd, buf->addr, buf->size, (uintptr_t)buf->addr, IBV_ACCESS_LOCAL_WRITE);
+	if (mr)
+		atomic_fetch_add(inline_bytes, buf->size);
+	else
+		pvrdma_buf_free(buf);
+	return mr;
+}
+
 /*
  * The device has no inline format (U1), so inline data is sent from a region of our own. That is
  * pinned last. If it cannot be had, the QP is granted none, as by the stock provider.
@@ -30,23 +58,16 @@ void pvrdma_qp_grant_inline(struct pvrdma_qp *qp, struct ibv_pd *pd, uint32_t ma
 {
 	uint32_t max_inline = roundup(max_inline_data, PVRDMA_INLINE_ALIGN);
 	struct pvrdma_sq_attr *queue = &qp->sq.attr;
-	struct pvrdma_buf *buf = &qp->inline_buf;
 
 	if (!max_inline)
 		return;
 
-	/* Pinned read-only, untouched pages would stay the zero page for the device. */
-	if (!pvrdma_buf_alloc(buf, to_pd(pd), PVRDMA_BUF_INLINE,
-			      pvrdma_ring_npages(queue->nslots, max_inline)))
-		qp->inline_mr = pvrdma_reg_mr(pd, buf->addr, buf->size, (uintptr_t)buf->addr,
-					      IBV_ACCESS_LOCAL_WRITE);
-	if (!qp->inline_mr) {
-		pvrdma_buf_free(buf);
-		qp->was_denied_inline = true;
+	qp->inline_mr = pvrdma_qp_pin_inline(qp, pd, pvrdma_ring_npages(queue->nslots, max_inline));
+	qp->was_denied_inline = !qp->inline_mr;
+	if (qp->was_denied_inline)
 		return;
-	}
 	queue->max_inline = max_inline;
-	queue->inline_slots = buf->addr;
+	queue->inline_slots = qp->inline_buf.addr;
 	queue->inline_lkey = qp->inline_mr->lkey;
 }
 
@@ -106,9 +127,12 @@ static int pvrdma_qp_alloc_rq(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 static void pvrdma_qp_free_buffers(struct pvrdma_qp *qp)
 {
 	pvrdma_buf_free(&qp->rq_buf);
-	/* If this fails, the kernel keeps the pages pinned until the context ends. */
-	if (qp->inline_mr)
+	if (qp->inline_mr) {
+		atomic_fetch_sub(&to_context(qp->inline_mr->context)->inline_bytes,
+				 qp->inline_buf.size);
+		/* If this fails, the kernel keeps the pages pinned until the context ends. */
 		pvrdma_dereg_mr(verbs_get_mr(qp->inline_mr));
+	}
 	pvrdma_buf_free(&qp->inline_buf);
 	pvrdma_buf_free(&qp->sq_buf);
 }

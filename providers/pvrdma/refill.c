@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Refills deep receive queues from CQEs that have not been polled. */
 
+#include <util/udma_barrier.h>
+
 #include "cookie.h"
 #include "cq_ring.h"
 #include "refill.h"
 #include "table.h"
 
-/* A CQ is neglected when nobody has polled it for this long. Reading ahead costs an exit. */
-#define PVRDMA_NEGLECT_NS (1000 * PVRDMA_NS_PER_US)
+/* How often a thread that keeps polling looks at the CQs that nobody has polled meanwhile. */
+#define PVRDMA_VISIT_PERIOD_NS (1000 * PVRDMA_NS_PER_US)
+/* A look costs an exit, so an idle CQ gets one less and less often, down to one in this many. */
+#define PVRDMA_MAX_VISIT_SPACING 128
 
 static void pvrdma_refill_from_cqe(struct pvrdma_context *context, const struct pvrdma_cqe *cqe)
 {
@@ -15,72 +19,89 @@ static void pvrdma_refill_from_cqe(struct pvrdma_context *context, const struct 
 	uint64_t cookie = le64toh(cqe->wr_id);
 
 	if (qp && pvrdma_cookie_is_recv(cookie) && pvrdma_rq_is_deep(qp->rq))
-		pvrdma_rq_foresee(qp->rq, cookie);
+		pvrdma_rq_read_ahead(qp->rq, cookie);
 }
 
-/*
- * Needs the QP table's mutex, which keeps the CQ and the QPs alive.
- *
- * If the CQ's lock is elided, its own thread may consume entries meanwhile, and the device may
- * reuse their slots. That does no harm: any cookie in the ring is of a WR that has completed.
- */
-static void pvrdma_refill_from_cq(struct pvrdma_cq *cq)
+/* Reads the CQEs between @head and @tail that it has not read before. */
+static void pvrdma_refill_from_ring(struct pvrdma_cq *cq, uint32_t head, uint32_t tail)
 {
+	uint32_t nslots = cq->ring.nslots, polls = atomic_load(&cq->poller.polls);
 	struct pvrdma_lookahead *ahead = &cq->lookahead;
-	uint32_t nslots = cq->ring.nslots, head, tail, polls;
+
+	if (polls != ahead->polls_at_index ||
+	    pvrdma_index_wrap(ahead->index - head, nslots) > pvrdma_index_wrap(tail - head, nslots))
+		ahead->index = head;
+	ahead->polls_at_index = polls;
+
+	for (; ahead->index != tail; ahead->index = pvrdma_index_wrap(ahead->index + 1, nslots)) {
+		struct pvrdma_cqe cqe = *pvrdma_cq_slot(cq, ahead->index & (nslots - 1));
+
+		/* If the CQ's lock is elided, its thread may have let the device reuse the slot. */
+		udma_from_device_barrier();
+		if (pvrdma_index_load(&cq->ring.shared->cons_head) != head)
+			return;
+		pvrdma_refill_from_cqe(pvrdma_cq_context(cq), &cqe);
+		ahead->idle_visits = 0;
+	}
+}
+
+/* Needs the QP table's mutex, which keeps the CQ and the QPs alive. */
+static void pvrdma_refill_from_cq(struct pvrdma_cq *cq, bool fetch)
+{
+	uint32_t head, tail;
+
+	if (fetch)
+		pvrdma_cq_fetch_all(cq);
 
 	pvrdma_lock(&cq->lock);
-	polls = atomic_load(&cq->poller.polls);
 	head = pvrdma_index_load(&cq->ring.shared->cons_head);
 	tail = pvrdma_index_load(&cq->ring.shared->prod_tail);
-	if (pvrdma_indices_valid(tail, head, nslots)) {
-		if (polls != ahead->polls_at_index ||
-		    pvrdma_index_wrap(ahead->index - head, nslots) >
-			    pvrdma_index_wrap(tail - head, nslots))
-			ahead->index = head;
-		ahead->polls_at_index = polls;
-
-		for (; ahead->index != tail;
-		     ahead->index = pvrdma_index_wrap(ahead->index + 1, nslots))
-			pvrdma_refill_from_cqe(pvrdma_cq_context(cq),
-					       pvrdma_cq_slot(cq, ahead->index & (nslots - 1)));
-	}
+	if (pvrdma_indices_valid(tail, head, cq->ring.nslots))
+		pvrdma_refill_from_ring(cq, head, tail);
 	pvrdma_unlock(&cq->lock);
-}
-
-static void pvrdma_refill_visit(struct pvrdma_context *context, bool only_neglected)
-{
-	struct pvrdma_cq *cq;
-
-	pthread_mutex_lock(&context->qps.mutex);
-	list_for_each(&context->refill.cqs, cq, lookahead.entry) {
-		uint32_t polls = atomic_load(&cq->poller.polls);
-
-		if (!only_neglected || polls == cq->lookahead.polls_at_visit) {
-			pvrdma_cq_fetch_all(cq);
-			pvrdma_refill_from_cq(cq);
-		}
-		cq->lookahead.polls_at_visit = polls;
-	}
-	pthread_mutex_unlock(&context->qps.mutex);
 }
 
 /* For a post that finds a deep queue full. The program may know better, as from a limit event. */
 void pvrdma_refill_all(struct pvrdma_context *context)
 {
-	pvrdma_refill_visit(context, false);
+	struct pvrdma_cq *cq;
+
+	pthread_mutex_lock(&context->qps.mutex);
+	list_for_each(&context->refill.cqs, cq, lookahead.entry)
+		pvrdma_refill_from_cq(cq, true);
+	pthread_mutex_unlock(&context->qps.mutex);
+}
+
+static bool pvrdma_visit_is_due(struct pvrdma_cq *cq)
+{
+	uint32_t polls = atomic_load(&cq->poller.polls), nidle;
+	struct pvrdma_lookahead *ahead = &cq->lookahead;
+
+	if (polls != ahead->polls_at_visit) {
+		ahead->polls_at_visit = polls;
+		ahead->idle_visits = 0;
+		return false;
+	}
+	nidle = ++ahead->idle_visits;
+	return !(nidle & (nidle - 1)) || nidle % PVRDMA_MAX_VISIT_SPACING == 0;
 }
 
 /* For a poll that comes back short. What it waits for may wait for another CQ's deep queue. */
-void pvrdma_refill_neglected(struct pvrdma_context *context)
+void pvrdma_refill_unpolled(struct pvrdma_context *context)
 {
 	atomic_ullong *next_visit_ns = &context->refill.next_visit_ns;
-	uint64_t now_ns = pvrdma_now_ns();
+	struct pvrdma_cq *cq;
 
-	if (now_ns < atomic_load_explicit(next_visit_ns, memory_order_relaxed))
+	if (pvrdma_now_ns() < atomic_load(next_visit_ns) ||
+	    pthread_mutex_trylock(&context->qps.mutex))
 		return;
-	atomic_store_explicit(next_visit_ns, now_ns + PVRDMA_NEGLECT_NS, memory_order_relaxed);
-	pvrdma_refill_visit(context, true);
+
+	list_for_each(&context->refill.cqs, cq, lookahead.entry) {
+		if (pvrdma_visit_is_due(cq))
+			pvrdma_refill_from_cq(cq, true);
+	}
+	atomic_store(next_visit_ns, pvrdma_now_ns() + PVRDMA_VISIT_PERIOD_NS);
+	pthread_mutex_unlock(&context->qps.mutex);
 }
 
 /*
@@ -92,40 +113,42 @@ void pvrdma_refill_widen_arms(struct pvrdma_context *context)
 	struct pvrdma_cq *cq;
 
 	/* Pairs with pvrdma_refill_after_arm(): a backlog and an arm cannot miss each other. */
-	if (!pvrdma_has_backlogs(context) || !atomic_load(&context->refill.has_narrow_arms))
+	if (!pvrdma_has_backlogs(context) || !atomic_load(&context->refill.has_solicited_arms))
 		return;
 
 	pthread_mutex_lock(&context->qps.mutex);
-	atomic_store(&context->refill.has_narrow_arms, false);
+	atomic_store(&context->refill.has_solicited_arms, false);
 	list_for_each(&context->refill.cqs, cq, lookahead.entry) {
-		if (!atomic_load(&cq->lookahead.has_narrow_arm))
+		if (!atomic_load(&cq->lookahead.has_solicited_arm))
 			continue;
-		atomic_store(&cq->lookahead.has_narrow_arm, false);
+		atomic_store(&cq->lookahead.has_solicited_arm, false);
 		pvrdma_cq_ring(cq, PVRDMA_UAR_CQ_ARM);
 		/* The program need not poll after this arm, and the ring may be used up already. */
-		pvrdma_cq_fetch_all(cq);
-		pvrdma_refill_from_cq(cq);
+		pvrdma_refill_from_cq(cq, true);
 	}
 	pthread_mutex_unlock(&context->qps.mutex);
 }
 
-/* With the device's ring used up, no completion could come to end the program's sleep. */
+/*
+ * With the device's ring used up, no completion could come to end the program's sleep. That may
+ * also be the doing of another CQ's QPs, but asking the host for each CQ would cost too many exits.
+ */
 void pvrdma_refill_after_arm(struct pvrdma_cq *cq, bool solicited_only)
 {
 	struct pvrdma_context *context = pvrdma_cq_context(cq);
+	struct pvrdma_cq *each;
 
-	atomic_store(&cq->lookahead.has_narrow_arm, solicited_only);
-	if (!atomic_load(&cq->lookahead.nqps))
+	atomic_store(&cq->lookahead.has_solicited_arm, solicited_only);
+	if (solicited_only && atomic_load(&cq->lookahead.nqps))
+		atomic_store(&context->refill.has_solicited_arms, true);
+	if (!pvrdma_has_backlogs(context))
 		return;
 
-	if (solicited_only) {
-		atomic_store(&context->refill.has_narrow_arms, true);
-		pvrdma_refill_widen_arms(context);
-	} else if (pvrdma_has_backlogs(context)) {
-		pthread_mutex_lock(&context->qps.mutex);
-		pvrdma_refill_from_cq(cq);
-		pthread_mutex_unlock(&context->qps.mutex);
-	}
+	pvrdma_refill_widen_arms(context);
+	pthread_mutex_lock(&context->qps.mutex);
+	list_for_each(&context->refill.cqs, each, lookahead.entry)
+		pvrdma_refill_from_cq(each, each == cq && !solicited_only);
+	pthread_mutex_unlock(&context->qps.mutex);
 }
 
 void pvrdma_refill_add_qp(struct pvrdma_qp *qp)
@@ -142,7 +165,7 @@ void pvrdma_refill_add_qp(struct pvrdma_qp *qp)
 	pthread_mutex_unlock(&context->qps.mutex);
 
 	/* The CQ may be armed already, and an SRQ may have a backlog. */
-	atomic_store(&context->refill.has_narrow_arms, true);
+	atomic_store(&context->refill.has_solicited_arms, true);
 	pvrdma_refill_widen_arms(context);
 }
 

@@ -16,7 +16,7 @@ void pvrdma_refill_remove_qp(struct pvrdma_qp *qp);
 
 /* The caller holds no lock. */
 void pvrdma_refill_all(struct pvrdma_context *context);
-void pvrdma_refill_neglected(struct pvrdma_context *context);
+void pvrdma_refill_unpolled(struct pvrdma_context *context);
 void pvrdma_refill_after_arm(struct pvrdma_cq *cq, bool solicited_only);
 void pvrdma_refill_widen_arms(struct pvrdma_context *context);
 

@@ -104,7 +104,7 @@ static int pvrdma_rq_claim(struct pvrdma_rq *rq, void **wqe)
 
 /*
  * How many more WRs of a deep queue the device can take. It may free a slot long before it uses
- * the WR (U9), so only completions count. An SRQ keeps one back for pvrdma_rq_outlive_qp().
+ * the WR (U9), so only completions count. An SRQ keeps one back for pvrdma_rq_qp_ended().
  */
 static int32_t pvrdma_rq_room(const struct pvrdma_rq *rq)
 {
@@ -160,9 +160,9 @@ void pvrdma_rq_start_flush(struct pvrdma_rq *rq)
 /*
  * For an SRQ, once a QP has been reset or destroyed. The WRs that it took without completing
  * them count as unused until a later one completes. They may have been all that the device had,
- * so it now gets at least one more.
+ * so it now gets the one that was kept back.
  */
-void pvrdma_rq_outlive_qp(struct pvrdma_rq *rq)
+void pvrdma_rq_qp_ended(struct pvrdma_rq *rq)
 {
 	pvrdma_lock(&rq->lock);
 	pvrdma_rq_move_backlog(rq, rq->attr.nslots - (rq->shown - rq->taken));
@@ -247,15 +247,15 @@ static struct pvrdma_recv_record *pvrdma_rq_mark_taken(struct pvrdma_rq *rq, uin
 	if (!record || sequence - rq->shown < rq->posted - rq->shown)
 		return NULL;
 
-	if (sequence - rq->taken < rq->shown - rq->taken) {
+	if (sequence - rq->taken < rq->shown - rq->taken)
 		rq->taken = sequence + 1;
-		pvrdma_rq_refill(rq);
-	}
+	/* Also for an older WR, whose slot the device may have kept until now. */
+	pvrdma_rq_refill(rq);
 	return record;
 }
 
 /* For a CQE that nobody has polled yet. */
-void pvrdma_rq_foresee(struct pvrdma_rq *rq, uint64_t cookie)
+void pvrdma_rq_read_ahead(struct pvrdma_rq *rq, uint64_t cookie)
 {
 	pvrdma_lock(&rq->lock);
 	pvrdma_rq_mark_taken(rq, cookie);

@@ -55,9 +55,9 @@ bool pvrdma_rq_retire(struct pvrdma_rq *rq, uint64_t cookie, struct pvrdma_recv_
 
 /* These matter only to a deep queue. */
 void pvrdma_rq_pause(struct pvrdma_rq *rq, bool paused);
-void pvrdma_rq_foresee(struct pvrdma_rq *rq, uint64_t cookie);
+void pvrdma_rq_read_ahead(struct pvrdma_rq *rq, uint64_t cookie);
 void pvrdma_rq_start_flush(struct pvrdma_rq *rq);
-void pvrdma_rq_outlive_qp(struct pvrdma_rq *rq);
+void pvrdma_rq_qp_ended(struct pvrdma_rq *rq);
 
 static inline bool pvrdma_rq_is_deep(const struct pvrdma_rq *rq)
 {

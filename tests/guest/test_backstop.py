@@ -62,8 +62,11 @@ def test_posts_ring_at_once_if_the_timer_may_not_be_started(cluster):
 def test_an_idle_context_runs_no_timer(cluster):
     guest = cluster.client
     guest.run("rm -f idle")
+    before = read_counters(guest)
     guest.start("raw_notes idle")
     guest.wait_until("[ -e idle ]")
+    # Two find the note and its clearing, and the timer lingers for two more than that, plus one.
+    assert growth(before, read_counters(guest))["ticks"] <= 7
     assert run_counted(guest, "sleep 0.5")["ticks"] <= 1  # the one that follows is_ticking
 
 

@@ -10,7 +10,8 @@
  * every note before a command of the context.
  *
  * Both sides change a note only by compare-and-swap, and whoever clears one rings for it. The
- * driver clears it first. A provider can be stopped at any instruction, so it clears it last.
+ * driver clears and then rings. A provider can be stopped at any instruction, so it marks the
+ * note as ringing, rings, and only then clears it.
  */
 #ifndef PVRDMA_UAPI_BACKSTOP_H
 #define PVRDMA_UAPI_BACKSTOP_H

@@ -12,6 +12,7 @@
 #define DEEP 32768
 #define INLINE 1024
 #define NOBODY 65534
+#define MIB (1 << 20)
 #define SEND_DEPTH 64
 #define BUFFER_SIZE (DEEP * sizeof(uint32_t))
 #define TIMEOUT_S 30
@@ -194,22 +195,36 @@ static void inline_data(void)
 	qp_close(qp);
 }
 
-/* The limit has room for the QP's rings, but not for its inline buffer. */
-static void inline_beyond_memlock(void)
+/* Asks for a QP whose inline buffer takes a MiB, and returns what it is granted. */
+static uint32_t send_inline_on_new_qp(void)
 {
-	const rlim_t limit = limits.max_qp_wr * INLINE;
-	struct ibv_qp_init_attr_ex attr = qp_attr(1, NULL);
 	struct ibv_send_wr wr = { .opcode = IBV_WR_SEND, .send_flags = IBV_SEND_INLINE };
+	struct ibv_qp_init_attr_ex attr = qp_attr(1, NULL);
 	struct ibv_qp *qp;
 
-	CHECK(!setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ limit, limit }) && !setuid(NOBODY));
-	attr.cap.max_send_wr = limits.max_qp_wr;
+	attr.cap.max_send_wr = MIB / INLINE;
 	qp = MUST(ibv_create_qp_ex(self.context, &attr));
-	CHECK_EQ(attr.cap.max_inline_data, 0);
 	qp_loop_back(qp);
 	post_receives(qp, 1);
 	CHECK_EQ(perform(qp, wr, word(1)), IBV_WC_SUCCESS);
-	qp_close(qp);
+	return attr.cap.max_inline_data;
+}
+
+/* Inline buffers leave half of the limit, and a QP does without one that does not fit. */
+static void inline_beyond_memlock(void)
+{
+	struct ibv_mr *mr;
+
+	CHECK(!setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ 5 * MIB, 5 * MIB }) && !setuid(NOBODY));
+	mr = MUST(ibv_reg_mr(self.pd, MUST(malloc(4 * MIB)), 4 * MIB, 0));
+	CHECK_EQ(send_inline_on_new_qp(), 0);
+	CHECK_EQ(ibv_dereg_mr(mr), 0);
+
+	CHECK_EQ(send_inline_on_new_qp(), INLINE);
+	CHECK_EQ(send_inline_on_new_qp(), INLINE);
+	CHECK_EQ(send_inline_on_new_qp(), 0);
+	MUST(ibv_reg_mr(self.pd, MUST(malloc(2 * MIB)), 2 * MIB, 0));
+	exit(0);
 }
 
 static void write_number(struct ibv_qp_ex *qpx, uint32_t index, uint32_t number)

@@ -522,10 +522,12 @@ static void test_a_short_poll_means_an_empty_cq(void **state)
 	}
 	assert_int_equal(ibv_poll_cq(bench.cq, 8, wcs), 4);
 
+	/* One that succeeds, and then unsignalled ones that are flushed. */
+	assert_int_equal(post(qp, IBV_WR_RDMA_WRITE, 0, IBV_SEND_SIGNALED), 0);
 	fake.stalled = true;
 	post_writes(qp, 4);
 	assert_int_equal(move_qp(qp, IBV_QPS_ERR), 0);
-	assert_int_equal(ibv_poll_cq(bench.cq, 8, wcs), 4);
+	assert_int_equal(ibv_poll_cq(bench.cq, 8, wcs), 5);
 }
 
 int main(void)

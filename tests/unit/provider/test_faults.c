@@ -176,7 +176,7 @@ static void test_packet_type_comes_from_the_grh(void **state)
 	assert_int_equal(ibv_destroy_ah(ah) | ibv_dereg_mr(mr), 0);
 }
 
-/* Returns the type of an IPv4 datagram whose buffer has @protection when it is polled. */
+/* Returns the type of an IPv6 datagram whose buffer has @protection when it is polled. */
 static uint8_t packet_type_in_buffer(int protection)
 {
 	uint8_t *buffer = mmap(NULL, 64, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
@@ -187,7 +187,7 @@ static uint8_t packet_type_in_buffer(int protection)
 	struct ibv_send_wr wr = { .opcode = IBV_WR_SEND, .wr.ud.ah = ah }, *bad_wr;
 	uint8_t type;
 
-	buffer[20] = 0x45;
+	((struct ibv_grh *)buffer)->next_hdr = IPPROTO_UDP;
 	assert_int_equal(post_receive(qp, 0, (struct ibv_sge){ (uintptr_t)buffer, 64, mr->lkey }),
 			 0);
 	assert_int_equal(ibv_post_send(qp, &wr, &bad_wr), 0);
@@ -200,8 +200,8 @@ static uint8_t packet_type_in_buffer(int protection)
 
 static void test_a_grh_is_read_only_if_it_can_and_must_be(void **state)
 {
-	assert_int_equal(packet_type_in_buffer(PROT_READ), 2);
-	assert_int_equal(packet_type_in_buffer(PROT_NONE), 0);
+	assert_int_equal(packet_type_in_buffer(PROT_READ), 1);
+	assert_int_equal(packet_type_in_buffer(PROT_NONE), 2);
 	fake.speaks_roce_v1 = true;
 	assert_int_equal(packet_type_in_buffer(PROT_READ), 0);
 }

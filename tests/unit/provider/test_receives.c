@@ -79,7 +79,7 @@ static void test_deep_queues_can_be_turned_off(void **state)
 	unsetenv("PVRDMA_DEEP_QUEUES");
 }
 
-static void test_polling_any_cq_refills_a_neglected_queue(void **state)
+static void test_polling_any_cq_refills_an_unpolled_queue(void **state)
 {
 	for (int variant = 0; variant < 4; variant++) {
 		struct ibv_qp *qp;
@@ -119,6 +119,21 @@ static void test_a_cq_that_is_polled_is_left_alone(void **state)
 	close_split_qp(qp);
 }
 
+static void test_an_idle_cq_is_looked_at_less_and_less(void **state)
+{
+	struct ibv_qp *qp = open_split_qp(DEEP);
+
+	top_up(qp);
+	fake_take_doorbells();
+	for (int i = 0; i < 256; i++) {
+		fake_clock_advance(MS);
+		expect_empty(bench.cq);
+	}
+	/* After 1, 2, 4 and so on, up to 256 ms. */
+	assert_int_equal(fake_take_doorbells().poll, 9);
+	close_split_qp(qp);
+}
+
 static void test_a_backlog_widens_a_solicited_arm(void **state)
 {
 	struct ibv_qp *qp = bench_qp(1, DEEP);
@@ -146,14 +161,16 @@ static void test_a_qp_brings_its_srqs_backlog_to_an_armed_cq(void **state)
 
 static void test_an_arm_refills_without_a_poll(void **state)
 {
-	for (int solicited_only = 0; solicited_only <= 1; solicited_only++) {
+	/* For any completion, for solicited ones, and on another CQ. */
+	for (int variant = 0; variant < 3; variant++) {
 		struct ibv_qp *qp = open_split_qp(DEEP);
+		struct ibv_cq *cq = variant == 2 ? bench.cq : qp->recv_cq;
 
-		fake.holds_completions = solicited_only;
+		fake.holds_completions = cq == qp->recv_cq;
 		top_up(qp);
 		for (int i = 0; i < DEEP / FAKE_MAX_WR; i++) {
 			send_messages(qp, FAKE_MAX_WR);
-			assert_int_equal(ibv_req_notify_cq(qp->recv_cq, solicited_only), 0);
+			assert_int_equal(ibv_req_notify_cq(cq, variant == 1), 0);
 		}
 		close_split_qp(qp);
 	}
@@ -278,6 +295,45 @@ static void test_an_srq_loses_no_slot_with_its_qps(void **state)
 	}
 }
 
+static void test_a_deep_srq_sees_all_that_the_host_held_for_a_qp(void **state)
+{
+	struct ibv_qp *qp;
+
+	fake.holds_completions = true;
+	fake.poll_limit = 1;
+	bench_srq(DEEP);
+	qp = open_split_qp(0);
+	top_up(qp);
+	send_messages(qp, FAKE_MAX_WR - 1);
+	close_split_qp(qp);
+	qp = open_split_qp(0);
+	send_messages(qp, FAKE_MAX_WR - 1);
+	close_split_qp(qp);
+}
+
+/* The device frees no slot until the older completions have been polled. */
+static void test_completions_out_of_order_refill_an_srq(void **state)
+{
+	struct ibv_qp *older, *newer;
+	struct pvrdma_ring *ring;
+
+	fake.keeps_receive_slots = true;
+	ring = to_srq(bench_srq(DEEP))->rq.attr.shared;
+	older = open_split_qp(0);
+	newer = open_split_qp(0);
+	top_up(older);
+	send_messages(older, FAKE_MAX_WR - 2);
+	send_messages(newer, 1);
+
+	ring->cons_head = 0;
+	expect_completion(newer->recv_cq, FAKE_MAX_WR - 2);
+	ring->cons_head = htole32(FAKE_MAX_WR - 1);
+	expect_completion(older->recv_cq, 0);
+	assert_int_equal(fake_receives_fetched(older), 2 * (FAKE_MAX_WR - 1));
+	close_split_qp(older);
+	close_split_qp(newer);
+}
+
 static void test_lost_receives_take_bounded_memory(void **state)
 {
 	const struct pvrdma_receives *receives = &to_srq(bench_srq(FAKE_MAX_WR))->rq.receives;
@@ -316,14 +372,17 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		BENCH_TEST(test_a_backlog_refills_in_batches),
 		BENCH_TEST(test_deep_queues_can_be_turned_off),
-		BENCH_TEST(test_polling_any_cq_refills_a_neglected_queue),
+		BENCH_TEST(test_polling_any_cq_refills_an_unpolled_queue),
 		BENCH_TEST(test_a_cq_that_is_polled_is_left_alone),
+		BENCH_TEST(test_an_idle_cq_is_looked_at_less_and_less),
 		BENCH_TEST(test_a_backlog_widens_a_solicited_arm),
 		BENCH_TEST(test_a_qp_brings_its_srqs_backlog_to_an_armed_cq),
 		BENCH_TEST(test_an_arm_refills_without_a_poll),
 		BENCH_TEST(test_a_drain_flushes_the_backlog),
 		BENCH_TEST(test_used_receives_can_be_replaced_before_a_poll),
 		BENCH_TEST(test_an_srq_loses_no_slot_with_its_qps),
+		BENCH_TEST(test_a_deep_srq_sees_all_that_the_host_held_for_a_qp),
+		BENCH_TEST(test_completions_out_of_order_refill_an_srq),
 		BENCH_TEST(test_lost_receives_take_bounded_memory),
 		BENCH_TEST(test_a_destroyed_qp_gives_back_the_records_of_its_completions),
 	};
