@@ -55,6 +55,7 @@ def check_for_problems(cluster):
 
 def pytest_addoption(parser):
     parser.addoption("--effort", type=int, default=1, help="multiplies rounds and random runs")
+    parser.addoption("--seed", type=int, action="append", help="the parity test plays only this")
 
 
 def pytest_configure(config):
