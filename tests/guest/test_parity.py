@@ -13,6 +13,7 @@ pytestmark = pytest.mark.topology(cpus=2)
 
 SEEDS_PER_EFFORT = 200
 SCRIPTS_SHOWN = 3
+ALWAYS_RECORDED = {"poll", "poll_once", "collect", "await_events", "checksum", "leave"}
 
 # Each also has one of the two other settings that change what the provider must do.
 DEVICES = {
@@ -31,6 +32,14 @@ def claim_refusals_of_deep_queues(cluster):
         guest.console.allow("failed to write request error reg: -22|could not create queuepair")
     complaints = cluster.model.take_complaints("driver")
     assert not [each for each in complaints if not re.search(r"a work queue of \d+ slots", each)]
+
+
+def is_whole(transcript, script):
+    """Two transcripts that are cut short, or say nothing, would agree for no good reason."""
+    recorded = {line.partition(":")[0] for line in transcript.lines}
+    return transcript.outcome == "complete" and all(
+        f"{number} {step.action}" in recorded for number, step in enumerate(script.steps, 1)
+        if step.action in ALWAYS_RECORDED)
 
 
 def report(scripts, findings):
@@ -56,7 +65,8 @@ def test_programs_see_the_same(request, guests, effort, device):
     guests.load(replace(IN_TREE, device=DEVICES[device]))
     expected = play(guests, scripts)
     claim_refusals_of_deep_queues(guests)
-    if broken := {seed: [str(each)] for seed, each in expected.items() if each.outcome != "complete"}:
+    if broken := {each.seed: [str(expected[each.seed])]
+                  for each in scripts if not is_whole(expected[each.seed], each)}:
         pytest.fail(f"the in-tree pair did not finish {report(scripts, broken)}", pytrace=False)
 
     guests.load(replace(OURS, device=DEVICES[device]))

@@ -1,4 +1,4 @@
-"""Strings scenes together at random. To see a seed's script: python3 -m harness.parity.generate N"""
+"""Strings scenes together at random. To see a script: python3 -m harness.parity.generate SEED"""
 
 import sys
 from collections.abc import Callable

@@ -32,8 +32,6 @@ def flush(program: Program, qp: Qp) -> None:
     """Each queue gets a marker WR after the error, since a device may flush only at a doorbell."""
     if qp.state != "ready" or not qp.room or not (qp.rq.srq or qp.rq.room):
         return
-    if qp.rq.srq and qp.process.async_events_due:
-        program.await_async_events(qp.process)
     program.add(qp.process, "modify", qp=qp.number, to="error")
     qp.state, qp.unconfirmed = "error", None
     qp.disconnect()
@@ -137,8 +135,8 @@ def leave(program: Program) -> None:
         quiesce_peer(program, qp)
     if len(program.processes) == 1 or program.chance(0.7):
         take_stock(program, process)
-    if outward:
-        traffic.send_on(program, outward[0])
+    if outward and (burst := bursts.prepare(program, outward[0], count=program.pick(5, 12, 40))):
+        bursts.post(program, burst)
     if program.chance(0.2):
         close(program, process)
     program.add(process, "leave", by=program.pick(*ENDINGS))
