@@ -75,10 +75,13 @@ static void pvrdma_qp_event(struct pvrdma_object *object, enum ib_event_type typ
 		pvrdma_qp_report(container_of(object, struct pvrdma_qp, object), type);
 }
 
-/* With no QP it has no news, and the core may still be creating it, or undoing that. */
+/*
+ * Before its first QP a CQ has no events, and the core may still be creating it, or undoing that.
+ * An event can come after its last QP has gone, and has spent the arm all the same.
+ */
 static bool pvrdma_user_cq_in_use(const struct pvrdma_cq *cq)
 {
-	return atomic_read(&cq->ibcq.usecnt);
+	return READ_ONCE(cq->has_had_qp);
 }
 
 static void pvrdma_cq_event(struct pvrdma_object *object, enum ib_event_type type)

@@ -122,6 +122,7 @@ struct pvrdma_cq {
 	struct pvrdma_buf buf;
 	struct ib_umem *umem;
 	u32 nslots;
+	bool has_had_qp; /* only for user CQs */
 	spinlock_t notify_lock; /* one call of the client's handler at a time */
 
 	/* The rest is for kernel CQs. */

@@ -255,6 +255,8 @@ static int pvrdma_user_qp_create(struct pvrdma_qp *qp, struct ib_udata *udata)
 	if (err)
 		return err;
 
+	WRITE_ONCE(qp->sq.cq->has_had_qp, true);
+	WRITE_ONCE(qp->rq.cq->has_had_qp, true);
 	qp->object.context = udata_to_context(udata);
 	err = pvrdma_object_create(qp->sq.adapter, &qp->object, &pvrdma_user_qp_type);
 	if (err)

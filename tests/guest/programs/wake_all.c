@@ -45,6 +45,8 @@ int main(void)
 
 	for (int i = 0; i < NCQS; i++)
 		CHECK_EQ(ibv_post_recv(qps[i], &wr, &bad_wr), 0);
+	/* Its event has spent the arm, so it is due although the CQ then has no QP. */
+	CHECK_EQ(ibv_destroy_qp(qps[0]), 0);
 	CHECK(creat("posted", 0600) >= 0);
 
 	for (int nwoken = 0; nwoken < NCQS;) {

@@ -354,11 +354,14 @@ static void test_a_post_joins_no_batch_that_has_been_rung_for(void **state)
 	assert_int_equal(fake_sends_fetched(qp), BURST + 1);
 }
 
+static unsigned int misses_while_stopped, fetched_while_stopped;
+
+/* The provider holds a lock, so a failed assertion here would hang the teardown. */
 static void stop_before_ringing(void)
 {
 	fake.before_doorbell = NULL;
-	assert_int_equal(fake_expire_timer(), 0);
-	assert_int_equal(fake_sends_fetched(bench.qp), BURST);
+	misses_while_stopped = fake_expire_timer();
+	fetched_while_stopped = fake_sends_fetched(bench.qp);
 }
 
 /* The driver rings for it, and does not blame the batching. */
@@ -367,7 +370,8 @@ static void test_a_process_can_stop_as_it_rings(void **state)
 	open_batch();
 	fake.before_doorbell = stop_before_ringing;
 	expect_empty(bench.cq);
-	assert_null(fake.before_doorbell);
+	assert_int_equal(fetched_while_stopped, BURST);
+	assert_int_equal(misses_while_stopped, 0);
 }
 
 static void test_only_a_stopped_timer_takes_a_system_call(void **state)
