@@ -22,10 +22,11 @@ def test_traffic_bad_input_recovery_and_unload(cluster, series):
     running = Kernel(guest.run("uname -r")).version
     assert running == OLDEST if series == "6.1" else running >= NEWEST, running
 
+    guest.run("abandoned_posts stop; abandoned_posts deregister")
     for provider in ["ours", "stock"]:
         cluster.load(replace(OURS, provider=provider))
         assert program(cluster, "compare_bytes")[1] == "60 transfers compared\n"
-    guest.run("bad_requests; abandoned_posts stop; abandoned_posts deregister")
+    guest.run("bad_requests")
 
     survivor = guest.start("survivor flowing")
     guest.wait_until("[ -e flowing ]")
