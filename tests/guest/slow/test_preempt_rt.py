@@ -4,7 +4,7 @@ import pytest
 
 from harness.workloads import rping
 
-pytestmark = pytest.mark.topology(kernel="rt")
+pytestmark = [pytest.mark.topology(kernel="rt"), pytest.mark.last_on_these_guests]
 
 
 def test_the_timer_rings_beneath_a_real_time_thread(cluster):
@@ -17,6 +17,7 @@ def test_the_timer_rings_beneath_a_real_time_thread(cluster):
         echo 0 >/sys/kernel/debug/sched/fair_server/cpu0/runtime
         echo -1 >/proc/sys/kernel/sched_rt_runtime_us
         abandoned_posts spin_in_real_time""")
+    guest.console.expect("Fair server disabled in CPU 0")
     guest.run("raw_notes own_queue; raw_notes other_queues; abandoned_posts deregister")
     assert rping(cluster).count("ping data") == 3
     cluster.unload()
