@@ -45,8 +45,7 @@ struct pvrdma_mr_table {
 struct pvrdma_refill {
 	struct list_head cqs; /* that deep queues feed; guarded by the QP table's mutex */
 	atomic_uint nbacklogs; /* deep queues with WRs that the device has not been shown */
-	atomic_bool
-		has_solicited_arms; /* one of those CQs may be armed for solicited events only */
+	atomic_bool has_solicited_arms; /* one of those CQs may wait for solicited events */
 	atomic_ullong next_visit_ns;
 };
 
