@@ -19,6 +19,7 @@ options=(
 	# Checkers
 	DEBUG_KERNEL DEBUG_FS KUNIT KASAN KASAN_INLINE KASAN_VMALLOC UBSAN UBSAN_BOUNDS UBSAN_SHIFT
 	PROVE_LOCKING DEBUG_ATOMIC_SLEEP DEBUG_LIST DEBUG_NET DMA_API_DEBUG UNWINDER_FRAME_POINTER
+	PROVE_RAW_LOCK_NESTING DEBUG_OBJECTS DEBUG_OBJECTS_{FREE,TIMERS,WORK,RCU_HEAD}
 	DEBUG_KMEMLEAK FAULT_INJECTION FAILSLAB FAIL_PAGE_ALLOC FAULT_INJECTION_DEBUG_FS
 	# Line counts, only of modules that are built with GCOV_PROFILE=y
 	GCOV_KERNEL
@@ -35,7 +36,7 @@ sed -i '/^static .* active_cacheline_\(insert\|remove\)(/,/^}/s/entry->direction
 
 # An emulated guest would spend most of its time checking the checkers and the firmware's tables.
 for path in kernel/{locking/lockdep,stacktrace,extable}.o arch/x86/kernel/unwind_frame.o \
-	mm/kmemleak.o; do
+	lib/debugobjects.o mm/kmemleak.o; do
 	object=${path##*/}
 	printf '%s\n' {KASAN,UBSAN}"_SANITIZE_$object := n" "CFLAGS_$object += -O2" >>"${path%/*}/Makefile"
 done
