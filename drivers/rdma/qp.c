@@ -132,7 +132,7 @@ static int pvrdma_qp_validate(const struct pvrdma_caps *caps, const struct ib_qp
 		return -EINVAL;
 
 	/* A provider with no room for the handle would ring the QP's number instead. */
-	if (udata && udata->outlen < sizeof(struct pvrdma_create_qp_resp) &&
+	if (udata && udata->outlen < offsetofend(struct pvrdma_create_qp_resp, qp_handle) &&
 	    caps->version >= PVRDMA_QPHANDLE_VERSION)
 		return -EOPNOTSUPP;
 	return 0;
@@ -248,7 +248,7 @@ struct ib_qp_cap pvrdma_qp_cap(const struct pvrdma_qp *qp)
 
 static int pvrdma_user_qp_create(struct pvrdma_qp *qp, struct ib_udata *udata)
 {
-	struct pvrdma_create_qp_resp resp;
+	struct pvrdma_create_qp_resp resp = {};
 	int err;
 
 	err = pvrdma_user_qp_alloc(qp, udata);

@@ -24,6 +24,11 @@ enum pvrdma_feature {
 	PVRDMA_FEATURE_COUNTER_STRIPES = 1 << 2,
 	/* The driver rings the doorbells noted at PVRDMA_MMAP_BACKSTOP: see backstop.h. */
 	PVRDMA_FEATURE_BACKSTOP = 1 << 3,
+	/*
+	 * Contexts and PDs outlive a reset of the device. The driver marks the queues that are
+	 * lost in it, and gives the PD's present handle in pvrdma_create_qp_resp.
+	 */
+	PVRDMA_FEATURE_RECOVERY = 1 << 4,
 };
 
 /* Page numbers within the command file. The stock driver gives its doorbells for any. */
@@ -75,6 +80,21 @@ static inline enum pvrdma_counter pvrdma_error_counter(__u32 wc_status)
 	}
 }
 
+/*
+ * The start of a queue's header page; for a QP, that is the first page of its send buffer.
+ *
+ * Once a reset has made the device forget the queue, the driver sets @fate to PVRDMA_QUEUE_LOST,
+ * for good. It marks a CQ after all of its QPs, and then sends the CQ one completion event. The
+ * uverbs command REQ_NOTIFY_CQ sends a lost CQ another, and does nothing to any other CQ.
+ */
+struct pvrdma_queue_header {
+	struct pvrdma_ring_state rings;
+	__u32 fate;
+};
+
+/* Not a small number, in case a device should keep something of its own there. */
+#define PVRDMA_QUEUE_LOST 0x54534f4cU
+
 struct pvrdma_alloc_ucontext_resp {
 	__u32 qp_tab_size;
 	__u32 reserved;
@@ -120,6 +140,9 @@ struct pvrdma_create_qp {
 struct pvrdma_create_qp_resp {
 	__u32 qpn;
 	__u32 qp_handle;
+	/* The stock reply ends here. */
+	__u32 pd_handle; /* for the QP's address vectors; a reset may have changed it */
+	__u32 reserved;
 };
 
 #endif
