@@ -7,10 +7,13 @@ vmw_pvrdma-y += $(addprefix drivers/net/, \
 	channel.o control.o ethtool.o filter.o intr.o netdev.o nic.o offload.o pci.o rx.o \
 	rxring.o shared.o stats.o tx.o)
 vmw_pvrdma-y += $(addprefix drivers/dev/, \
-	caps.o cmd.o dev.o eq.o mbox.o pdir.o regs.o trace.o uar.o)
+	caps.o cmd.o dev.o eq.o irq.o mbox.o pdir.o regs.o state.o trace.o uar.o)
 vmw_pvrdma-y += $(addprefix drivers/rdma/, \
-	ah.o backstop.o context.o cq.o event.o gid.o ibdev.o inspect.o mr.o pci.o pd.o poll.o \
-	port.o post.o qp.o qp_state.o reset.o srq.o stats.o table.o translate.o umem.o wq.o)
+	ah.o backstop.o context.o cq.o event.o gid.o ibdev.o inspect.o memory.o mr.o notify.o \
+	object.o pci.o pd.o port.o qp.o qp_state.o report.o reset.o srq.o stats.o table.o \
+	translate.o)
+vmw_pvrdma-y += $(addprefix drivers/rdma/ulp/, \
+	cq_ring.o poll.o pool.o post.o queues.o watchdog.o work_ring.o wq.o)
 
 ccflags-y := -I$(src)/drivers -I$(src)/include/uapi -I$(obj)/drivers
 

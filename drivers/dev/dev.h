@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Function 1 as a device: its resources, and the way up and down. Knows nothing of verbs. */
+/* Function 1 as a device: its resources and its state. Knows nothing of verbs. */
 #ifndef PVRDMA_DEV_H
 #define PVRDMA_DEV_H
 
@@ -8,6 +8,7 @@
 
 #include "dev/caps.h"
 #include "dev/eq.h"
+#include "dev/irq.h"
 #include "dev/mbox.h"
 #include "dev/regs.h"
 #include "dev/uar.h"
@@ -27,6 +28,13 @@ struct pvrdma_dev_ops {
 	void (*halted)(struct pvrdma_dev *dev);
 };
 
+/* docs/architecture.md has the transitions. Only a running device touches memory. */
+enum pvrdma_dev_state {
+	PVRDMA_DEV_HELD, /* halted on purpose: suspended, in a PCI reset, or not in use */
+	PVRDMA_DEV_FAILED, /* halted after a fault, and to be started again */
+	PVRDMA_DEV_RUNNING,
+};
+
 struct pvrdma_dev {
 	struct pci_dev *pdev;
 	const struct pvrdma_dev_ops *ops;
@@ -35,23 +43,29 @@ struct pvrdma_dev {
 	struct pvrdma_caps caps; /* constant from the first start */
 	struct pvrdma_page shared_region;
 	struct pvrdma_events events;
+	struct pvrdma_irqs irqs;
 	struct workqueue_struct *wq; /* makes progress under memory pressure */
 	atomic_long_t npages; /* of DMA memory held */
 
 	struct mutex lock; /* guards the rest, and the control registers */
 	struct pvrdma_mbox mbox;
-	bool running; /* also read locklessly, to spare a halted device its doorbells */
+	enum pvrdma_dev_state state; /* also read without the lock */
 	u64 nfailures;
 };
 
-/* Takes the function's resources and leaves it halted. */
+/* Takes the function's resources and leaves it held. */
 int pvrdma_dev_open(struct pvrdma_dev *dev, struct pci_dev *pdev, const struct pvrdma_dev_ops *ops);
 void pvrdma_dev_close(struct pvrdma_dev *dev);
 
-/* These need the lock. A halted device touches no memory, and halting it again does nothing. */
+/* These need the lock. Failing a device that is not running does nothing. */
 int pvrdma_dev_start(struct pvrdma_dev *dev);
-void pvrdma_dev_halt(struct pvrdma_dev *dev);
+void pvrdma_dev_hold(struct pvrdma_dev *dev);
 __printf(2, 3) void pvrdma_dev_fail(struct pvrdma_dev *dev, const char *reason, ...);
 void pvrdma_dev_unquiesce(struct pvrdma_dev *dev);
+
+static inline bool pvrdma_dev_is_running(const struct pvrdma_dev *dev)
+{
+	return READ_ONCE(dev->state) == PVRDMA_DEV_RUNNING;
+}
 
 #endif

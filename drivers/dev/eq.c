@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Interrupts, and the two rings on which the device reports events and completions. */
+/* The two rings on which the device reports events and completions. */
 
-#include <linux/interrupt.h>
-
-#include "compat/compat.h"
 #include "dev/dev.h"
 #include "dev/trace.h"
 
@@ -86,7 +83,7 @@ static bool pvrdma_eq_pass(struct pvrdma_eq *eq)
 	return count > 0;
 }
 
-static void pvrdma_eq_drain(struct pvrdma_eq *eq)
+void pvrdma_eq_drain(struct pvrdma_eq *eq)
 {
 	unsigned long flags;
 
@@ -139,91 +136,6 @@ static void pvrdma_eq_stop(struct pvrdma_eq *eq)
 	spin_unlock_irq(&eq->lock);
 }
 
-static irqreturn_t pvrdma_irq_response(int irq, void *data)
-{
-	pvrdma_mbox_interrupt(data);
-	return IRQ_HANDLED;
-}
-
-static irqreturn_t pvrdma_irq_async(int irq, void *data)
-{
-	struct pvrdma_dev *dev = data;
-
-	pvrdma_eq_drain(&dev->events.async);
-	return IRQ_HANDLED;
-}
-
-static irqreturn_t pvrdma_irq_notify(int irq, void *data)
-{
-	struct pvrdma_dev *dev = data;
-
-	pvrdma_eq_drain(&dev->events.notify);
-	return IRQ_HANDLED;
-}
-
-/* Short of three vectors, nothing says which cause arrives where (U20). */
-static irqreturn_t pvrdma_irq_any(int irq, void *data)
-{
-	struct pvrdma_dev *dev = data;
-
-	if (!dev->pdev->msix_enabled && !pvrdma_regs_take_causes(dev) && !dev->pdev->msi_enabled)
-		return IRQ_NONE;
-
-	pvrdma_irq_response(irq, dev);
-	pvrdma_irq_async(irq, dev);
-	return pvrdma_irq_notify(irq, dev);
-}
-
-static const struct pvrdma_vector {
-	const char *name;
-	irq_handler_t handler;
-} pvrdma_shared_vector = { "any", pvrdma_irq_any }, pvrdma_vectors[PVRDMA_MAX_INTERRUPTS] = {
-	[PVRDMA_INTR_VECTOR_RESPONSE] = { "cmd", pvrdma_irq_response },
-	[PVRDMA_INTR_VECTOR_ASYNC] = { "async", pvrdma_irq_async },
-	[PVRDMA_INTR_VECTOR_CQ] = { "cq", pvrdma_irq_notify },
-};
-
-static int pvrdma_irq_request(struct pvrdma_dev *dev, int index)
-{
-	bool dedicated = dev->events.nvectors == PVRDMA_MAX_INTERRUPTS;
-	const struct pvrdma_vector *vector = dedicated ? &pvrdma_vectors[index] :
-							 &pvrdma_shared_vector;
-	char *name = dev->events.irq_names[index];
-
-	snprintf(name, sizeof(dev->events.irq_names[index]), "pvrdma-%s@pci:%s", vector->name,
-		 pci_name(dev->pdev));
-	return request_irq(pci_irq_vector(dev->pdev, index), vector->handler,
-			   pci_dev_msi_enabled(dev->pdev) ? 0 : IRQF_SHARED, name, dev);
-}
-
-static void pvrdma_irqs_free(struct pvrdma_dev *dev, int nrequested)
-{
-	while (nrequested--)
-		free_irq(pci_irq_vector(dev->pdev, nrequested), dev);
-	pci_free_irq_vectors(dev->pdev);
-}
-
-static int pvrdma_irqs_alloc(struct pvrdma_dev *dev)
-{
-	int nvectors, err;
-
-	nvectors = pci_alloc_irq_vectors(dev->pdev, 1, PVRDMA_MAX_INTERRUPTS, PCI_IRQ_MSIX);
-	if (nvectors < 0)
-		nvectors = pci_alloc_irq_vectors(dev->pdev, 1, 1, PCI_IRQ_MSI | PCI_IRQ_INTX);
-	if (nvectors < 0)
-		return nvectors;
-
-	dev->events.nvectors = nvectors;
-	for (int i = 0; i < nvectors; i++) {
-		err = pvrdma_irq_request(dev, i);
-		if (err) {
-			pvrdma_irqs_free(dev, i);
-			return err;
-		}
-	}
-	return 0;
-}
-
 int pvrdma_events_alloc(struct pvrdma_dev *dev)
 {
 	struct pvrdma_events *events = &dev->events;
@@ -235,24 +147,12 @@ int pvrdma_events_alloc(struct pvrdma_dev *dev)
 
 	err = pvrdma_eq_alloc(dev, &events->notify, &pvrdma_notify_type);
 	if (err)
-		goto free_async;
-
-	err = pvrdma_irqs_alloc(dev);
-	if (err)
-		goto free_notify;
-
-	return 0;
-
-free_notify:
-	pvrdma_eq_free(&events->notify);
-free_async:
-	pvrdma_eq_free(&events->async);
+		pvrdma_eq_free(&events->async);
 	return err;
 }
 
 void pvrdma_events_free(struct pvrdma_dev *dev)
 {
-	pvrdma_irqs_free(dev, dev->events.nvectors);
 	pvrdma_eq_free(&dev->events.notify);
 	pvrdma_eq_free(&dev->events.async);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Interrupts, and the two rings on which the device reports events and completions. */
+/* The two rings on which the device reports events and completions. */
 #ifndef PVRDMA_DEV_EQ_H
 #define PVRDMA_DEV_EQ_H
 
@@ -27,9 +27,10 @@ struct pvrdma_eq {
 struct pvrdma_events {
 	struct pvrdma_eq async;
 	struct pvrdma_eq notify;
-	int nvectors;
-	char irq_names[PVRDMA_MAX_INTERRUPTS][40];
 };
+
+/* Reports the entries that are in the ring. */
+void pvrdma_eq_drain(struct pvrdma_eq *eq);
 
 int pvrdma_events_alloc(struct pvrdma_dev *dev);
 void pvrdma_events_free(struct pvrdma_dev *dev);

@@ -133,7 +133,7 @@ int pvrdma_mbox_exec(struct pvrdma_dev *dev, enum pvrdma_cmd cmd, union pvrdma_c
 
 	lockdep_assert_held(&dev->lock);
 
-	if (!dev->running)
+	if (!pvrdma_dev_is_running(dev))
 		return -EIO;
 
 	req->hdr.cmd = cpu_to_le32(cmd);

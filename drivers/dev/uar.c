@@ -54,7 +54,7 @@ void pvrdma_uar_free(struct pvrdma_dev *dev, u32 index)
 
 void pvrdma_uar_ring(struct pvrdma_dev *dev, u32 index, u32 offset, u32 doorbell)
 {
-	if (unlikely(!READ_ONCE(dev->running)))
+	if (unlikely(!pvrdma_dev_is_running(dev)))
 		return;
 
 	writel(doorbell, dev->uar.pages + (size_t)index * PVRDMA_PAGE_SIZE + offset);

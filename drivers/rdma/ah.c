@@ -3,7 +3,7 @@
 
 #include <rdma/ib_addr.h>
 
-#include "rdma/verbs.h"
+#include "rdma/ah.h"
 
 int pvrdma_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct ib_udata *udata)
 {

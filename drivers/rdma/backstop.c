@@ -47,8 +47,8 @@ static bool pvrdma_backstop_ring(struct pvrdma_context *context, int slot, u64 n
 
 	if (pvrdma_context_owns_queue(context, note)) {
 		pvrdma_count(adapter, PVRDMA_COUNTER_DOORBELLS, 1);
-		pvrdma_uar_ring(&adapter->dev, context->uar_index, pvrdma_note_offset(note),
-				pvrdma_note_doorbell(note));
+		pvrdma_uar_ring(&adapter->dev, context->object.memory.uar_index,
+				pvrdma_note_offset(note), pvrdma_note_doorbell(note));
 	}
 	return true;
 }

@@ -3,16 +3,15 @@
 
 #include <linux/fs.h>
 
-#include "rdma/verbs.h"
+#include "rdma/context.h"
+#include "rdma/stats.h"
 
 #define UVERBS_MODULE_NAME pvrdma
 #include <rdma/uverbs_named_ioctl.h>
 
 static int pvrdma_context_create(struct pvrdma_object *object, u32 *handle)
 {
-	struct pvrdma_context *context = container_of(object, struct pvrdma_context, object);
-
-	return pvrdma_cmd_create_uc(&object->adapter->dev, context->uar_index, handle);
+	return pvrdma_cmd_create_uc(&object->adapter->dev, object->memory.uar_index, handle);
 }
 
 /*
@@ -42,13 +41,6 @@ static const struct pvrdma_object_type pvrdma_context_type = {
 	.create = pvrdma_context_create,
 };
 
-/* @context is NULL for the kernel. */
-int pvrdma_context_handle(const struct pvrdma_context *context, u32 *handle)
-{
-	*handle = context ? context->object.handle : PVRDMA_KERNEL_CONTEXT;
-	return !context || context->object.on_device ? 0 : -EIO;
-}
-
 int pvrdma_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
 {
 	struct pvrdma_adapter *adapter = to_adapter(ibcontext->device);
@@ -67,7 +59,7 @@ int pvrdma_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
 	index = pvrdma_uar_alloc(&adapter->dev);
 	if (index < 0)
 		return index;
-	context->uar_index = index;
+	context->object.memory.uar_index = index;
 
 	err = pvrdma_counter_page_alloc(adapter, &context->counters);
 	if (err)
@@ -90,7 +82,7 @@ free_notes:
 free_counters:
 	pvrdma_counter_page_free(adapter, &context->counters);
 free_uar:
-	pvrdma_uar_free(&adapter->dev, index);
+	pvrdma_memory_free(&adapter->dev, &context->object.memory);
 	return err;
 }
 
@@ -104,7 +96,7 @@ void pvrdma_dealloc_ucontext(struct ib_ucontext *ibcontext)
 	iput(context->mapped_inode);
 	free_page((unsigned long)context->notes.page);
 	pvrdma_counter_page_free(adapter, &context->counters);
-	pvrdma_uar_free(&adapter->dev, context->uar_index);
+	pvrdma_memory_free(&adapter->dev, &context->object.memory);
 }
 
 /* The core does the work. Having this op tells it not to wait for programs at removal. */
@@ -114,10 +106,11 @@ void pvrdma_disassociate_ucontext(struct ib_ucontext *ibcontext)
 
 static int pvrdma_mmap_doorbells(struct pvrdma_context *context, struct vm_area_struct *vma)
 {
-	unsigned long pfn = pvrdma_uar_pfn(&context->object.adapter->dev, context->uar_index);
+	unsigned long pfn = pvrdma_uar_pfn(&context->object.adapter->dev,
+					   context->object.memory.uar_index);
 	struct inode *inode = file_inode(vma->vm_file);
 
-	if (!READ_ONCE(context->object.on_device))
+	if (!pvrdma_object_is_live(&context->object))
 		return -EIO;
 
 	if (!cmpxchg(&context->mapped_inode, NULL, inode))

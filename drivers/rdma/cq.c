@@ -1,46 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Completion queues: creation and destruction. */
 
-#include "rdma/verbs.h"
+#include "rdma/cq.h"
+#include "rdma/notify.h"
 
 static int pvrdma_cq_create(struct pvrdma_object *object, u32 *handle)
 {
 	struct pvrdma_cq *cq = container_of(object, struct pvrdma_cq, object);
-	u32 context_handle;
-	int err;
 
-	err = pvrdma_context_handle(object->context, &context_handle);
-	if (err)
-		return err;
-
-	return pvrdma_cmd_create_cq(&object->adapter->dev, context_handle, &cq->buf.pdir,
-				    cq->nslots, handle);
+	if (!object->context)
+		*pvrdma_buf_header(&object->memory.buf) = (struct pvrdma_ring_state){};
+	return pvrdma_cmd_create_cq(&object->adapter->dev, pvrdma_owner_handle(object),
+				    &object->memory.buf.pdir, cq->nslots, handle);
 }
 
 static int pvrdma_kernel_cq_attach(struct pvrdma_object *object)
 {
 	struct pvrdma_cq *cq = container_of(object, struct pvrdma_cq, object);
 
-	spin_lock_irq(&cq->lock);
-	pvrdma_consumer_init(&cq->ring, &pvrdma_buf_header(&cq->buf)->rx, cq->nslots);
-	cq->attached = true;
-	spin_unlock_irq(&cq->lock);
+	pvrdma_cq_ring_attach(cq);
 
 	/* The device has forgotten an arm from before a reset: have the client do it again. */
-	if (atomic_read(&cq->armed))
+	if (atomic_read(&cq->notify.is_armed))
 		pvrdma_cq_notify_later(cq);
 	return 0;
 }
 
-/* Entries that were not polled are dropped. Their requests are flushed or posted again. */
 static void pvrdma_kernel_cq_detach(struct pvrdma_object *object)
 {
-	struct pvrdma_cq *cq = container_of(object, struct pvrdma_cq, object);
-
-	spin_lock_irq(&cq->lock);
-	cq->attached = false;
-	*pvrdma_buf_header(&cq->buf) = (struct pvrdma_ring_state){};
-	spin_unlock_irq(&cq->lock);
+	pvrdma_cq_ring_detach(container_of(object, struct pvrdma_cq, object));
 }
 
 static const struct pvrdma_object_type pvrdma_user_cq_type = {
@@ -54,33 +42,32 @@ static const struct pvrdma_object_type pvrdma_kernel_cq_type = {
 	.attach = pvrdma_kernel_cq_attach,
 	.detach = pvrdma_kernel_cq_detach,
 	.for_kernel = true,
-	.restorable = true,
+	.restore = PVRDMA_RESTORE_AT_RESTART,
 };
 
-static int pvrdma_cq_alloc(struct pvrdma_cq *cq, struct ib_udata *udata)
+static int pvrdma_user_cq_alloc(struct pvrdma_cq *cq, struct ib_udata *udata)
 {
-	u32 npages = pvrdma_cq_npages(cq->nslots);
+	struct pvrdma_user_ring ring = { .npages = pvrdma_cq_npages(cq->nslots) };
 	struct pvrdma_create_cq req;
 	int err;
 
-	if (udata) {
-		cq->object.context = udata_to_context(udata);
-		err = ib_copy_validate_udata_in(udata, req, reserved);
-		if (err)
-			return err;
+	err = ib_copy_validate_udata_in(udata, req, reserved);
+	if (err)
+		return err;
 
-		err = pvrdma_umem_pin_ring(cq->ibcq.device, req.buf_addr, req.buf_size, npages,
-					   &cq->umem);
-		if (err)
-			return err;
-	}
-	return pvrdma_queue_alloc(to_adapter(cq->ibcq.device), &cq->buf, npages, cq->umem);
+	cq->object.context = udata_to_context(udata);
+	cq->object.parents[0] = &cq->object.context->object;
+	ring.addr = req.buf_addr;
+	ring.size = req.buf_size;
+	return pvrdma_memory_pin_rings(cq->ibcq.device, &cq->object.memory, &ring, 1);
 }
 
-static void pvrdma_cq_free(struct pvrdma_cq *cq)
+static int pvrdma_kernel_cq_alloc(struct pvrdma_cq *cq)
 {
-	pvrdma_buf_free(&to_adapter(cq->ibcq.device)->dev, &cq->buf);
-	ib_umem_release(cq->umem);
+	pvrdma_cq_ring_init(cq);
+	cq->notify.is_enabled = true;
+	return pvrdma_buf_alloc(&to_adapter(cq->ibcq.device)->dev, &cq->object.memory.buf,
+				pvrdma_cq_npages(cq->nslots));
 }
 
 int pvrdma_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
@@ -100,11 +87,9 @@ int pvrdma_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	/* The stock provider takes the size in the reply for that of the ring. */
 	cq->nslots = pvrdma_ring_slots(attr->cqe);
 	ibcq->cqe = cq->nslots;
-	spin_lock_init(&cq->lock);
-	INIT_LIST_HEAD(&cq->flushing);
 	pvrdma_cq_notify_init(cq, attr->comp_vector);
 
-	err = pvrdma_cq_alloc(cq, udata);
+	err = udata ? pvrdma_user_cq_alloc(cq, udata) : pvrdma_kernel_cq_alloc(cq);
 	if (err)
 		goto free;
 
@@ -123,7 +108,7 @@ int pvrdma_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 destroy:
 	pvrdma_object_destroy(&cq->object);
 free:
-	pvrdma_cq_free(cq);
+	pvrdma_memory_free(&adapter->dev, &cq->object.memory);
 	return err;
 }
 
@@ -132,12 +117,12 @@ int pvrdma_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	struct pvrdma_cq *cq = to_cq(ibcq);
 
 	pvrdma_object_destroy(&cq->object);
-	cancel_work_sync(&cq->flush_work);
+	cancel_work_sync(&cq->notify.work);
 
 	/* ib_free_cq() has cancelled its work, but a notice since then may have queued it again. */
 	if (ibcq->poll_ctx == IB_POLL_WORKQUEUE || ibcq->poll_ctx == IB_POLL_UNBOUND_WORKQUEUE)
 		cancel_work_sync(&ibcq->work);
 
-	pvrdma_cq_free(cq);
+	pvrdma_memory_free(&cq->object.adapter->dev, &cq->object.memory);
 	return 0;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Keeps the device's GID table equal to the core's, across refusals and resets. */
 
-#include "rdma/verbs.h"
+#include "rdma/gid.h"
 
 static int pvrdma_gid_unbind(struct pvrdma_adapter *adapter, u32 index)
 {
@@ -20,7 +20,7 @@ static int pvrdma_gid_sync(struct pvrdma_adapter *adapter, u32 index)
 
 	lockdep_assert_held(&adapter->dev.lock);
 
-	if (slot->wanted == slot->bound || !adapter->dev.running)
+	if (slot->wanted == slot->bound || !pvrdma_dev_is_running(&adapter->dev))
 		return 0;
 	if (!slot->wanted)
 		return pvrdma_gid_unbind(adapter, index);

@@ -3,7 +3,21 @@
 
 #include <linux/module.h>
 
-#include "rdma/verbs.h"
+#include "rdma/ah.h"
+#include "rdma/context.h"
+#include "rdma/cq.h"
+#include "rdma/gid.h"
+#include "rdma/ibdev.h"
+#include "rdma/inspect.h"
+#include "rdma/mr.h"
+#include "rdma/pd.h"
+#include "rdma/port.h"
+#include "rdma/qp.h"
+#include "rdma/qp_state.h"
+#include "rdma/srq.h"
+#include "rdma/stats.h"
+#include "rdma/ulp/poll.h"
+#include "rdma/ulp/post.h"
 
 /* Kernel clients make a CQ, and some an SRQ, for each. */
 #define PVRDMA_MAX_COMP_VECTORS 64U
@@ -175,7 +189,7 @@ int pvrdma_ibdev_register(struct pvrdma_adapter *adapter)
 	}
 
 	mutex_lock(&adapter->dev.lock);
-	adapter->registered = true;
+	adapter->registration = PVRDMA_REGISTERED;
 	mutex_unlock(&adapter->dev.lock);
 
 	/* For what happened to the port while the core was taking no news. */
@@ -185,10 +199,9 @@ int pvrdma_ibdev_register(struct pvrdma_adapter *adapter)
 
 void pvrdma_ibdev_unregister(struct pvrdma_adapter *adapter)
 {
-	/* The core would take the doorbells away too, but only after it has destroyed the queues.
-	 */
+	/* The core takes the doorbells away too, but only after it has destroyed the queues. */
 	mutex_lock(&adapter->dev.lock);
-	adapter->registered = false;
+	adapter->registration = PVRDMA_LEAVING;
 	pvrdma_contexts_revoke_doorbells(adapter);
 	mutex_unlock(&adapter->dev.lock);
 

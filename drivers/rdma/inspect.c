@@ -3,7 +3,7 @@
 
 #include <rdma/restrack.h>
 
-#include "rdma/verbs.h"
+#include "rdma/inspect.h"
 
 static const struct pvrdma_dev *pvrdma_sysfs_dev(struct device *device)
 {
@@ -56,7 +56,7 @@ static int pvrdma_fill_handle(struct sk_buff *msg, const struct pvrdma_object *o
 {
 	struct nlattr *table;
 
-	if (!READ_ONCE(object->on_device))
+	if (!pvrdma_object_is_live(object))
 		return 0;
 
 	table = nla_nest_start(msg, RDMA_NLDEV_ATTR_DRIVER);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Memory regions: for programs, for the kernel's DMA addresses, and for fast registration. */
 
-#include "rdma/verbs.h"
+#include "rdma/mr.h"
+#include "rdma/translate.h"
 
 /* The optional flags, such as relaxed ordering, are permissions that we need not use. */
 #define PVRDMA_USER_ACCESS                                                        \
@@ -16,9 +17,6 @@ static int pvrdma_mr_create(struct pvrdma_object *object, u32 *handle)
 	struct pvrdma_mr *mr = container_of(object, struct pvrdma_mr, object);
 	struct pvrdma_mr_result result;
 	int err;
-
-	if (!mr->pd->object.on_device)
-		return -EIO;
 
 	mr->params.pd_handle = mr->pd->object.handle;
 	err = pvrdma_cmd_create_mr(&object->adapter->dev, &mr->params, &result);
@@ -44,7 +42,7 @@ static const struct pvrdma_object_type pvrdma_dma_mr_type = {
 	.kind = PVRDMA_KIND_MR,
 	.create = pvrdma_mr_create,
 	.for_kernel = true,
-	.restorable = true,
+	.restore = PVRDMA_RESTORE_AT_RESTART,
 };
 
 static struct pvrdma_mr *pvrdma_mr_alloc(struct ib_pd *ibpd, u32 max_mapped)
@@ -56,13 +54,13 @@ static struct pvrdma_mr *pvrdma_mr_alloc(struct ib_pd *ibpd, u32 max_mapped)
 
 	mr->pd = to_pd(ibpd);
 	mr->object.context = mr->pd->object.context;
+	mr->object.parents[0] = &mr->pd->object;
 	return mr;
 }
 
 static void pvrdma_mr_free(struct pvrdma_mr *mr)
 {
-	pvrdma_pdir_free(&mr->pd->object.adapter->dev, &mr->pdir);
-	ib_umem_release(mr->umem);
+	pvrdma_memory_free(&mr->pd->object.adapter->dev, &mr->object.memory);
 	kfree(mr);
 }
 
@@ -121,18 +119,16 @@ static struct ib_mr *pvrdma_user_mr_register(struct ib_pd *ibpd, struct ib_umem 
 		return ERR_PTR(-ENOMEM);
 	}
 
-	mr->umem = umem;
+	mr->object.memory.umems[0] = umem;
 	if (ib_umem_find_best_pgsz(umem, PVRDMA_PAGE_SIZE, iova))
-		err = pvrdma_pdir_alloc(&to_adapter(ibpd->device)->dev, &mr->pdir,
-					ib_umem_num_dma_blocks(umem, PVRDMA_PAGE_SIZE));
+		err = pvrdma_memory_list(&to_adapter(ibpd->device)->dev, &mr->object.memory);
 	if (!err) {
-		pvrdma_umem_list(umem, &mr->pdir, 0);
 		mr->params = (struct pvrdma_mr_params){
 			.access = pvrdma_encode_access(access),
 			.iova = iova,
 			.length = umem->length,
-			.pdir_dma = mr->pdir.directory.dma,
-			.npages = mr->pdir.npages,
+			.pdir_dma = mr->object.memory.buf.pdir.directory.dma,
+			.npages = mr->object.memory.buf.pdir.npages,
 		};
 	}
 	return pvrdma_mr_finish(mr, &pvrdma_mr_type, err);
@@ -190,7 +186,8 @@ struct ib_mr *pvrdma_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max_
 
 	mr->params.flags = PVRDMA_MR_FLAG_FRMR;
 	mr->params.npages = max_num_sg;
-	ibmr = pvrdma_mr_finish(mr, &pvrdma_mr_type, pvrdma_pdir_alloc(dev, &mr->pdir, max_num_sg));
+	ibmr = pvrdma_mr_finish(mr, &pvrdma_mr_type,
+				pvrdma_pdir_alloc(dev, &mr->object.memory.buf.pdir, max_num_sg));
 
 	/* One of this region's keys would be taken for the DMA key. */
 	if (!IS_ERR(ibmr) && (ibmr->lkey | PVRDMA_KEY_VARIANT_MASK) == PVRDMA_DMA_LKEY) {
@@ -204,7 +201,7 @@ static int pvrdma_mr_add_page(struct ib_mr *ibmr, u64 addr)
 {
 	struct pvrdma_mr *mr = to_mr(ibmr);
 
-	if (mr->nmapped == mr->pdir.npages)
+	if (mr->nmapped == mr->params.npages)
 		return -ENOMEM;
 
 	mr->mapped[mr->nmapped++] = addr;

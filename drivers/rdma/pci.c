@@ -4,31 +4,28 @@
 #include <linux/module.h>
 
 #include "rdma/driver.h"
-#include "rdma/verbs.h"
+#include "rdma/event.h"
+#include "rdma/ibdev.h"
+#include "rdma/port.h"
+#include "rdma/reset.h"
 
 static int pvrdma_adapter_start(struct pvrdma_adapter *adapter)
 {
 	int err;
 
 	mutex_lock(&adapter->dev.lock);
-	err = pvrdma_dev_start(&adapter->dev);
+	err = pvrdma_dev_start(&adapter->dev) ?: pvrdma_port_init(adapter);
+	/* A restart needs the port's tables. */
+	if (err)
+		pvrdma_dev_hold(&adapter->dev);
 	mutex_unlock(&adapter->dev.lock);
-	if (err)
-		return err;
 
-	err = pvrdma_port_init(adapter);
-	if (err)
-		goto halt;
-
-	err = pvrdma_reset_release(adapter) ?: pvrdma_ibdev_register(adapter);
-	if (err)
-		goto halt;
-
-	return 0;
-
-halt:
-	pvrdma_reset_hold(adapter);
-	pvrdma_port_cleanup(adapter);
+	if (!err)
+		err = pvrdma_ibdev_register(adapter);
+	if (err) {
+		pvrdma_reset_hold(adapter);
+		pvrdma_port_cleanup(adapter);
+	}
 	return err;
 }
 
@@ -53,6 +50,7 @@ static struct pvrdma_adapter *pvrdma_adapter_alloc(void)
 		return NULL;
 	}
 
+	INIT_LIST_HEAD(&adapter->objects);
 	INIT_LIST_HEAD(&adapter->counter_pages);
 	pvrdma_tables_init(adapter);
 	pvrdma_backstop_init(&adapter->backstop);
@@ -63,6 +61,7 @@ static struct pvrdma_adapter *pvrdma_adapter_alloc(void)
 
 static void pvrdma_adapter_free(struct pvrdma_adapter *adapter)
 {
+	WARN_ON(!list_empty(&adapter->objects));
 	pvrdma_backstop_cleanup(&adapter->backstop);
 	pvrdma_tables_cleanup(adapter);
 	free_percpu(adapter->counters);

@@ -1,18 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Protection domains. */
 
-#include "rdma/verbs.h"
+#include "rdma/pd.h"
 
 static int pvrdma_pd_create(struct pvrdma_object *object, u32 *handle)
 {
-	u32 context_handle;
-	int err;
-
-	err = pvrdma_context_handle(object->context, &context_handle);
-	if (err)
-		return err;
-
-	return pvrdma_cmd_create_pd(&object->adapter->dev, context_handle, handle);
+	return pvrdma_cmd_create_pd(&object->adapter->dev, pvrdma_owner_handle(object), handle);
 }
 
 static const struct pvrdma_object_type pvrdma_user_pd_type = {
@@ -24,7 +17,7 @@ static const struct pvrdma_object_type pvrdma_kernel_pd_type = {
 	.kind = PVRDMA_KIND_PD,
 	.create = pvrdma_pd_create,
 	.for_kernel = true,
-	.restorable = true,
+	.restore = PVRDMA_RESTORE_AT_RESTART,
 };
 
 int pvrdma_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
@@ -38,6 +31,7 @@ int pvrdma_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 		return pvrdma_object_create(adapter, &pd->object, &pvrdma_kernel_pd_type);
 
 	pd->object.context = udata_to_context(udata);
+	pd->object.parents[0] = &pd->object.context->object;
 	err = ib_is_udata_in_empty(udata);
 	if (err)
 		return err;

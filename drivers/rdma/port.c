@@ -3,7 +3,10 @@
 
 #include <rdma/ib_mad.h>
 
-#include "rdma/verbs.h"
+#include "rdma/gid.h"
+#include "rdma/port.h"
+#include "rdma/report.h"
+#include "rdma/translate.h"
 
 /* The stock provider queries the port for each address handle, so answers are kept a while. */
 #define PVRDMA_PORT_ATTR_LIFETIME HZ
@@ -45,16 +48,16 @@ void pvrdma_port_update(struct pvrdma_adapter *adapter)
 
 	lockdep_assert_held(&adapter->dev.lock);
 
-	if (port->link_up && adapter->dev.running)
+	if (port->link_up && pvrdma_dev_is_running(&adapter->dev))
 		pvrdma_port_read(adapter);
 
-	active = port->link_up && adapter->dev.running &&
+	active = port->link_up && pvrdma_dev_is_running(&adapter->dev) &&
 		 port->attr.state == cpu_to_le32(PVRDMA_PORT_ACTIVE);
 	if (active == port->active)
 		return;
 
 	port->active = active;
-	if (adapter->registered)
+	if (adapter->registration == PVRDMA_REGISTERED)
 		pvrdma_report(adapter, active ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR);
 	else
 		set_bit(IB_EVENT_PORT_ACTIVE, &port->pending_events);
@@ -86,7 +89,7 @@ static void pvrdma_port_work(struct work_struct *work)
 	bool rescan_gids = false;
 
 	mutex_lock(&adapter->dev.lock);
-	if (adapter->registered) {
+	if (adapter->registration == PVRDMA_REGISTERED) {
 		pvrdma_port_report_pending(adapter);
 		pvrdma_port_update(adapter);
 		swap(rescan_gids, adapter->port.rescan_gids);
@@ -156,7 +159,7 @@ void pvrdma_port_work_init(struct pvrdma_adapter *adapter)
 	INIT_WORK(&adapter->port.work, pvrdma_port_work);
 }
 
-/* Call pvrdma_port_cleanup() whether or not this fails, once the device is halted. */
+/* Needs the device's lock. Call pvrdma_port_cleanup() whether or not this fails. */
 int pvrdma_port_init(struct pvrdma_adapter *adapter)
 {
 	const struct pvrdma_caps *caps = &adapter->dev.caps;
@@ -169,7 +172,6 @@ int pvrdma_port_init(struct pvrdma_adapter *adapter)
 		return -ENOMEM;
 
 	/* The core reads every P_Key at each port event, even that of a halted device. */
-	mutex_lock(&adapter->dev.lock);
 	err = pvrdma_port_read(adapter);
 	if (!err) {
 		port->npkeys = clamp_t(u32, le16_to_cpu(port->attr.pkey_tbl_len), 1,
@@ -177,7 +179,6 @@ int pvrdma_port_init(struct pvrdma_adapter *adapter)
 		for (u32 i = 0; !err && i < port->npkeys; i++)
 			err = pvrdma_cmd_query_pkey(&adapter->dev, i, &port->pkeys[i]);
 	}
-	mutex_unlock(&adapter->dev.lock);
 	return err;
 }
 

@@ -6,9 +6,9 @@
  *	the RTNL, and the core's own locks
  *	pvrdma_dev.lock		commands, object lifetimes, resets, the port and its GIDs
  *	pvrdma_eq.lock		an event ring
- *	pvrdma_cq.notify_lock	held over a client's handler, which may post, poll and arm
- *	pvrdma_wq.lock		posting
- *	pvrdma_cq.lock		polling; never two at once
+ *	pvrdma_notify.lock	held over a client's handler, which may post, poll and arm
+ *	pvrdma_wq.lock		posting; likewise pvrdma_pool.lock
+ *	pvrdma_ulp_cq.lock	polling; never two at once
  *	a table's xarray lock
  *	pvrdma_backstop.lock	a raw lock, under which no other is taken
  *
@@ -26,8 +26,9 @@
 #include "dev/dev.h"
 #include "pair/pair.h"
 #include "rdma/backstop.h"
-#include "rdma/table.h"
-#include "rdma/wq.h"
+#include "rdma/object.h"
+#include "rdma/ulp/cq_ring.h"
+#include "rdma/ulp/queues.h"
 
 /*
  * What kernel clients know as every PD's local DMA key. The device's own key is put in
@@ -60,6 +61,13 @@ struct pvrdma_counters {
 	u64 values[PVRDMA_NUM_COUNTERS];
 };
 
+/* docs/architecture.md has the transitions. */
+enum pvrdma_registration {
+	PVRDMA_UNREGISTERED,
+	PVRDMA_REGISTERED, /* the core takes events */
+	PVRDMA_LEAVING, /* the core is removing its clients */
+};
+
 struct pvrdma_adapter {
 	struct ib_device ibdev;
 	struct pvrdma_dev dev;
@@ -75,8 +83,7 @@ struct pvrdma_adapter {
 	struct list_head objects; /* oldest first, so that each follows what it refers to */
 	struct list_head counter_pages;
 	unsigned int restart_delay_ms;
-	bool held_down; /* no restart: suspended, being reset from outside, or going away */
-	bool registered; /* the core takes events */
+	enum pvrdma_registration registration;
 };
 
 struct pvrdma_counter_page {
@@ -87,7 +94,6 @@ struct pvrdma_counter_page {
 struct pvrdma_context {
 	struct ib_ucontext ibcontext;
 	struct pvrdma_object object;
-	u32 uar_index;
 	struct inode *mapped_inode; /* of the command file, once the doorbells are mapped */
 	struct pvrdma_counter_page counters;
 	struct pvrdma_notes notes;
@@ -109,62 +115,60 @@ struct pvrdma_mr {
 	struct pvrdma_object object;
 	struct pvrdma_pd *pd;
 	struct pvrdma_mr_params params;
-	struct pvrdma_pdir pdir;
-	struct ib_umem *umem;
 	/* Fast registration: the pages wait here until the request is posted (U15). */
 	u32 nmapped;
 	dma_addr_t mapped[];
 };
 
+/**
+ * struct pvrdma_notify - how a CQ's completion handler is called
+ * @lock: held over the handler, so that calls do not overlap
+ * @is_enabled: whether the handler may be called at all
+ * @is_armed: a kernel CQ's owner has asked for an event
+ * @cpu: where a kernel CQ's handler runs
+ * @steer: calls it there
+ * @work: calls it for completions that are made in software
+ */
+struct pvrdma_notify {
+	spinlock_t lock; /* guards no data */
+	bool is_enabled;
+	atomic_t is_armed;
+	int cpu;
+	call_single_data_t steer;
+	struct work_struct work;
+};
+
 struct pvrdma_cq {
 	struct ib_cq ibcq;
 	struct pvrdma_object object;
-	struct pvrdma_buf buf;
-	struct ib_umem *umem;
 	u32 nslots;
-	bool has_had_qp; /* only for user CQs */
-	spinlock_t notify_lock; /* one call of the client's handler at a time */
-
-	/* The rest is for kernel CQs. */
-	int cpu; /* where its handler runs */
-	call_single_data_t steer;
-	struct work_struct flush_work;
-	atomic_t armed;
-	atomic_t outstanding; /* requests in flight, and QPs that feed it from an SRQ */
-
-	spinlock_t lock; /* guards the rest */
-	struct pvrdma_consumer ring;
-	struct list_head flushing; /* the work queues that complete in software */
-	bool attached;
+	struct pvrdma_notify notify;
+	struct pvrdma_ulp_cq ulp; /* only for the kernel */
 };
 
 struct pvrdma_srq {
 	struct ib_srq ibsrq;
 	struct pvrdma_object object;
-	struct pvrdma_buf buf;
-	struct ib_umem *umem;
+	struct pvrdma_queue_size size;
 	u32 limit; /* 0 once reached */
-	struct pvrdma_wq wq; /* for a user SRQ, only its size */
+	struct pvrdma_pool pool; /* only for the kernel */
 };
 
 struct pvrdma_qp {
 	struct ib_qp ibqp;
-	struct pvrdma_wq sq; /* for a user QP, only their sizes */
-	struct pvrdma_wq rq;
 	struct pvrdma_object object;
-	struct pvrdma_buf buf;
-	struct ib_umem *sq_umem;
-	struct ib_umem *rq_umem;
+	struct pvrdma_cq *send_cq;
+	struct pvrdma_cq *recv_cq;
+	struct pvrdma_queue_size sq_size;
+	struct pvrdma_queue_size rq_size; /* zero with an SRQ */
 	bool signal_all;
 	bool last_wqe_reached;
-	bool destroying;
-	struct delayed_work flush_watchdog;
+	struct pvrdma_ulp_qp ulp; /* only for the kernel */
 
 	/* Written under the device's lock. */
 	enum ib_qp_state state;
 	u32 qkey;
 	u16 pkey_index;
-	u32 watchdog_mark; /* the completions that the watchdog last saw */
 };
 
 static inline struct pvrdma_adapter *to_adapter(struct ib_device *ibdev)
@@ -219,7 +223,37 @@ static inline struct pvrdma_qp *to_qp(struct ib_qp *ibqp)
 
 static inline bool pvrdma_qp_is_user(const struct pvrdma_qp *qp)
 {
-	return qp->sq_umem;
+	return qp->object.context;
+}
+
+/* The pages of a QP's two rings, which follow its header page. */
+static inline u32 pvrdma_qp_sq_npages(const struct pvrdma_qp *qp)
+{
+	return pvrdma_ring_npages(qp->sq_size.nslots, pvrdma_sq_stride(qp->sq_size.max_sge));
+}
+
+static inline u32 pvrdma_qp_rq_npages(const struct pvrdma_qp *qp)
+{
+	return pvrdma_ring_npages(qp->rq_size.nslots, pvrdma_rq_stride(qp->rq_size.max_sge));
+}
+
+/* For a kernel QP that has no receive queue. */
+static inline struct pvrdma_pool *pvrdma_qp_pool(struct pvrdma_qp *qp)
+{
+	return qp->ulp.receives == PVRDMA_RECEIVES_SRQ ? &to_srq(qp->ibqp.srq)->pool :
+							 &qp->ulp.gsi_pool;
+}
+
+/* The device's handle for an object's owner. */
+static inline u32 pvrdma_owner_handle(const struct pvrdma_object *object)
+{
+	return object->context ? object->context->object.handle : PVRDMA_KERNEL_CONTEXT;
+}
+
+/* From any context, when the device or a queue that the kernel cannot do without has failed. */
+static inline void pvrdma_reset_request(struct pvrdma_adapter *adapter)
+{
+	queue_work(adapter->dev.wq, &adapter->fatal_work);
 }
 
 static inline void pvrdma_count(struct pvrdma_adapter *adapter, enum pvrdma_counter counter, u64 n)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* A QP's state: modify, query, and seeing to it that a QP in error is flushed. */
+/* A QP's attributes: modify and query. */
 
-#include "rdma/verbs.h"
-
-#define PVRDMA_FLUSH_TIMEOUT (2 * HZ)
+#include "rdma/qp_state.h"
+#include "rdma/translate.h"
+#include "rdma/ulp/watchdog.h"
 
 #define PVRDMA_MAX_TIMER_CODE 31
 #define PVRDMA_MAX_RETRIES 7
@@ -55,27 +55,17 @@ static int pvrdma_qp_command(struct pvrdma_qp *qp, const struct ib_qp_attr *attr
 	return err == -EREMOTEIO ? -EINVAL : err;
 }
 
-static void pvrdma_kernel_qp_reset(struct pvrdma_qp *qp)
-{
-	pvrdma_cq_purge(qp->sq.cq, qp);
-	pvrdma_cq_purge(qp->rq.cq, qp);
-	pvrdma_wq_discard(&qp->sq);
-	pvrdma_wq_discard(&qp->rq);
-	pvrdma_qp_rewind(qp);
-	WRITE_ONCE(qp->last_wqe_reached, false);
-}
-
 static int pvrdma_qp_transition(struct pvrdma_qp *qp, const struct ib_qp_attr *attr, int mask,
 				enum ib_qp_state next)
 {
 	int err;
 
-	if (!qp->object.on_device)
+	if (!pvrdma_object_is_live(&qp->object))
 		return next == IB_QPS_ERR ? 0 : -EIO;
 	if (next == IB_QPS_RESET && qp->state == IB_QPS_RESET)
 		return 0;
-	if (next == IB_QPS_RESET)
-		pvrdma_qp_fetch_srq_cqes(qp);
+	if (next == IB_QPS_RESET && !pvrdma_qp_is_user(qp))
+		pvrdma_queues_fetch_srq_cqes(qp);
 
 	err = pvrdma_qp_command(qp, attr, mask);
 
@@ -109,11 +99,13 @@ static int pvrdma_qp_modify(struct pvrdma_qp *qp, const struct ib_qp_attr *attr,
 		WRITE_ONCE(qp->qkey, attr->qkey);
 	if (mask & IB_QP_PKEY_INDEX)
 		qp->pkey_index = attr->pkey_index;
+	if (next == IB_QPS_RESET)
+		WRITE_ONCE(qp->last_wqe_reached, false);
 
 	if (!pvrdma_qp_is_user(qp) && next == IB_QPS_RESET)
-		pvrdma_kernel_qp_reset(qp);
+		pvrdma_queues_reset(qp);
 	else if (!pvrdma_qp_is_user(qp))
-		pvrdma_qp_watch_flush(qp);
+		pvrdma_watchdog_start(qp);
 	return 0;
 }
 
@@ -128,8 +120,7 @@ int pvrdma_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, stru
 	return pvrdma_object_errno(&qp->object, err);
 }
 
-/* Takes a QP that is new on the device to the state that it had before a reset: only GSI has one.
- */
+/* Takes the GSI QP, new on the device, to the state that it had before. Others start in RESET. */
 int pvrdma_qp_restore_state(struct pvrdma_qp *qp)
 {
 	static const int masks[] = {
@@ -153,8 +144,9 @@ static int pvrdma_qp_query(struct pvrdma_qp *qp, struct ib_qp_attr *attr, int ma
 	struct pvrdma_qp_attr encoded;
 	int err;
 
-	*attr = (struct ib_qp_attr){ .qp_state = qp->object.on_device ? IB_QPS_RESET : IB_QPS_ERR };
-	if (!qp->object.on_device || qp->state == IB_QPS_RESET)
+	*attr = (struct ib_qp_attr){ .qp_state = pvrdma_object_is_live(&qp->object) ? IB_QPS_RESET :
+										      IB_QPS_ERR };
+	if (!pvrdma_object_is_live(&qp->object) || qp->state == IB_QPS_RESET)
 		return 0;
 
 	err = pvrdma_cmd_query_qp(&qp->object.adapter->dev, qp->object.handle,
@@ -170,6 +162,17 @@ static int pvrdma_qp_query(struct pvrdma_qp *qp, struct ib_qp_attr *attr, int ma
 	if (attr->qp_state == IB_QPS_SQE || attr->qp_state == IB_QPS_ERR)
 		WRITE_ONCE(qp->state, attr->qp_state);
 	return 0;
+}
+
+/* The device has no inline sends (U1). A request for them is answered with none. */
+struct ib_qp_cap pvrdma_qp_cap(const struct pvrdma_qp *qp)
+{
+	return (struct ib_qp_cap){
+		.max_send_wr = qp->sq_size.nslots,
+		.max_recv_wr = qp->rq_size.nslots,
+		.max_send_sge = qp->sq_size.max_sge,
+		.max_recv_sge = qp->rq_size.max_sge,
+	};
 }
 
 int pvrdma_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
@@ -197,44 +200,4 @@ int pvrdma_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		.port_num = PVRDMA_PORT_NUM,
 	};
 	return 0;
-}
-
-/*
- * Kernel clients wait without limit for a failed QP to flush, and the device may not
- * flush everything (U10) or say when it has (U27). A QP that makes no progress is taken
- * off the device, after which it is safe to complete its requests in software.
- */
-void pvrdma_qp_watch_flush(struct pvrdma_qp *qp)
-{
-	if (unlikely(READ_ONCE(qp->state) == IB_QPS_ERR) && qp->ibqp.qp_type != IB_QPT_GSI &&
-	    !READ_ONCE(qp->destroying))
-		queue_delayed_work(qp->object.adapter->dev.wq, &qp->flush_watchdog,
-				   PVRDMA_FLUSH_TIMEOUT);
-}
-
-static void pvrdma_qp_flush_watchdog(struct work_struct *work)
-{
-	struct pvrdma_qp *qp = container_of(work, struct pvrdma_qp, flush_watchdog.work);
-	struct pvrdma_dev *dev = &qp->object.adapter->dev;
-	bool flushed;
-	u32 mark;
-
-	mutex_lock(&dev->lock);
-	mark = READ_ONCE(qp->sq.completed) + READ_ONCE(qp->rq.completed);
-	flushed = !pvrdma_wq_in_flight(&qp->sq) && !pvrdma_wq_in_flight(&qp->rq) &&
-		  (!qp->ibqp.srq || READ_ONCE(qp->last_wqe_reached));
-
-	if (qp->object.on_device && qp->state == IB_QPS_ERR && !flushed) {
-		if (mark == qp->watchdog_mark)
-			pvrdma_object_evict(&qp->object);
-		else
-			pvrdma_qp_watch_flush(qp);
-	}
-	qp->watchdog_mark = mark;
-	mutex_unlock(&dev->lock);
-}
-
-void pvrdma_qp_watchdog_init(struct pvrdma_qp *qp)
-{
-	INIT_DELAYED_WORK(&qp->flush_watchdog, pvrdma_qp_flush_watchdog);
 }

@@ -8,7 +8,11 @@
  * Programs get a fatal event and must open the device again.
  */
 
-#include "rdma/verbs.h"
+#include "rdma/context.h"
+#include "rdma/gid.h"
+#include "rdma/port.h"
+#include "rdma/report.h"
+#include "rdma/reset.h"
 
 #define PVRDMA_RESTART_MIN_DELAY_MS 100U
 #define PVRDMA_RESTART_MAX_DELAY_MS 60000U
@@ -19,7 +23,7 @@ static void pvrdma_restart_later(struct pvrdma_adapter *adapter)
 
 	lockdep_assert_held(&adapter->dev.lock);
 
-	if (!adapter->held_down &&
+	if (adapter->dev.state == PVRDMA_DEV_FAILED &&
 	    queue_delayed_work(adapter->dev.wq, &adapter->restart_work, msecs_to_jiffies(delay_ms)))
 		adapter->restart_delay_ms = min(2 * delay_ms, PVRDMA_RESTART_MAX_DELAY_MS);
 }
@@ -30,7 +34,7 @@ void pvrdma_reset_halted(struct pvrdma_dev *dev)
 
 	pvrdma_report(adapter, IB_EVENT_DEVICE_FATAL);
 	pvrdma_contexts_revoke_doorbells(adapter);
-	pvrdma_objects_detach(adapter);
+	pvrdma_objects_lose(adapter);
 	pvrdma_gids_detach(adapter);
 	pvrdma_port_update(adapter);
 	pvrdma_restart_later(adapter);
@@ -40,9 +44,6 @@ static int pvrdma_restart(struct pvrdma_adapter *adapter)
 {
 	struct pvrdma_dev *dev = &adapter->dev;
 	int err;
-
-	if (dev->running || adapter->held_down)
-		return 0;
 
 	err = pvrdma_dev_start(dev);
 	if (err) {
@@ -70,7 +71,7 @@ static void pvrdma_restart_work(struct work_struct *work)
 	struct pvrdma_adapter *adapter = container_of(work, typeof(*adapter), restart_work.work);
 
 	mutex_lock(&adapter->dev.lock);
-	if (!pvrdma_restart(adapter) && adapter->dev.running)
+	if (adapter->dev.state == PVRDMA_DEV_FAILED && !pvrdma_restart(adapter))
 		dev_info(&adapter->dev.pdev->dev, "the device is back\n");
 	mutex_unlock(&adapter->dev.lock);
 }
@@ -84,18 +85,11 @@ static void pvrdma_fatal_work(struct work_struct *work)
 	mutex_unlock(&adapter->dev.lock);
 }
 
-/* From any context, when the device or a queue that the kernel cannot do without has failed. */
-void pvrdma_reset_request(struct pvrdma_adapter *adapter)
-{
-	queue_work(adapter->dev.wq, &adapter->fatal_work);
-}
-
 /* Halts the device and keeps it so. */
 void pvrdma_reset_hold(struct pvrdma_adapter *adapter)
 {
 	mutex_lock(&adapter->dev.lock);
-	adapter->held_down = true;
-	pvrdma_dev_halt(&adapter->dev);
+	pvrdma_dev_hold(&adapter->dev);
 	mutex_unlock(&adapter->dev.lock);
 
 	cancel_work_sync(&adapter->fatal_work);
@@ -103,20 +97,16 @@ void pvrdma_reset_hold(struct pvrdma_adapter *adapter)
 }
 
 /* If the device does not start now, it is tried again later. */
-int pvrdma_reset_release(struct pvrdma_adapter *adapter)
+void pvrdma_reset_release(struct pvrdma_adapter *adapter)
 {
-	int err;
-
 	mutex_lock(&adapter->dev.lock);
-	adapter->held_down = false;
-	err = pvrdma_restart(adapter);
+	if (!pvrdma_dev_is_running(&adapter->dev))
+		pvrdma_restart(adapter);
 	mutex_unlock(&adapter->dev.lock);
-	return err;
 }
 
 void pvrdma_reset_init(struct pvrdma_adapter *adapter)
 {
-	adapter->held_down = true;
 	adapter->restart_delay_ms = PVRDMA_RESTART_MIN_DELAY_MS;
 	INIT_WORK(&adapter->fatal_work, pvrdma_fatal_work);
 	INIT_DELAYED_WORK(&adapter->restart_work, pvrdma_restart_work);

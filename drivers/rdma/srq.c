@@ -1,32 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Shared receive queues. */
 
-#include "rdma/verbs.h"
+#include "rdma/srq.h"
 
 static int pvrdma_srq_create(struct pvrdma_object *object, u32 *handle)
 {
 	struct pvrdma_srq *srq = container_of(object, struct pvrdma_srq, object);
-	const struct pvrdma_object *pd = &srq->wq.pd->object;
+	struct pvrdma_buf *buf = &object->memory.buf;
 
-	if (!pd->on_device)
-		return -EIO;
-
-	if (!srq->umem)
-		pvrdma_wq_rewind(&srq->wq, &pvrdma_buf_header(&srq->buf)->rx);
-	return pvrdma_cmd_create_srq(&object->adapter->dev, pd->handle, &srq->buf.pdir,
-				     srq->wq.size, READ_ONCE(srq->limit), handle);
+	if (!object->context)
+		pvrdma_pool_rewind(&srq->pool, &pvrdma_buf_header(buf)->rx);
+	return pvrdma_cmd_create_srq(&object->adapter->dev, to_pd(srq->ibsrq.pd)->object.handle,
+				     &buf->pdir, srq->size, READ_ONCE(srq->limit), handle);
 }
 
 static int pvrdma_kernel_srq_attach(struct pvrdma_object *object)
 {
-	pvrdma_wq_attach(&container_of(object, struct pvrdma_srq, object)->wq,
-			 PVRDMA_UAR_SRQ_OFFSET, PVRDMA_UAR_SRQ_RECV | object->handle);
+	pvrdma_pool_attach(&container_of(object, struct pvrdma_srq, object)->pool,
+			   PVRDMA_UAR_SRQ_RECV | object->handle);
 	return 0;
 }
 
 static void pvrdma_kernel_srq_detach(struct pvrdma_object *object)
 {
-	pvrdma_wq_detach(&container_of(object, struct pvrdma_srq, object)->wq);
+	pvrdma_pool_detach(&container_of(object, struct pvrdma_srq, object)->pool);
 }
 
 static const struct pvrdma_object_type pvrdma_user_srq_type = {
@@ -40,7 +37,7 @@ static const struct pvrdma_object_type pvrdma_kernel_srq_type = {
 	.attach = pvrdma_kernel_srq_attach,
 	.detach = pvrdma_kernel_srq_detach,
 	.for_kernel = true,
-	.restorable = true,
+	.restore = PVRDMA_RESTORE_AT_RESTART,
 };
 
 static int pvrdma_srq_size(const struct pvrdma_caps *caps, const struct ib_srq_attr *attr,
@@ -58,83 +55,89 @@ static int pvrdma_srq_size(const struct pvrdma_caps *caps, const struct ib_srq_a
 	return 0;
 }
 
-static int pvrdma_srq_alloc(struct pvrdma_srq *srq, struct ib_udata *udata)
+static int pvrdma_user_srq_create(struct pvrdma_srq *srq, u32 npages, struct ib_udata *udata)
 {
-	struct pvrdma_wq *wq = &srq->wq;
-	u32 npages = pvrdma_srq_npages(wq->size.nslots, wq->size.max_sge);
+	struct pvrdma_user_ring ring = { .npages = npages };
+	struct ib_device *ibdev = srq->ibsrq.device;
+	struct pvrdma_create_srq_resp resp = {};
 	struct pvrdma_create_srq req;
 	int err;
 
-	if (udata) {
-		err = ib_copy_validate_udata_in(udata, req, reserved);
-		if (err)
-			return err;
-
-		err = pvrdma_umem_pin_ring(srq->ibsrq.device, req.buf_addr, req.buf_size, npages,
-					   &srq->umem);
-	} else {
-		err = pvrdma_wq_alloc(wq, PVRDMA_WQ_SHARED | PVRDMA_WQ_REPLAYED);
-	}
+	err = ib_copy_validate_udata_in(udata, req, reserved);
 	if (err)
 		return err;
 
-	return pvrdma_queue_alloc(wq->adapter, &srq->buf, npages, srq->umem);
+	ring.addr = req.buf_addr;
+	ring.size = req.buf_size;
+	err = pvrdma_memory_pin_rings(ibdev, &srq->object.memory, &ring, 1);
+	if (err)
+		return err;
+
+	srq->object.context = udata_to_context(udata);
+	err = pvrdma_object_create(to_adapter(ibdev), &srq->object, &pvrdma_user_srq_type);
+	if (err)
+		return err;
+
+	resp.srqn = srq->object.handle;
+	err = ib_respond_udata(udata, resp);
+	if (err)
+		pvrdma_object_destroy(&srq->object);
+	return err;
 }
 
-static void pvrdma_srq_free(struct pvrdma_srq *srq)
+static int pvrdma_kernel_srq_create(struct pvrdma_srq *srq, u32 npages)
 {
-	pvrdma_buf_free(&srq->wq.adapter->dev, &srq->buf);
-	pvrdma_wq_free(&srq->wq);
-	ib_umem_release(srq->umem);
+	const struct pvrdma_work_ring ring = {
+		.adapter = to_adapter(srq->ibsrq.device),
+		.pd = to_pd(srq->ibsrq.pd),
+		.buf = &srq->object.memory.buf,
+		.size = srq->size,
+		.stride = pvrdma_rq_stride(srq->size.max_sge),
+		.doorbell_offset = PVRDMA_UAR_SRQ_OFFSET,
+	};
+	int err;
+
+	err = pvrdma_buf_alloc(&ring.adapter->dev, &srq->object.memory.buf, npages);
+	if (err)
+		return err;
+
+	err = pvrdma_pool_alloc(&srq->pool, &ring);
+	if (err)
+		return err;
+
+	err = pvrdma_object_create(ring.adapter, &srq->object, &pvrdma_kernel_srq_type);
+	if (err)
+		pvrdma_pool_free(&srq->pool);
+	return err;
 }
 
+/* Verbs arm the limit only by a modify, whatever the attributes say here. */
 int pvrdma_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata)
 {
-	struct pvrdma_adapter *adapter = to_adapter(ibsrq->device);
-	struct pvrdma_create_srq_resp resp = {};
+	struct pvrdma_dev *dev = &to_adapter(ibsrq->device)->dev;
 	struct pvrdma_srq *srq = to_srq(ibsrq);
-	struct pvrdma_queue_size size;
+	u32 npages;
 	int err;
 
 	if (init->srq_type != IB_SRQT_BASIC)
 		return -EOPNOTSUPP;
 
-	err = pvrdma_srq_size(&adapter->dev.caps, &init->attr, udata, &size);
+	err = pvrdma_srq_size(&dev->caps, &init->attr, udata, &srq->size);
 	if (err)
 		return err;
 
-	/* Verbs arm the limit only by a modify, whatever the attributes say here. */
-	srq->wq = (struct pvrdma_wq){
-		.adapter = adapter,
-		.pd = to_pd(ibsrq->pd),
-		.buf = &srq->buf,
-		.size = size,
-		.stride = pvrdma_rq_stride(size.max_sge),
-	};
-	srq->object.context = udata_to_context(udata);
-	err = pvrdma_srq_alloc(srq, udata);
-	if (err)
-		goto free;
+	npages = pvrdma_srq_npages(srq->size.nslots, srq->size.max_sge);
+	srq->object.parents[0] = &to_pd(ibsrq->pd)->object;
+	err = udata ? pvrdma_user_srq_create(srq, npages, udata) :
+		      pvrdma_kernel_srq_create(srq, npages);
+	if (err) {
+		pvrdma_memory_free(dev, &srq->object.memory);
+		return err;
+	}
 
-	err = pvrdma_object_create(adapter, &srq->object,
-				   udata ? &pvrdma_user_srq_type : &pvrdma_kernel_srq_type);
-	if (err)
-		goto free;
-
-	resp.srqn = srq->object.handle;
-	err = udata ? ib_respond_udata(udata, resp) : 0;
-	if (err)
-		goto destroy;
-
-	init->attr.max_wr = size.nslots;
-	init->attr.max_sge = size.max_sge;
+	init->attr.max_wr = srq->size.nslots;
+	init->attr.max_sge = srq->size.max_sge;
 	return 0;
-
-destroy:
-	pvrdma_object_destroy(&srq->object);
-free:
-	pvrdma_srq_free(srq);
-	return err;
 }
 
 int pvrdma_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_srq_attr_mask mask,
@@ -145,13 +148,13 @@ int pvrdma_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_sr
 	int err = -EIO;
 
 	/* The device cannot resize (U22), and does not say that it can. */
-	if (mask & ~IB_SRQ_LIMIT || (mask && attr->srq_limit > srq->wq.size.nslots))
+	if (mask & ~IB_SRQ_LIMIT || (mask && attr->srq_limit > srq->size.nslots))
 		return -EINVAL;
 	if (!mask)
 		return 0;
 
 	pvrdma_object_lock(&srq->object);
-	if (srq->object.on_device)
+	if (pvrdma_object_is_live(&srq->object))
 		err = pvrdma_cmd_modify_srq(dev, srq->object.handle, attr->srq_limit);
 	if (!err)
 		WRITE_ONCE(srq->limit, attr->srq_limit);
@@ -165,11 +168,11 @@ int pvrdma_query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr)
 	struct pvrdma_srq *srq = to_srq(ibsrq);
 	int err = -EIO;
 
-	attr->max_wr = srq->wq.size.nslots;
-	attr->max_sge = srq->wq.size.max_sge;
+	attr->max_wr = srq->size.nslots;
+	attr->max_sge = srq->size.max_sge;
 
 	pvrdma_object_lock(&srq->object);
-	if (srq->object.on_device)
+	if (pvrdma_object_is_live(&srq->object))
 		err = pvrdma_cmd_query_srq(dev, srq->object.handle, &attr->srq_limit);
 	pvrdma_object_unlock(&srq->object);
 	return err;
@@ -180,6 +183,8 @@ int pvrdma_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 	struct pvrdma_srq *srq = to_srq(ibsrq);
 
 	pvrdma_object_destroy(&srq->object);
-	pvrdma_srq_free(srq);
+	if (!srq->object.context)
+		pvrdma_pool_free(&srq->pool);
+	pvrdma_memory_free(&srq->object.adapter->dev, &srq->object.memory);
 	return 0;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The counters of "rdma statistic": the kernel's own, summed with each context's page. */
 
-#include "rdma/verbs.h"
+#include "rdma/stats.h"
 
 enum pvrdma_stat {
 	PVRDMA_STAT_COMMANDS = PVRDMA_NUM_COUNTERS,

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The objects that the device holds for us: their handles, and their life across a reset. */
+/* The tables that find an object by the device's handle for it. */
 
-#include "rdma/verbs.h"
+#include "rdma/pvrdma.h"
 
-static const struct {
-	const char *name;
-	enum pvrdma_cmd destroy;
-} pvrdma_kinds[PVRDMA_NUM_KINDS] = {
+const struct pvrdma_kind_info pvrdma_kinds[PVRDMA_NUM_KINDS] = {
 	[PVRDMA_KIND_CONTEXT] = { "context", PVRDMA_CMD_DESTROY_UC },
 	[PVRDMA_KIND_PD] = { "PD", PVRDMA_CMD_DESTROY_PD },
 	[PVRDMA_KIND_MR] = { "MR", PVRDMA_CMD_DESTROY_MR },
@@ -17,14 +14,12 @@ static const struct {
 
 void pvrdma_tables_init(struct pvrdma_adapter *adapter)
 {
-	INIT_LIST_HEAD(&adapter->objects);
 	for (int kind = 0; kind < PVRDMA_NUM_KINDS; kind++)
 		xa_init_flags(&adapter->tables[kind].by_handle, XA_FLAGS_LOCK_IRQ);
 }
 
 void pvrdma_tables_cleanup(struct pvrdma_adapter *adapter)
 {
-	WARN_ON(!list_empty(&adapter->objects));
 	for (int kind = 0; kind < PVRDMA_NUM_KINDS; kind++)
 		xa_destroy(&adapter->tables[kind].by_handle);
 }
@@ -74,7 +69,21 @@ void pvrdma_object_put(struct pvrdma_object *object)
 		complete(&object->released);
 }
 
-static int pvrdma_object_publish(struct pvrdma_object *object)
+int pvrdma_table_check_room(const struct pvrdma_object *object)
+{
+	struct pvrdma_dev *dev = &object->adapter->dev;
+	enum pvrdma_kind kind = object->type->kind;
+	u32 limit = pvrdma_max_objects(&dev->caps, kind);
+
+	if (pvrdma_table_of(object)->count < limit)
+		return 0;
+
+	dev_notice_ratelimited(&dev->pdev->dev, "no new %s: the device's limit is %u\n",
+			       pvrdma_kinds[kind].name, limit);
+	return -ENOMEM;
+}
+
+int pvrdma_table_insert(struct pvrdma_object *object)
 {
 	struct pvrdma_table *table = pvrdma_table_of(object);
 	struct pvrdma_dev *dev = &object->adapter->dev;
@@ -87,8 +96,6 @@ static int pvrdma_object_publish(struct pvrdma_object *object)
 		return -EPROTO;
 	}
 
-	refcount_set(&object->refs, 1);
-	init_completion(&object->released);
 	err = xa_insert_irq(&table->by_handle, object->handle, object, GFP_NOIO);
 	if (err == -EBUSY) {
 		/* No command could now say which of the two objects it means. */
@@ -100,140 +107,14 @@ static int pvrdma_object_publish(struct pvrdma_object *object)
 		return err;
 
 	table->count++;
-	WRITE_ONCE(object->on_device, true);
 	return 0;
 }
 
-static void pvrdma_object_detach(struct pvrdma_object *object)
+void pvrdma_table_remove(struct pvrdma_object *object)
 {
 	struct pvrdma_table *table = pvrdma_table_of(object);
-
-	if (!object->on_device)
-		return;
-
-	WRITE_ONCE(object->on_device, false);
-	if (object->type->detach)
-		object->type->detach(object);
 
 	table->count--;
 	xa_erase_irq(&table->by_handle, object->handle);
 	pvrdma_backstop_sync(&object->adapter->backstop);
-	pvrdma_object_put(object);
-	wait_for_completion(&object->released);
-}
-
-/* The lock spans the command and the table, so the device may reuse a handle at once. */
-void pvrdma_object_evict(struct pvrdma_object *object)
-{
-	struct pvrdma_dev *dev = &object->adapter->dev;
-
-	lockdep_assert_held(&dev->lock);
-
-	if (!object->on_device)
-		return;
-
-	pvrdma_cmd_destroy(dev, pvrdma_kinds[object->type->kind].destroy, object->handle);
-	pvrdma_events_flush(dev);
-	pvrdma_object_detach(object);
-}
-
-static int pvrdma_object_install(struct pvrdma_object *object)
-{
-	const struct pvrdma_object_type *type = object->type;
-	struct pvrdma_dev *dev = &object->adapter->dev;
-	u32 limit = pvrdma_max_objects(&dev->caps, type->kind);
-	u32 handle;
-	int err;
-
-	lockdep_assert_held(&dev->lock);
-
-	if (pvrdma_table_of(object)->count >= limit) {
-		dev_notice_ratelimited(&dev->pdev->dev, "no new %s: the device's limit is %u\n",
-				       pvrdma_kinds[type->kind].name, limit);
-		return -ENOMEM;
-	}
-
-	err = type->create(object, &handle);
-	if (err)
-		return err;
-
-	WRITE_ONCE(object->handle, handle);
-	err = pvrdma_object_publish(object);
-	if (err) {
-		pvrdma_cmd_destroy(dev, pvrdma_kinds[type->kind].destroy, handle);
-		return err;
-	}
-
-	err = type->attach ? type->attach(object) : 0;
-	if (err)
-		pvrdma_object_evict(object);
-	return err;
-}
-
-/*
- * Storage reconnects the moment its QP fails, while the device is still dying or halted.
- * NFS tries again after a network error, but passes any other on to the program writing.
- */
-int pvrdma_object_errno(const struct pvrdma_object *object, int err)
-{
-	return object->type->for_kernel && (err == -EIO || err == -EREMOTEIO) ? -ENETDOWN : err;
-}
-
-void pvrdma_object_lock(struct pvrdma_object *object)
-{
-	if (object->context)
-		pvrdma_backstop_flush(object->context);
-	mutex_lock(&object->adapter->dev.lock);
-}
-
-void pvrdma_object_unlock(struct pvrdma_object *object)
-{
-	mutex_unlock(&object->adapter->dev.lock);
-}
-
-int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *object,
-			 const struct pvrdma_object_type *type)
-{
-	int err;
-
-	object->adapter = adapter;
-	object->type = type;
-
-	pvrdma_object_lock(object);
-	err = pvrdma_object_install(object);
-	if (!err)
-		list_add_tail(&object->node, &adapter->objects);
-	pvrdma_object_unlock(object);
-	return pvrdma_object_errno(object, err);
-}
-
-void pvrdma_object_destroy(struct pvrdma_object *object)
-{
-	pvrdma_object_lock(object);
-	pvrdma_object_evict(object);
-	list_del(&object->node);
-	pvrdma_object_unlock(object);
-}
-
-void pvrdma_objects_detach(struct pvrdma_adapter *adapter)
-{
-	struct pvrdma_object *object;
-
-	lockdep_assert_held(&adapter->dev.lock);
-
-	list_for_each_entry(object, &adapter->objects, node)
-		pvrdma_object_detach(object);
-}
-
-int pvrdma_objects_restore(struct pvrdma_adapter *adapter)
-{
-	struct pvrdma_object *object;
-	int err;
-
-	list_for_each_entry(object, &adapter->objects, node) {
-		err = object->type->restorable ? pvrdma_object_install(object) : 0;
-		if (err)
-			return err;
-	}
-	return 0;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Between the core's attributes and the device's. Nothing from the device is taken on trust. */
 
-#include "rdma/verbs.h"
+#include "rdma/translate.h"
 
 /* These groups are numbered alike on both sides, so a checked value crosses as it is. */
 #define PVRDMA_SAME(name) static_assert((int)PVRDMA_##name == (int)IB_##name)

@@ -32,7 +32,7 @@ bool pvrdma_regs_present(struct pvrdma_dev *dev)
 
 void pvrdma_dev_fail(struct pvrdma_dev *dev, const char *reason, ...)
 {
-	dev->running = false;
+	dev->state = PVRDMA_DEV_FAILED;
 }
 
 static int set_up(struct kunit *test)
@@ -42,7 +42,7 @@ static int set_up(struct kunit *test)
 	KUNIT_ASSERT_NOT_NULL(test, fake);
 	fake->pdev.dev.init_name = "fake";
 	fake->dev.pdev = &fake->pdev;
-	fake->dev.running = true;
+	fake->dev.state = PVRDMA_DEV_RUNNING;
 	fake->dev.mbox.request.cpu = &fake->request_slot;
 	fake->dev.mbox.response.cpu = &fake->response_slot;
 	fake->answer.hdr.ack = cpu_to_le32(PVRDMA_CMD_FIRST_RESP + PVRDMA_CMD_CREATE_PD);
@@ -82,7 +82,7 @@ static void a_refusal_leaves_the_device_running(struct kunit *test)
 	fake->answer.hdr.err = 0;
 	fake->err = -EINVAL;
 	KUNIT_EXPECT_EQ(test, create_pd(fake), -EREMOTEIO);
-	KUNIT_EXPECT_TRUE(test, fake->dev.running);
+	KUNIT_EXPECT_TRUE(test, pvrdma_dev_is_running(&fake->dev));
 	KUNIT_EXPECT_EQ(test, fake->dev.mbox.nfailures, 2);
 }
 

@@ -1,5 +1,6 @@
 """Holds the sources to the layers of docs/architecture.md. "make lint" runs this too."""
 
+import graphlib
 import re
 from pathlib import Path
 
@@ -80,3 +81,26 @@ def test_layer_keeps_to_its_job(layer):
 def test_probe_results_stay_in_compat(product):
     outside = [path for path in sources(product) if "compat" not in path.parts]
     assert not [path.name for path in outside if re.search(r"\bHAVE_", path.read_text())]
+
+
+def code(path):
+    return re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.DOTALL)
+
+
+def offered_functions(path):
+    """Those that other files can call: a header's inline ones, and a source's global ones."""
+    storage = "static inline " if path.suffix == ".h" else "(?!static )"
+    definition = rf"^{storage}\w[\w \t*]*\b(pvrdma_\w+)\([^;{{]*\)\n{{"
+    return re.findall(definition, code(path), re.MULTILINE)
+
+
+def test_no_files_of_the_driver_call_each_other_in_a_cycle():
+    paths = sources("drivers")
+    homes = {function: path for path in paths for function in offered_functions(path)}
+    assert homes["pvrdma_poll_cq"].name == "poll.c"
+    callees = {
+        path: {homes[name] for name in re.findall(r"(\w+)\(", code(path)) if name in homes}
+        for path in paths
+        if path.suffix == ".c"
+    }
+    graphlib.TopologicalSorter({path: callees[path] - {path} for path in callees}).prepare()

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Posting for kernel clients. One call rings one doorbell, also when a later request is bad. */
 
-#include "rdma/verbs.h"
+#include "rdma/translate.h"
+#include "rdma/ulp/post.h"
+#include "rdma/ulp/watchdog.h"
 
 #define PVRDMA_SEND_FLAGS (IB_SEND_FENCE | IB_SEND_SIGNALED | IB_SEND_SOLICITED)
 
@@ -28,12 +30,13 @@ static void pvrdma_build_invalidate(struct pvrdma_sq_wqe_hdr *hdr, const struct 
 static void pvrdma_build_reg(struct pvrdma_sq_wqe_hdr *hdr, const struct ib_send_wr *wr)
 {
 	struct pvrdma_mr *mr = to_mr(reg_wr(wr)->mr);
+	struct pvrdma_pdir *pdir = &mr->object.memory.buf.pdir;
 
 	for (u32 i = 0; i < mr->nmapped; i++)
-		pvrdma_pdir_set(&mr->pdir, i, mr->mapped[i], 1);
+		pvrdma_pdir_set(pdir, i, mr->mapped[i], 1);
 
 	hdr->wr.fast_reg.iova_start = cpu_to_le64(mr->ibmr.iova);
-	hdr->wr.fast_reg.pl_pdir_dma = cpu_to_le64(mr->pdir.directory.dma);
+	hdr->wr.fast_reg.pl_pdir_dma = cpu_to_le64(pdir->directory.dma);
 	hdr->wr.fast_reg.page_shift = cpu_to_le32(PVRDMA_PAGE_SHIFT);
 	hdr->wr.fast_reg.page_list_len = cpu_to_le32(mr->nmapped);
 	hdr->wr.fast_reg.length = cpu_to_le32(mr->ibmr.length);
@@ -91,7 +94,7 @@ static const struct pvrdma_op {
 static const struct pvrdma_op *pvrdma_send_op(const struct pvrdma_qp *qp,
 					      const struct ib_send_wr *wr)
 {
-	const struct pvrdma_caps *caps = &qp->sq.adapter->dev.caps;
+	const struct pvrdma_caps *caps = &qp->object.adapter->dev.caps;
 	const struct pvrdma_op *op;
 
 	if ((u32)wr->opcode >= ARRAY_SIZE(pvrdma_send_ops) || wr->send_flags & ~PVRDMA_SEND_FLAGS)
@@ -100,13 +103,13 @@ static const struct pvrdma_op *pvrdma_send_op(const struct pvrdma_qp *qp,
 	op = &pvrdma_send_ops[wr->opcode];
 	if (!op->traits || (op->traits & PVRDMA_OP_ATOMIC && !caps->has_atomics) ||
 	    (op->traits & PVRDMA_OP_MEM_MGT && !caps->max_fast_reg_pages) ||
-	    (op->traits & PVRDMA_OP_DATA && (u32)wr->num_sge > qp->sq.size.max_sge))
+	    (op->traits & PVRDMA_OP_DATA && (u32)wr->num_sge > qp->sq_size.max_sge))
 		return NULL;
 
 	/* The key of a region from before a reset may be another's now. */
-	if (wr->opcode == IB_WR_REG_MR && qp->sq.attached &&
-	    !READ_ONCE(to_mr(reg_wr(wr)->mr)->object.on_device) &&
-	    READ_ONCE(qp->sq.adapter->dev.running))
+	if (wr->opcode == IB_WR_REG_MR && qp->ulp.sq.state == PVRDMA_QUEUE_ONLINE &&
+	    !pvrdma_object_is_live(&to_mr(reg_wr(wr)->mr)->object) &&
+	    pvrdma_dev_is_running(&qp->object.adapter->dev))
 		return NULL;
 
 	if (qp->ibqp.qp_type == IB_QPT_RC)
@@ -126,17 +129,25 @@ static u32 pvrdma_encode_send_flags(const struct ib_send_wr *wr, bool signalled)
 	       (signalled ? PVRDMA_SEND_SIGNALED : 0);
 }
 
-static void pvrdma_write_send(struct pvrdma_qp *qp, struct pvrdma_sq_wqe_hdr *hdr, u32 number,
-			      const struct pvrdma_request *request, const struct pvrdma_op *op,
-			      const struct ib_send_wr *wr)
+static int pvrdma_stage_send(struct pvrdma_qp *qp, const struct pvrdma_op *op,
+			     const struct ib_send_wr *wr, bool signalled)
 {
-	struct pvrdma_sge *sges = (struct pvrdma_sge *)(hdr + 1);
+	u32 num_sge = op->traits & PVRDMA_OP_DATA ? wr->num_sge : 0;
+	struct pvrdma_work_ring *ring = &qp->ulp.sq.ring;
+	struct pvrdma_sq_wqe_hdr *hdr;
+	void *slot;
+	u64 nbytes;
+	int err;
 
-	memset(hdr, 0, sizeof(*hdr));
-	hdr->wr_id = cpu_to_le64(number);
-	hdr->num_sge = cpu_to_le32(request->num_sge);
+	err = pvrdma_work_ring_next(ring, &slot);
+	if (err)
+		return err;
+
+	hdr = memset(slot, 0, sizeof(*hdr));
+	hdr->wr_id = cpu_to_le64(qp->ulp.sq.posted);
+	hdr->num_sge = cpu_to_le32(num_sge);
 	hdr->opcode = cpu_to_le32(op->opcode);
-	hdr->send_flags = cpu_to_le32(pvrdma_encode_send_flags(wr, request->signalled));
+	hdr->send_flags = cpu_to_le32(pvrdma_encode_send_flags(wr, signalled));
 	if (op->traits & PVRDMA_OP_IMM)
 		hdr->ex.imm_data = wr->ex.imm_data;
 
@@ -145,39 +156,35 @@ static void pvrdma_write_send(struct pvrdma_qp *qp, struct pvrdma_sq_wqe_hdr *hd
 	else if (qp->ibqp.qp_type != IB_QPT_RC && op == &pvrdma_send_ops[wr->opcode])
 		pvrdma_build_datagram(qp, hdr, ud_wr(wr));
 
-	pvrdma_count(qp->sq.adapter, PVRDMA_COUNTER_TX_MESSAGES, 1);
-	pvrdma_count(qp->sq.adapter, PVRDMA_COUNTER_TX_BYTES,
-		     pvrdma_wq_write_sges(&qp->sq, sges, wr->sg_list, request->num_sge));
+	nbytes = pvrdma_work_ring_write_sges(ring, slot + sizeof(*hdr), wr->sg_list, num_sge);
+	pvrdma_producer_stage(&ring->producer);
+	pvrdma_count(ring->adapter, PVRDMA_COUNTER_TX_MESSAGES, 1);
+	pvrdma_count(ring->adapter, PVRDMA_COUNTER_TX_BYTES, nbytes);
+	return 0;
 }
 
-static int pvrdma_stage_send(struct pvrdma_qp *qp, const struct ib_send_wr *wr)
+static int pvrdma_add_send(struct pvrdma_qp *qp, const struct ib_send_wr *wr)
 {
 	const struct pvrdma_op *op = pvrdma_send_op(qp, wr);
 	enum ib_qp_state state = READ_ONCE(qp->state);
-	struct pvrdma_request request;
-	void *slot;
-	u32 number;
+	struct pvrdma_wq *sq = &qp->ulp.sq;
+	bool signalled;
 	int err;
 
 	if (!op || state < IB_QPS_RTS)
 		return -EINVAL;
+	if (!pvrdma_wq_has_room(sq))
+		return -ENOMEM;
 
-	err = pvrdma_wq_reserve(&qp->sq, &number, &slot);
-	if (err)
-		return err;
+	/* A drain waits for an unsignalled request, which the device may not flush (U10). */
+	signalled = wr->send_flags & IB_SEND_SIGNALED || qp->signal_all || state == IB_QPS_ERR;
+	if (sq->state == PVRDMA_QUEUE_ONLINE) {
+		err = pvrdma_stage_send(qp, op, wr, signalled);
+		if (err)
+			return err;
+	}
 
-	request = (struct pvrdma_request){
-		.wr_id = wr->wr_id,
-		.wc_opcode = op->wc_opcode,
-		.num_sge = op->traits & PVRDMA_OP_DATA ? wr->num_sge : 0,
-		/* A drain waits for an unsignalled request, which the device may not flush (U10).
-		 */
-		.signalled = wr->send_flags & IB_SEND_SIGNALED || qp->signal_all ||
-			     state == IB_QPS_ERR,
-	};
-	if (slot)
-		pvrdma_write_send(qp, slot, number, &request, op, wr);
-	pvrdma_wq_commit(&qp->sq, number, request);
+	pvrdma_wq_record(sq, wr->wr_id, op->wc_opcode, signalled);
 	return 0;
 }
 
@@ -188,34 +195,69 @@ int pvrdma_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	unsigned long flags;
 	int err = 0;
 
-	spin_lock_irqsave(&qp->sq.lock, flags);
+	spin_lock_irqsave(&qp->ulp.sq.lock, flags);
 	for (; wr; wr = wr->next) {
-		err = pvrdma_stage_send(qp, wr);
+		err = pvrdma_add_send(qp, wr);
 		if (err) {
 			*bad_wr = wr;
 			break;
 		}
 	}
-	pvrdma_wq_finish(&qp->sq);
-	spin_unlock_irqrestore(&qp->sq.lock, flags);
+	pvrdma_wq_finish(&qp->ulp.sq);
+	pvrdma_watchdog_start(qp);
+	spin_unlock_irqrestore(&qp->ulp.sq.lock, flags);
 	return err;
+}
+
+static int pvrdma_add_recv(struct pvrdma_wq *rq, const struct ib_recv_wr *wr)
+{
+	int err;
+
+	if ((u32)wr->num_sge > rq->ring.size.max_sge)
+		return -EINVAL;
+	if (!pvrdma_wq_has_room(rq))
+		return -ENOMEM;
+
+	if (rq->state == PVRDMA_QUEUE_ONLINE) {
+		err = pvrdma_work_ring_stage_recv(&rq->ring, rq->posted, wr->sg_list, wr->num_sge);
+		if (err)
+			return err;
+	}
+
+	pvrdma_wq_record(rq, wr->wr_id, IB_WC_RECV, true);
+	return 0;
 }
 
 int pvrdma_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		     const struct ib_recv_wr **bad_wr)
 {
 	struct pvrdma_qp *qp = to_qp(ibqp);
+	unsigned long flags;
+	int err = 0;
 
-	if (ibqp->srq || READ_ONCE(qp->state) == IB_QPS_RESET) {
+	if (qp->ulp.receives == PVRDMA_RECEIVES_SRQ || READ_ONCE(qp->state) == IB_QPS_RESET) {
 		*bad_wr = wr;
 		return -EINVAL;
 	}
+	if (qp->ulp.receives == PVRDMA_RECEIVES_GSI_POOL)
+		return pvrdma_pool_post(&qp->ulp.gsi_pool, wr, bad_wr);
 
-	return pvrdma_wq_post_recv(&qp->rq, wr, bad_wr);
+	spin_lock_irqsave(&qp->ulp.rq.lock, flags);
+	for (; wr; wr = wr->next) {
+		err = pvrdma_add_recv(&qp->ulp.rq, wr);
+		if (err) {
+			*bad_wr = wr;
+			break;
+		}
+	}
+	pvrdma_wq_finish(&qp->ulp.rq);
+	pvrdma_watchdog_start(qp);
+	spin_unlock_irqrestore(&qp->ulp.rq.lock, flags);
+	return err;
 }
 
 int pvrdma_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 			 const struct ib_recv_wr **bad_wr)
 {
-	return pvrdma_wq_post_recv(&to_srq(ibsrq)->wq, wr, bad_wr);
+	return pvrdma_pool_post(&to_srq(ibsrq)->pool, wr, bad_wr);
 }

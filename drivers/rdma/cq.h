@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Completion queues: creation and destruction. */
+#ifndef PVRDMA_RDMA_CQ_H
+#define PVRDMA_RDMA_CQ_H
+
+#include "rdma/pvrdma.h"
+
+int pvrdma_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
+		     struct uverbs_attr_bundle *attrs);
+int pvrdma_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata);
+
+#endif

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The memory that an object lends to the device. */
+
+#include "rdma/pvrdma.h"
+
+static size_t pvrdma_umem_npages(struct ib_umem *umem)
+{
+	return umem ? ib_umem_num_dma_blocks(umem, PVRDMA_PAGE_SIZE) : 0;
+}
+
+/*
+ * Huge pages too are listed in pieces of 4096 bytes (U13). Taking those one by one from
+ * the core's block iterator would be a large part of the cost of a registration.
+ */
+static void pvrdma_umem_list(struct ib_umem *umem, struct pvrdma_pdir *pdir, u32 first_page)
+{
+	u32 end_page = first_page + pvrdma_umem_npages(umem);
+	struct scatterlist *sg;
+	unsigned int i;
+
+	for_each_sgtable_dma_sg(&umem->sgt_append.sgt, sg, i) {
+		u64 start = sg_dma_address(sg);
+		u64 end = ALIGN(start + sg_dma_len(sg), PVRDMA_PAGE_SIZE);
+		u32 npages;
+
+		/* A later segment that starts within a page continues the one before it. */
+		start = i ? ALIGN(start, PVRDMA_PAGE_SIZE) : ALIGN_DOWN(start, PVRDMA_PAGE_SIZE);
+		npages = min_t(u64, (end - start) / PVRDMA_PAGE_SIZE, end_page - first_page);
+		pvrdma_pdir_set(pdir, first_page, start, npages);
+		first_page += npages;
+	}
+}
+
+int pvrdma_memory_list(struct pvrdma_dev *dev, struct pvrdma_memory *memory)
+{
+	struct ib_umem *first = memory->umems[0], *second = memory->umems[1];
+	struct pvrdma_pdir *pdir = &memory->buf.pdir;
+	int err;
+
+	err = pvrdma_pdir_alloc(dev, pdir, pvrdma_umem_npages(first) + pvrdma_umem_npages(second));
+	if (err)
+		return err;
+
+	pvrdma_umem_list(first, pdir, 0);
+	if (second)
+		pvrdma_umem_list(second, pdir, pvrdma_umem_npages(first));
+	return 0;
+}
+
+int pvrdma_memory_pin_rings(struct ib_device *ibdev, struct pvrdma_memory *memory,
+			    const struct pvrdma_user_ring *rings, u32 nrings)
+{
+	for (u32 i = 0; i < nrings; i++) {
+		const struct pvrdma_user_ring *ring = &rings[i];
+		struct ib_umem *umem;
+
+		/* The device works from the ring's geometry, so the buffer must hold all of it. */
+		if (!IS_ALIGNED(ring->addr, PVRDMA_PAGE_SIZE) ||
+		    ring->size / PVRDMA_PAGE_SIZE < ring->npages)
+			return -EINVAL;
+
+		umem = ib_umem_get_va(ibdev, ring->addr, ring->npages * PVRDMA_PAGE_SIZE,
+				      IB_ACCESS_LOCAL_WRITE);
+		if (IS_ERR(umem))
+			return PTR_ERR(umem);
+		memory->umems[i] = umem;
+	}
+	return pvrdma_memory_list(&to_adapter(ibdev)->dev, memory);
+}
+
+void pvrdma_memory_free(struct pvrdma_dev *dev, struct pvrdma_memory *memory)
+{
+	pvrdma_buf_free(dev, &memory->buf);
+	ib_umem_release(memory->umems[1]);
+	ib_umem_release(memory->umems[0]);
+	if (memory->uar_index)
+		pvrdma_uar_free(dev, memory->uar_index);
+}

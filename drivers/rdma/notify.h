@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Calls CQs' completion handlers. */
+#ifndef PVRDMA_RDMA_NOTIFY_H
+#define PVRDMA_RDMA_NOTIFY_H
+
+#include "rdma/pvrdma.h"
+
+void pvrdma_cq_notify_init(struct pvrdma_cq *cq, u32 comp_vector);
+void pvrdma_cq_notify_later(struct pvrdma_cq *cq);
+
+/* See &struct pvrdma_dev_ops. */
+void pvrdma_cq_notified(struct pvrdma_dev *dev, u32 handle);
+void pvrdma_cq_notifications_lost(struct pvrdma_dev *dev);
+
+#endif

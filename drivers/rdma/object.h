@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* The life cycle of whatever the device holds for us: contexts, PDs, MRs, CQs, SRQs and QPs. */
+#ifndef PVRDMA_RDMA_OBJECT_H
+#define PVRDMA_RDMA_OBJECT_H
+
+#include <linux/completion.h>
+#include <linux/refcount.h>
+
+#include "rdma/memory.h"
+#include "rdma/table.h"
+
+struct pvrdma_context;
+
+/* A QP has a PD, two CQs and an SRQ. */
+#define PVRDMA_MAX_PARENTS 4
+
+/* docs/architecture.md has the transitions. */
+enum pvrdma_object_state {
+	PVRDMA_OBJECT_DORMANT, /* not on the device, but will be created there */
+	PVRDMA_OBJECT_LIVE,
+	PVRDMA_OBJECT_DEAD, /* its owner can only destroy it */
+};
+
+/* When an object that the device has lost is created again. */
+enum pvrdma_restore {
+	PVRDMA_RESTORE_NEVER,
+	PVRDMA_RESTORE_AT_RESTART,
+};
+
+/**
+ * struct pvrdma_object_type - how to keep an object; all calls come under the device's lock
+ * @kind: its table
+ * @restore: whether it becomes dormant or dead when the device loses it
+ * @create: issues the create command, at first and to restore it. Its parents are live.
+ * @attach: optional; it has become live
+ * @detach: optional; the device no longer has it
+ * @fail: optional; tells its owner, after @detach, that it has died
+ * @for_kernel: a kernel client needs it to connect
+ */
+struct pvrdma_object_type {
+	enum pvrdma_kind kind;
+	enum pvrdma_restore restore;
+	int (*create)(struct pvrdma_object *object, u32 *handle);
+	int (*attach)(struct pvrdma_object *object);
+	void (*detach)(struct pvrdma_object *object);
+	void (*fail)(struct pvrdma_object *object);
+	bool for_kernel;
+};
+
+/**
+ * struct pvrdma_object - the common part of all that the device knows by a handle
+ * @context: its owner, or NULL for the kernel. This, @parents and @memory are set before
+ *	it is created.
+ * @parents: the objects whose handles it is created with; unused entries are NULL
+ * @memory: what it lends to the device
+ * @adapter: where it lives
+ * @type: how it is kept
+ * @refs: its owner's, and one for each event that is being delivered
+ * @released: completes when the last of those is dropped
+ * @node: in &pvrdma_adapter.objects. The device's lock guards this and the rest.
+ * @handle: the device's name for it, while it is live
+ * @state: also read without the lock
+ */
+struct pvrdma_object {
+	struct pvrdma_context *context;
+	struct pvrdma_object *parents[PVRDMA_MAX_PARENTS];
+	struct pvrdma_memory memory;
+	struct pvrdma_adapter *adapter;
+	const struct pvrdma_object_type *type;
+	refcount_t refs;
+	struct completion released;
+	struct list_head node;
+	u32 handle;
+	enum pvrdma_object_state state;
+};
+
+static inline bool pvrdma_object_is_live(const struct pvrdma_object *object)
+{
+	return READ_ONCE(object->state) == PVRDMA_OBJECT_LIVE;
+}
+
+/* For a command: rings its context's waiting doorbells, and takes the device's lock. */
+void pvrdma_object_lock(struct pvrdma_object *object);
+void pvrdma_object_unlock(struct pvrdma_object *object);
+
+/*
+ * These take the device's lock. Once create has failed or destroy has returned, the device no
+ * longer uses the object's memory, and the caller may free it.
+ */
+int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *object,
+			 const struct pvrdma_object_type *type);
+void pvrdma_object_destroy(struct pvrdma_object *object);
+
+/* What to tell the object's owner of a failed command. */
+int pvrdma_object_errno(const struct pvrdma_object *object, int err);
+
+/* These need the device's lock. Evicting takes an object off the device against its owner's will.
+ */
+void pvrdma_object_evict(struct pvrdma_object *object);
+void pvrdma_objects_lose(struct pvrdma_adapter *adapter);
+int pvrdma_objects_restore(struct pvrdma_adapter *adapter);
+
+#endif

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Reports asynchronous events to the core and to the owners of QPs. */
+#ifndef PVRDMA_RDMA_REPORT_H
+#define PVRDMA_RDMA_REPORT_H
+
+#include "rdma/pvrdma.h"
+
+void pvrdma_report(struct pvrdma_adapter *adapter, enum ib_event_type type);
+void pvrdma_qp_report(struct pvrdma_qp *qp, enum ib_event_type type);
+
+#endif

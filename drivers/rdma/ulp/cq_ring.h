@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* A kernel CQ's ring, and the QPs that feed it. */
+#ifndef PVRDMA_RDMA_ULP_CQ_RING_H
+#define PVRDMA_RDMA_ULP_CQ_RING_H
+
+#include <linux/xarray.h>
+
+#include "rdma/ulp/work_ring.h"
+
+struct pvrdma_cq;
+struct pvrdma_qp;
+
+/**
+ * struct pvrdma_ulp_cq - what a kernel CQ has that a user CQ has not
+ * @outstanding: requests in flight, and one for each QP that feeds it from a pool. While
+ *	there are none, the host can hold no completion.
+ * @qps: the live QPs that feed it, by handle. Holding @lock keeps one that was found alive.
+ * @lock: for polling
+ * @ring: our end of the device's ring
+ * @state: whether @ring is in use
+ * @flushing: the work queues that complete requests in software
+ */
+struct pvrdma_ulp_cq {
+	atomic_t outstanding;
+	struct xarray qps;
+
+	spinlock_t lock; /* guards the rest */
+	struct pvrdma_consumer ring;
+	enum pvrdma_queue_state state;
+	struct list_head flushing;
+};
+
+void pvrdma_cq_ring_init(struct pvrdma_cq *cq);
+void pvrdma_cq_ring_attach(struct pvrdma_cq *cq);
+/* Drops the entries that were not polled. Their requests are flushed or posted again. */
+void pvrdma_cq_ring_detach(struct pvrdma_cq *cq);
+
+/* These need the CQ's lock, and the CQ online. */
+struct pvrdma_cqe *pvrdma_cq_entry(const struct pvrdma_cq *cq, u32 slot);
+void pvrdma_cq_ring_doorbell(struct pvrdma_cq *cq, u32 operation);
+
+/* Has the host move completions that it holds into the ring (U8). Returns whether any came. */
+bool pvrdma_cq_fetch(struct pvrdma_cq *cq);
+/* Removes the entries of a QP that the device has reset or destroyed. */
+void pvrdma_cq_purge(struct pvrdma_cq *cq, struct pvrdma_qp *qp);
+
+static inline u32 pvrdma_cqe_qp_handle(const struct pvrdma_cqe *cqe)
+{
+	return le64_to_cpu(cqe->qp) & PVRDMA_CQE_QP_MASK;
+}
+
+#endif

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * Sees to it that a kernel QP in the error state is flushed.
+ *
+ * ULPs wait for that without limit, and the device may not flush everything (U10) or say when it
+ * has (U27). A QP that makes no progress is taken off the device, after which it is safe to
+ * complete its requests in software.
+ */
+
+#include "rdma/ulp/watchdog.h"
+
+#define PVRDMA_FLUSH_TIMEOUT (2 * HZ)
+
+void pvrdma_watchdog_start(struct pvrdma_qp *qp)
+{
+	if (unlikely(READ_ONCE(qp->state) == IB_QPS_ERR) && qp->ibqp.qp_type != IB_QPT_GSI &&
+	    pvrdma_object_is_live(&qp->object))
+		queue_delayed_work(qp->object.adapter->dev.wq, &qp->ulp.watchdog,
+				   PVRDMA_FLUSH_TIMEOUT);
+}
+
+static bool pvrdma_qp_is_flushed(const struct pvrdma_qp *qp)
+{
+	if (pvrdma_wq_in_flight(&qp->ulp.sq))
+		return false;
+
+	return qp->ulp.receives == PVRDMA_RECEIVES_RQ ? !pvrdma_wq_in_flight(&qp->ulp.rq) :
+							READ_ONCE(qp->last_wqe_reached);
+}
+
+static void pvrdma_watchdog_work(struct work_struct *work)
+{
+	struct pvrdma_qp *qp = container_of(work, struct pvrdma_qp, ulp.watchdog.work);
+	struct pvrdma_dev *dev = &qp->object.adapter->dev;
+	u32 mark;
+
+	mutex_lock(&dev->lock);
+	mark = pvrdma_wq_nretired(&qp->ulp.sq);
+	if (qp->ulp.receives == PVRDMA_RECEIVES_RQ)
+		mark += pvrdma_wq_nretired(&qp->ulp.rq);
+
+	if (pvrdma_object_is_live(&qp->object) && qp->state == IB_QPS_ERR &&
+	    !pvrdma_qp_is_flushed(qp)) {
+		if (mark == qp->ulp.watchdog_mark)
+			pvrdma_object_evict(&qp->object);
+		else
+			pvrdma_watchdog_start(qp);
+	}
+	qp->ulp.watchdog_mark = mark;
+	mutex_unlock(&dev->lock);
+}
+
+void pvrdma_watchdog_init(struct pvrdma_qp *qp)
+{
+	INIT_DELAYED_WORK(&qp->ulp.watchdog, pvrdma_watchdog_work);
+}
+
+void pvrdma_watchdog_cancel(struct pvrdma_qp *qp)
+{
+	cancel_delayed_work_sync(&qp->ulp.watchdog);
+}

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * A kernel QP's send or receive queue. Its requests are numbered in order, and those that the
+ * device loses are flushed in software.
+ */
+
+#include "rdma/notify.h"
+
+static struct pvrdma_request *pvrdma_wq_request(const struct pvrdma_wq *wq, u32 number)
+{
+	return &wq->requests[number & (wq->ring.size.nslots - 1)];
+}
+
+int pvrdma_wq_alloc(struct pvrdma_wq *wq, const struct pvrdma_work_ring *ring, struct ib_qp *qp,
+		    struct pvrdma_cq *cq)
+{
+	wq->qp = qp;
+	wq->cq = cq;
+	wq->ring = *ring;
+	spin_lock_init(&wq->lock);
+	INIT_LIST_HEAD(&wq->flush_node);
+	wq->requests = kvcalloc(ring->size.nslots, sizeof(*wq->requests), GFP_KERNEL);
+	return wq->requests ? 0 : -ENOMEM;
+}
+
+void pvrdma_wq_free(struct pvrdma_wq *wq)
+{
+	pvrdma_wq_close(wq);
+	pvrdma_wq_discard(wq);
+	kvfree(wq->requests);
+}
+
+void pvrdma_wq_rewind(struct pvrdma_wq *wq, struct pvrdma_ring *shared)
+{
+	spin_lock_irq(&wq->lock);
+	pvrdma_producer_init(&wq->ring.producer, shared, wq->ring.size.nslots);
+	spin_unlock_irq(&wq->lock);
+}
+
+void pvrdma_wq_discard(struct pvrdma_wq *wq)
+{
+	struct pvrdma_ulp_cq *cq = &wq->cq->ulp;
+
+	spin_lock_irq(&wq->lock);
+	spin_lock(&cq->lock);
+	atomic_sub(pvrdma_wq_in_flight(wq), &cq->outstanding);
+	WRITE_ONCE(wq->oldest, wq->posted);
+	spin_unlock(&cq->lock);
+	spin_unlock_irq(&wq->lock);
+}
+
+void pvrdma_wq_attach(struct pvrdma_wq *wq, u32 doorbell)
+{
+	spin_lock_irq(&wq->lock);
+	wq->ring.doorbell = doorbell;
+	if (wq->state == PVRDMA_QUEUE_OFFLINE)
+		/* Pairs with pvrdma_wq_flush_one(). */
+		smp_store_release(&wq->state, PVRDMA_QUEUE_ONLINE);
+	spin_unlock_irq(&wq->lock);
+}
+
+void pvrdma_wq_detach(struct pvrdma_wq *wq)
+{
+	struct pvrdma_ulp_cq *cq = &wq->cq->ulp;
+
+	spin_lock_irq(&wq->lock);
+	if (wq->state != PVRDMA_QUEUE_CLOSED) {
+		WRITE_ONCE(wq->state, PVRDMA_QUEUE_OFFLINE);
+		spin_lock(&cq->lock);
+		WRITE_ONCE(wq->flush_end, wq->oldest);
+		list_move_tail(&wq->flush_node, &cq->flushing);
+		spin_unlock(&cq->lock);
+		pvrdma_wq_finish(wq);
+	}
+	spin_unlock_irq(&wq->lock);
+}
+
+void pvrdma_wq_close(struct pvrdma_wq *wq)
+{
+	struct pvrdma_ulp_cq *cq = &wq->cq->ulp;
+
+	/* A request can complete, and lead here, before its poster has let go of the queue. */
+	spin_lock_irq(&wq->lock);
+	spin_lock(&cq->lock);
+	WRITE_ONCE(wq->state, PVRDMA_QUEUE_CLOSED);
+	list_del_init(&wq->flush_node);
+	spin_unlock(&cq->lock);
+	spin_unlock_irq(&wq->lock);
+}
+
+/* A free slot does not mean that the device can take another request (U9): count them too. */
+bool pvrdma_wq_has_room(const struct pvrdma_wq *wq)
+{
+	lockdep_assert_held(&wq->lock);
+
+	/* Pairs with pvrdma_wq_retire(), which has finished with the record that we reuse. */
+	return wq->posted - smp_load_acquire(&wq->oldest) < wq->ring.size.nslots;
+}
+
+void pvrdma_wq_record(struct pvrdma_wq *wq, u64 wr_id, enum ib_wc_opcode opcode, bool signalled)
+{
+	*pvrdma_wq_request(wq, wq->posted) = (struct pvrdma_request){
+		.wr_id = wr_id,
+		.wc_opcode = opcode,
+		.signalled = signalled,
+	};
+	atomic_inc(&wq->cq->ulp.outstanding);
+	/* Pairs with pvrdma_wq_retire(), which then reads the record. */
+	smp_store_release(&wq->posted, wq->posted + 1);
+}
+
+void pvrdma_wq_finish(struct pvrdma_wq *wq)
+{
+	if (likely(wq->state == PVRDMA_QUEUE_ONLINE)) {
+		pvrdma_work_ring_publish(&wq->ring);
+	} else if (wq->state == PVRDMA_QUEUE_OFFLINE) {
+		/* Pairs with pvrdma_wq_has_flushed(), after which the records are read. */
+		smp_store_release(&wq->flush_end, wq->posted);
+		if (pvrdma_wq_in_flight(wq))
+			pvrdma_cq_notify_later(wq->cq);
+	}
+}
+
+enum pvrdma_retired pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number,
+				     struct pvrdma_request *request)
+{
+	u32 next = wq->oldest;
+
+	lockdep_assert_held(&wq->cq->ulp.lock);
+
+	/* Pairs with pvrdma_wq_record(). */
+	if (number - next >= smp_load_acquire(&wq->posted) - next)
+		return PVRDMA_RETIRED_NONE;
+
+	while (next != number && !pvrdma_wq_request(wq, next)->signalled)
+		next++;
+
+	*request = *pvrdma_wq_request(wq, next);
+	atomic_sub(next + 1 - wq->oldest, &wq->cq->ulp.outstanding);
+	/* Pairs with pvrdma_wq_has_room(). */
+	smp_store_release(&wq->oldest, next + 1);
+	return next == number ? PVRDMA_RETIRED_IT : PVRDMA_RETIRED_EARLIER;
+}
+
+bool pvrdma_wq_has_flushed(const struct pvrdma_wq *wq)
+{
+	/* Pairs with pvrdma_wq_finish(). */
+	return (s32)(smp_load_acquire(&wq->flush_end) - wq->oldest) > 0;
+}
+
+/* An unsignalled request may have succeeded long ago, so its owner cannot expect a completion. */
+bool pvrdma_wq_flush_one(struct pvrdma_wq *wq, struct pvrdma_request *request)
+{
+	/* Pairs with pvrdma_wq_attach(): once the queue is online, flush_end moves no more. */
+	bool is_online = smp_load_acquire(&wq->state) == PVRDMA_QUEUE_ONLINE;
+
+	while (pvrdma_wq_has_flushed(wq) && pvrdma_wq_retire(wq, wq->oldest, request)) {
+		if (request->signalled)
+			return true;
+	}
+
+	/* A restored queue goes on, and its numbers will one day come round to flush_end. */
+	if (is_online)
+		list_del_init(&wq->flush_node);
+	return false;
+}

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * A kernel QP's send or receive queue. Its requests are numbered in order, and those that the
+ * device loses are flushed in software.
+ */
+#ifndef PVRDMA_RDMA_ULP_WQ_H
+#define PVRDMA_RDMA_ULP_WQ_H
+
+#include "rdma/ulp/work_ring.h"
+
+struct pvrdma_cq;
+
+/* What a completion must tell of a request, and the device is not trusted to remember. */
+struct pvrdma_request {
+	u64 wr_id;
+	u8 wc_opcode; /* enum ib_wc_opcode */
+	bool signalled;
+};
+
+/**
+ * struct pvrdma_wq - a work queue
+ * @qp: its QP
+ * @cq: where its requests complete
+ * @requests: the records of those in flight, by number
+ * @lock: for posting
+ * @ring: what the device sees
+ * @state: whether requests go to @ring, or are flushed
+ * @posted: the next request's number
+ * @flush_end: requests below this number are completed in software
+ * @oldest: the lowest number in flight. The CQ's lock guards this and the rest.
+ * @flush_node: in the CQ's list, while there may be requests to complete in software
+ */
+struct pvrdma_wq {
+	struct ib_qp *qp;
+	struct pvrdma_cq *cq;
+	struct pvrdma_request *requests;
+
+	spinlock_t lock; /* guards this group */
+	struct pvrdma_work_ring ring;
+	enum pvrdma_queue_state state;
+	u32 posted;
+	u32 flush_end;
+
+	u32 oldest;
+	struct list_head flush_node;
+};
+
+int pvrdma_wq_alloc(struct pvrdma_wq *wq, const struct pvrdma_work_ring *ring, struct ib_qp *qp,
+		    struct pvrdma_cq *cq);
+void pvrdma_wq_free(struct pvrdma_wq *wq);
+
+/* Empties the ring, for a queue that is new on the device or in RESET. */
+void pvrdma_wq_rewind(struct pvrdma_wq *wq, struct pvrdma_ring *shared);
+/* Forgets the requests in flight, with no completions. */
+void pvrdma_wq_discard(struct pvrdma_wq *wq);
+
+void pvrdma_wq_attach(struct pvrdma_wq *wq, u32 doorbell);
+void pvrdma_wq_detach(struct pvrdma_wq *wq);
+void pvrdma_wq_close(struct pvrdma_wq *wq);
+
+/*
+ * Posting, under the queue's lock. For each request: check that there is room, stage a WQE for
+ * number @wq->posted if the queue is online, and record it. Then finish once.
+ */
+bool pvrdma_wq_has_room(const struct pvrdma_wq *wq);
+void pvrdma_wq_record(struct pvrdma_wq *wq, u64 wr_id, enum ib_wc_opcode opcode, bool signalled);
+void pvrdma_wq_finish(struct pvrdma_wq *wq);
+
+enum pvrdma_retired {
+	PVRDMA_RETIRED_NONE, /* no such request is in flight */
+	PVRDMA_RETIRED_EARLIER, /* one that the device passed over, though it was signalled (U10) */
+	PVRDMA_RETIRED_IT,
+};
+
+/* Completing, under the CQ's lock. */
+enum pvrdma_retired pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number,
+				     struct pvrdma_request *request);
+bool pvrdma_wq_has_flushed(const struct pvrdma_wq *wq);
+bool pvrdma_wq_flush_one(struct pvrdma_wq *wq, struct pvrdma_request *request);
+
+static inline u32 pvrdma_wq_nretired(const struct pvrdma_wq *wq)
+{
+	return READ_ONCE(wq->oldest);
+}
+
+static inline u32 pvrdma_wq_in_flight(const struct pvrdma_wq *wq)
+{
+	return READ_ONCE(wq->posted) - pvrdma_wq_nretired(wq);
+}
+
+#endif
