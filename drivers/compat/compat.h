@@ -7,6 +7,7 @@
 #include <linux/mm.h>
 #include <linux/pci.h>
 #include <linux/slab.h>
+#include <linux/workqueue.h>
 
 #include "compat/probed.h"
 
@@ -29,6 +30,13 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 	hrtimer_init(timer, clock, mode);
 	timer->function = function;
 }
+#endif
+
+/* The flags of a per-CPU workqueue whose items run at once, even under memory pressure. */
+#ifdef HAVE_WQ_BH
+#define COMPAT_WQ_BH (__WQ_BH_ALLOWS & ~WQ_HIGHPRI) /* with WQ_PERCPU, where that is allowed */
+#else
+#define COMPAT_WQ_BH (WQ_HIGHPRI | WQ_MEM_RECLAIM)
 #endif
 
 #include "compat/net.h"

@@ -77,6 +77,31 @@ static inline void compat_driver_sends_port_events(struct ib_device *ibdev)
 #endif
 
 /*
+ * An older ib_free_cq() cancels its work item while the CQ can still raise an event, which would
+ * queue it again. A driver whose events are not in step with its interrupts must cancel it anew.
+ */
+#ifdef HAVE_RDMA_PRE_DESTROY_CQ
+static inline void compat_set_pre_destroy_cq(struct ib_device *ibdev, int (*op)(struct ib_cq *cq))
+{
+	ibdev->ops.pre_destroy_cq = op;
+}
+
+static inline void compat_cq_destroyed(struct ib_cq *cq)
+{
+}
+#else
+static inline void compat_set_pre_destroy_cq(struct ib_device *ibdev, int (*op)(struct ib_cq *cq))
+{
+}
+
+static inline void compat_cq_destroyed(struct ib_cq *cq)
+{
+	if (cq->poll_ctx == IB_POLL_WORKQUEUE || cq->poll_ctx == IB_POLL_UNBOUND_WORKQUEUE)
+		cancel_work_sync(&cq->work);
+}
+#endif
+
+/*
  * Each macro below takes a function with an op's newest signature, and defines
  * <function>_op with the signature that this kernel has.
  */

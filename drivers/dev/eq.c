@@ -4,6 +4,9 @@
 #include "dev/dev.h"
 #include "dev/trace.h"
 
+/* Our own mark on an entry that is not to be reported. */
+#define PVRDMA_EVENT_DISCARDED U32_MAX
+
 struct pvrdma_eq_type {
 	u32 nslots;
 	u32 stride;
@@ -16,6 +19,9 @@ static void pvrdma_async_report(struct pvrdma_dev *dev, const void *entry)
 	const struct pvrdma_eqe *eqe = entry;
 	u32 type = le32_to_cpu(READ_ONCE(eqe->type));
 	u32 info = le32_to_cpu(READ_ONCE(eqe->info));
+
+	if (type == PVRDMA_EVENT_DISCARDED)
+		return;
 
 	trace_pvrdma_event(dev->pdev, type, info);
 	dev->ops->async_event(dev, type, info);
@@ -169,7 +175,19 @@ void pvrdma_events_stop(struct pvrdma_dev *dev)
 	pvrdma_eq_stop(&dev->events.async);
 }
 
-void pvrdma_events_flush(struct pvrdma_dev *dev)
+void pvrdma_events_discard(struct pvrdma_dev *dev, u32 types, u32 handle)
 {
-	pvrdma_eq_drain(&dev->events.async);
+	struct pvrdma_eq *eq = &dev->events.async;
+
+	spin_lock_irq(&eq->lock);
+	for (int i = pvrdma_consumer_refresh(&eq->ring) - 1; i >= 0; i--) {
+		u32 slot = (eq->ring.head + i) % eq->ring.nslots;
+		struct pvrdma_eqe *eqe = pvrdma_buf_entry(&eq->buf, slot * sizeof(*eqe));
+		u32 type = le32_to_cpu(READ_ONCE(eqe->type));
+
+		if (type < BITS_PER_TYPE(types) && types & BIT(type) &&
+		    eqe->info == cpu_to_le32(handle))
+			eqe->type = cpu_to_le32(PVRDMA_EVENT_DISCARDED);
+	}
+	spin_unlock_irq(&eq->lock);
 }

@@ -39,7 +39,10 @@ void pvrdma_events_free(struct pvrdma_dev *dev);
 void pvrdma_events_start(struct pvrdma_dev *dev);
 /* No entry is reported after this. */
 void pvrdma_events_stop(struct pvrdma_dev *dev);
-/* Reports the waiting async events now, so that none outlives the object that it names. */
-void pvrdma_events_flush(struct pvrdma_dev *dev);
+/*
+ * Drops the waiting async events that name a destroyed object, whose handle may soon be
+ * another's. @types has a bit for each type of event that its kind has.
+ */
+void pvrdma_events_discard(struct pvrdma_dev *dev, u32 types, u32 handle);
 
 #endif

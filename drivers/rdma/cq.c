@@ -65,7 +65,7 @@ static int pvrdma_user_cq_alloc(struct pvrdma_cq *cq, struct ib_udata *udata)
 static int pvrdma_kernel_cq_alloc(struct pvrdma_cq *cq)
 {
 	pvrdma_cq_ring_init(cq);
-	cq->notify.is_enabled = true;
+	pvrdma_cq_notify_enable(cq, true);
 	return pvrdma_buf_alloc(&to_adapter(cq->ibcq.device)->dev, &cq->object.memory.buf,
 				pvrdma_cq_npages(cq->nslots));
 }
@@ -112,17 +112,19 @@ free:
 	return err;
 }
 
+/* The core is about to stop polling a kernel CQ, and no event may start that again. */
+int pvrdma_pre_destroy_cq(struct ib_cq *ibcq)
+{
+	pvrdma_cq_notify_enable(to_cq(ibcq), false);
+	return 0;
+}
+
 int pvrdma_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 {
 	struct pvrdma_cq *cq = to_cq(ibcq);
 
 	pvrdma_object_destroy(&cq->object);
-	cancel_work_sync(&cq->notify.work);
-
-	/* ib_free_cq() has cancelled its work, but a notice since then may have queued it again. */
-	if (ibcq->poll_ctx == IB_POLL_WORKQUEUE || ibcq->poll_ctx == IB_POLL_UNBOUND_WORKQUEUE)
-		cancel_work_sync(&ibcq->work);
-
+	compat_cq_destroyed(ibcq);
 	pvrdma_memory_free(&cq->object.adapter->dev, &cq->object.memory);
 	return 0;
 }

@@ -7,41 +7,28 @@
 #include "rdma/report.h"
 #include "rdma/reset.h"
 
-enum pvrdma_event_target {
-	PVRDMA_TARGET_NONE,
-	PVRDMA_TARGET_DEVICE,
-	PVRDMA_TARGET_PORT,
-	PVRDMA_TARGET_CQ,
-	PVRDMA_TARGET_QP,
-	PVRDMA_TARGET_SRQ,
-};
+#define PVRDMA_EVENT(name) [PVRDMA_EVENT_##name] = IB_EVENT_##name
 
-#define PVRDMA_EVENT(name, target) \
-	[PVRDMA_EVENT_##name] = { IB_EVENT_##name, PVRDMA_TARGET_##target }
-
-static const struct {
-	enum ib_event_type type;
-	enum pvrdma_event_target target;
-} pvrdma_event_table[] = {
-	PVRDMA_EVENT(CQ_ERR, CQ),
-	PVRDMA_EVENT(QP_FATAL, QP),
-	PVRDMA_EVENT(QP_REQ_ERR, QP),
-	PVRDMA_EVENT(QP_ACCESS_ERR, QP),
-	PVRDMA_EVENT(COMM_EST, QP),
-	PVRDMA_EVENT(SQ_DRAINED, QP),
-	PVRDMA_EVENT(PATH_MIG, QP),
-	PVRDMA_EVENT(PATH_MIG_ERR, QP),
-	PVRDMA_EVENT(DEVICE_FATAL, DEVICE),
-	PVRDMA_EVENT(PORT_ACTIVE, PORT),
-	PVRDMA_EVENT(PORT_ERR, PORT),
-	PVRDMA_EVENT(LID_CHANGE, PORT),
-	PVRDMA_EVENT(PKEY_CHANGE, PORT),
-	PVRDMA_EVENT(SM_CHANGE, PORT),
-	PVRDMA_EVENT(SRQ_ERR, SRQ),
-	PVRDMA_EVENT(SRQ_LIMIT_REACHED, SRQ),
-	PVRDMA_EVENT(QP_LAST_WQE_REACHED, QP),
-	PVRDMA_EVENT(CLIENT_REREGISTER, PORT),
-	PVRDMA_EVENT(GID_CHANGE, PORT),
+static const enum ib_event_type pvrdma_event_types[] = {
+	PVRDMA_EVENT(CQ_ERR),
+	PVRDMA_EVENT(QP_FATAL),
+	PVRDMA_EVENT(QP_REQ_ERR),
+	PVRDMA_EVENT(QP_ACCESS_ERR),
+	PVRDMA_EVENT(COMM_EST),
+	PVRDMA_EVENT(SQ_DRAINED),
+	PVRDMA_EVENT(PATH_MIG),
+	PVRDMA_EVENT(PATH_MIG_ERR),
+	PVRDMA_EVENT(DEVICE_FATAL),
+	PVRDMA_EVENT(PORT_ACTIVE),
+	PVRDMA_EVENT(PORT_ERR),
+	PVRDMA_EVENT(LID_CHANGE),
+	PVRDMA_EVENT(PKEY_CHANGE),
+	PVRDMA_EVENT(SM_CHANGE),
+	PVRDMA_EVENT(SRQ_ERR),
+	PVRDMA_EVENT(SRQ_LIMIT_REACHED),
+	PVRDMA_EVENT(QP_LAST_WQE_REACHED),
+	PVRDMA_EVENT(CLIENT_REREGISTER),
+	PVRDMA_EVENT(GID_CHANGE),
 };
 
 static void pvrdma_qp_event(struct pvrdma_object *object, enum ib_event_type type)
@@ -95,30 +82,20 @@ static void pvrdma_async_event(struct pvrdma_dev *dev, u32 code, u32 info)
 	struct pvrdma_adapter *adapter = dev_to_adapter(dev);
 	enum ib_event_type type;
 
-	if (code >= ARRAY_SIZE(pvrdma_event_table))
+	if (code >= ARRAY_SIZE(pvrdma_event_types))
 		return;
 
-	type = pvrdma_event_table[code].type;
-	switch (pvrdma_event_table[code].target) {
-	case PVRDMA_TARGET_DEVICE:
-		pvrdma_reset_request(adapter);
-		break;
-	case PVRDMA_TARGET_PORT:
-		if ((u8)info == PVRDMA_PORT_NUM)
-			pvrdma_port_raise(adapter, type);
-		break;
-	case PVRDMA_TARGET_CQ:
+	type = pvrdma_event_types[code];
+	if (pvrdma_kinds[PVRDMA_KIND_CQ].events & BIT(code))
 		pvrdma_object_event(adapter, PVRDMA_KIND_CQ, info, type, pvrdma_cq_event);
-		break;
-	case PVRDMA_TARGET_QP:
+	else if (pvrdma_kinds[PVRDMA_KIND_QP].events & BIT(code))
 		pvrdma_object_event(adapter, PVRDMA_KIND_QP, info, type, pvrdma_qp_event);
-		break;
-	case PVRDMA_TARGET_SRQ:
+	else if (pvrdma_kinds[PVRDMA_KIND_SRQ].events & BIT(code))
 		pvrdma_object_event(adapter, PVRDMA_KIND_SRQ, info, type, pvrdma_srq_event);
-		break;
-	case PVRDMA_TARGET_NONE:
-		break;
-	}
+	else if (type == IB_EVENT_DEVICE_FATAL)
+		pvrdma_reset_request(adapter);
+	else if ((u8)info == PVRDMA_PORT_NUM)
+		pvrdma_port_raise(adapter, type);
 }
 
 const struct pvrdma_dev_ops pvrdma_event_ops = {

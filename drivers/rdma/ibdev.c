@@ -168,6 +168,7 @@ static void pvrdma_ibdev_init(struct pvrdma_adapter *adapter)
 	ib_set_device_ops(ibdev, &pvrdma_inspect_ops);
 	if (adapter->dev.caps.max_srq)
 		ib_set_device_ops(ibdev, &pvrdma_srq_ops);
+	compat_set_pre_destroy_cq(ibdev, pvrdma_pre_destroy_cq);
 	compat_driver_sends_port_events(ibdev);
 }
 

@@ -1,45 +1,65 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Calls CQs' completion handlers. */
+/*
+ * Calls CQs' completion handlers.
+ *
+ * The device has one interrupt for all CQs (U19), so completion vectors are made here: a kernel
+ * CQ's handler runs from a BH workqueue, on the CPU that its vector stands for.
+ */
+
+#include <linux/sched/isolation.h>
 
 #include "rdma/notify.h"
 
-/* A program arms with no system call, so only a kernel CQ's stray notices can be dropped. */
+/* A program arms with no system call, so only a kernel CQ's stray events can be dropped. */
 static void pvrdma_cq_notify(struct pvrdma_cq *cq)
 {
+	struct pvrdma_notify *notify = &cq->notify;
 	unsigned long flags;
 
-	if (!cq->ibcq.comp_handler || !READ_ONCE(cq->notify.is_enabled) ||
-	    (!cq->object.context && !atomic_xchg(&cq->notify.is_armed, false)))
-		return;
-
-	spin_lock_irqsave(&cq->notify.lock, flags);
-	cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
-	spin_unlock_irqrestore(&cq->notify.lock, flags);
+	spin_lock_irqsave(&notify->lock, flags);
+	if (cq->ibcq.comp_handler && notify->is_enabled &&
+	    (cq->object.context || atomic_xchg(&notify->is_armed, false)))
+		cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
+	spin_unlock_irqrestore(&notify->lock, flags);
 }
 
-static void pvrdma_cq_notify_and_put(void *data)
+static void pvrdma_cq_notify_work(struct work_struct *work)
 {
-	struct pvrdma_cq *cq = data;
+	struct pvrdma_cq *cq = container_of(work, struct pvrdma_cq, notify.work);
 
 	pvrdma_cq_notify(cq);
 	pvrdma_object_put(&cq->object);
 }
 
-/* The device has one interrupt for all CQs (U19), so completion vectors are made here. */
+void pvrdma_cq_notify_later(struct pvrdma_cq *cq)
+{
+	/* No CPU goes offline while preemption is off. */
+	int this_cpu = get_cpu();
+	int cpu = cpu_online(cq->notify.cpu) ? cq->notify.cpu : this_cpu;
+	bool is_queued;
+
+	refcount_inc(&cq->object.refs);
+	is_queued = queue_work_on(cpu, cq->object.adapter->notify_wq, &cq->notify.work);
+	put_cpu();
+	if (!is_queued)
+		pvrdma_object_put(&cq->object);
+}
+
 void pvrdma_cq_notified(struct pvrdma_dev *dev, u32 handle)
 {
-	struct pvrdma_object *object = pvrdma_object_get(dev_to_adapter(dev), PVRDMA_KIND_CQ,
-							 handle);
+	struct pvrdma_object *object;
 	struct pvrdma_cq *cq;
 
+	object = pvrdma_object_get(dev_to_adapter(dev), PVRDMA_KIND_CQ, handle);
 	if (!object)
 		return;
 
-	/* The ring's lock keeps two CPUs from sending the same call. If it fails, call here. */
 	cq = container_of(object, struct pvrdma_cq, object);
-	if (object->context || cq->notify.cpu == smp_processor_id() ||
-	    smp_call_function_single_async(cq->notify.cpu, &cq->notify.steer))
-		pvrdma_cq_notify_and_put(cq);
+	if (object->context || cq->notify.cpu == raw_smp_processor_id())
+		pvrdma_cq_notify(cq);
+	else
+		pvrdma_cq_notify_later(cq);
+	pvrdma_object_put(object);
 }
 
 void pvrdma_cq_notifications_lost(struct pvrdma_dev *dev)
@@ -51,22 +71,38 @@ void pvrdma_cq_notifications_lost(struct pvrdma_dev *dev)
 		pvrdma_cq_notified(dev, handle);
 }
 
-static void pvrdma_cq_flush_work(struct work_struct *work)
+void pvrdma_cq_notify_enable(struct pvrdma_cq *cq, bool is_enabled)
 {
-	pvrdma_cq_notify(container_of(work, struct pvrdma_cq, notify.work));
+	spin_lock_irq(&cq->notify.lock);
+	WRITE_ONCE(cq->notify.is_enabled, is_enabled);
+	spin_unlock_irq(&cq->notify.lock);
+}
+
+static bool pvrdma_cpu_is_isolated(int cpu)
+{
+	return !housekeeping_cpu(cpu, HK_TYPE_DOMAIN) || !housekeeping_cpu(cpu, HK_TYPE_TICK) ||
+	       !housekeeping_cpu(cpu, HK_TYPE_MANAGED_IRQ);
+}
+
+/* Deals the vectors out among the CPUs that are not isolated, nearest to @node first. */
+static int pvrdma_vector_cpu(u32 comp_vector, int node)
+{
+	u32 nusable = 0, nskipped = 0;
+	int cpu;
+
+	for_each_online_cpu(cpu) nusable += !pvrdma_cpu_is_isolated(cpu);
+
+	for (u32 i = 0; nusable && i < num_online_cpus(); i++) {
+		cpu = cpumask_local_spread(i, node);
+		if (!pvrdma_cpu_is_isolated(cpu) && nskipped++ == comp_vector % nusable)
+			return cpu;
+	}
+	return cpumask_local_spread(comp_vector, node);
 }
 
 void pvrdma_cq_notify_init(struct pvrdma_cq *cq, u32 comp_vector)
 {
-	cq->notify.cpu = cpumask_local_spread(comp_vector,
-					      dev_to_node(cq->ibcq.device->dev.parent));
+	cq->notify.cpu = pvrdma_vector_cpu(comp_vector, dev_to_node(cq->ibcq.device->dev.parent));
 	spin_lock_init(&cq->notify.lock);
-	INIT_CSD(&cq->notify.steer, pvrdma_cq_notify_and_put, cq);
-	INIT_WORK(&cq->notify.work, pvrdma_cq_flush_work);
-}
-
-/* For completions made in software. The caller may hold locks that the handler takes. */
-void pvrdma_cq_notify_later(struct pvrdma_cq *cq)
-{
-	queue_work(cq->object.adapter->dev.wq, &cq->notify.work);
+	INIT_WORK(&cq->notify.work, pvrdma_cq_notify_work);
 }

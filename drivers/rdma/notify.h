@@ -6,6 +6,9 @@
 #include "rdma/pvrdma.h"
 
 void pvrdma_cq_notify_init(struct pvrdma_cq *cq, u32 comp_vector);
+/* Once disabling has returned, the handler is not running either. */
+void pvrdma_cq_notify_enable(struct pvrdma_cq *cq, bool is_enabled);
+/* From any context, also with locks that the handler takes. */
 void pvrdma_cq_notify_later(struct pvrdma_cq *cq);
 
 /* See &struct pvrdma_dev_ops. */

@@ -24,7 +24,7 @@ static void pvrdma_object_withdraw(struct pvrdma_object *object)
 		return;
 
 	pvrdma_cmd_destroy(dev, pvrdma_kinds[object->type->kind].destroy, object->handle);
-	pvrdma_events_flush(dev);
+	pvrdma_events_discard(dev, pvrdma_kinds[object->type->kind].events, object->handle);
 	if (pvrdma_object_is_live(object))
 		pvrdma_object_detach(object);
 }

@@ -45,10 +45,12 @@ static struct pvrdma_adapter *pvrdma_adapter_alloc(void)
 		return NULL;
 
 	adapter->counters = alloc_percpu(struct pvrdma_counters);
-	if (!adapter->counters) {
-		ib_dealloc_device(&adapter->ibdev);
-		return NULL;
-	}
+	if (!adapter->counters)
+		goto free_adapter;
+
+	adapter->notify_wq = alloc_workqueue("pvrdma_cq", COMPAT_WQ_BH, 0);
+	if (!adapter->notify_wq)
+		goto free_counters;
 
 	INIT_LIST_HEAD(&adapter->objects);
 	INIT_LIST_HEAD(&adapter->counter_pages);
@@ -57,6 +59,12 @@ static struct pvrdma_adapter *pvrdma_adapter_alloc(void)
 	pvrdma_reset_init(adapter);
 	pvrdma_port_work_init(adapter);
 	return adapter;
+
+free_counters:
+	free_percpu(adapter->counters);
+free_adapter:
+	ib_dealloc_device(&adapter->ibdev);
+	return NULL;
 }
 
 static void pvrdma_adapter_free(struct pvrdma_adapter *adapter)
@@ -64,6 +72,7 @@ static void pvrdma_adapter_free(struct pvrdma_adapter *adapter)
 	WARN_ON(!list_empty(&adapter->objects));
 	pvrdma_backstop_cleanup(&adapter->backstop);
 	pvrdma_tables_cleanup(adapter);
+	destroy_workqueue(adapter->notify_wq);
 	free_percpu(adapter->counters);
 	ib_dealloc_device(&adapter->ibdev);
 }

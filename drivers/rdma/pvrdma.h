@@ -18,7 +18,6 @@
 #ifndef PVRDMA_RDMA_PVRDMA_H
 #define PVRDMA_RDMA_PVRDMA_H
 
-#include <linux/smp.h>
 #include <pvrdma/abi.h>
 
 #include "compat/rdma.h"
@@ -76,6 +75,7 @@ struct pvrdma_adapter {
 	struct pvrdma_counters __percpu *counters;
 	struct pvrdma_backstop backstop;
 	atomic_t nahs;
+	struct workqueue_struct *notify_wq;
 	struct work_struct fatal_work;
 	struct delayed_work restart_work;
 
@@ -126,15 +126,13 @@ struct pvrdma_mr {
  * @is_enabled: whether the handler may be called at all
  * @is_armed: a kernel CQ's owner has asked for an event
  * @cpu: where a kernel CQ's handler runs
- * @steer: calls it there
- * @work: calls it for completions that are made in software
+ * @work: calls it there, and holds a reference to the CQ while it is queued
  */
 struct pvrdma_notify {
-	spinlock_t lock; /* guards no data */
+	spinlock_t lock; /* guards changes to is_enabled */
 	bool is_enabled;
 	atomic_t is_armed;
 	int cpu;
-	call_single_data_t steer;
 	struct work_struct work;
 };
 
@@ -163,6 +161,8 @@ struct pvrdma_qp {
 	struct pvrdma_queue_size rq_size; /* zero with an SRQ */
 	bool signal_all;
 	bool last_wqe_reached;
+	unsigned long pending_events; /* a bit for each ib_event_type that event_work will report */
+	struct work_struct event_work;
 	struct pvrdma_ulp_qp ulp; /* only for the kernel */
 
 	/* Written under the device's lock. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Queue pairs: creation and destruction. */
 
+#include "rdma/notify.h"
 #include "rdma/qp.h"
 #include "rdma/qp_state.h"
 #include "rdma/report.h"
@@ -63,9 +64,9 @@ static void pvrdma_qp_fail(struct pvrdma_object *object)
 
 	WRITE_ONCE(qp->state, IB_QPS_ERR);
 	if (was_working)
-		pvrdma_qp_report(qp, IB_EVENT_QP_FATAL);
+		pvrdma_qp_report_later(qp, IB_EVENT_QP_FATAL);
 	if (qp->ibqp.srq && !READ_ONCE(qp->last_wqe_reached))
-		pvrdma_qp_report(qp, IB_EVENT_QP_LAST_WQE_REACHED);
+		pvrdma_qp_report_later(qp, IB_EVENT_QP_LAST_WQE_REACHED);
 }
 
 static const struct pvrdma_object_type pvrdma_user_qp_type = {
@@ -145,6 +146,13 @@ static void pvrdma_qp_init(struct pvrdma_qp *qp, const struct ib_qp_init_attr *i
 	qp->object.parents[1] = &qp->send_cq->object;
 	qp->object.parents[2] = &qp->recv_cq->object;
 	qp->object.parents[3] = init->srq ? &to_srq(init->srq)->object : NULL;
+	pvrdma_qp_reports_init(qp);
+}
+
+static void pvrdma_qp_free(struct pvrdma_qp *qp)
+{
+	pvrdma_qp_reports_cancel(qp);
+	pvrdma_memory_free(&to_adapter(qp->ibqp.device)->dev, &qp->object.memory);
 }
 
 static int pvrdma_user_qp_pin(struct pvrdma_qp *qp, struct ib_udata *udata)
@@ -184,8 +192,8 @@ static int pvrdma_user_qp_create(struct pvrdma_qp *qp, struct ib_udata *udata)
 	 * Before its first QP a CQ has no events, and the core may still be creating it, or undoing
 	 * that. An event can come after its last QP has gone, and has spent the arm all the same.
 	 */
-	WRITE_ONCE(qp->send_cq->notify.is_enabled, true);
-	WRITE_ONCE(qp->recv_cq->notify.is_enabled, true);
+	pvrdma_cq_notify_enable(qp->send_cq, true);
+	pvrdma_cq_notify_enable(qp->recv_cq, true);
 	qp->object.context = udata_to_context(udata);
 	err = pvrdma_object_create(to_adapter(qp->ibqp.device), &qp->object, &pvrdma_user_qp_type);
 	if (err)
@@ -240,7 +248,7 @@ int pvrdma_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 	pvrdma_qp_init(qp, init);
 	err = udata ? pvrdma_user_qp_create(qp, udata) : pvrdma_kernel_qp_create(qp);
 	if (err) {
-		pvrdma_memory_free(&adapter->dev, &qp->object.memory);
+		pvrdma_qp_free(qp);
 		return err;
 	}
 
@@ -267,6 +275,6 @@ int pvrdma_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 		pvrdma_object_destroy(&qp->object);
 	else
 		pvrdma_kernel_qp_destroy(qp);
-	pvrdma_memory_free(&qp->object.adapter->dev, &qp->object.memory);
+	pvrdma_qp_free(qp);
 	return 0;
 }

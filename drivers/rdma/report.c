@@ -28,3 +28,29 @@ void pvrdma_qp_report(struct pvrdma_qp *qp, enum ib_event_type type)
 	if (ibqp->event_handler)
 		ibqp->event_handler(&event, ibqp->qp_context);
 }
+
+static void pvrdma_qp_event_work(struct work_struct *work)
+{
+	struct pvrdma_qp *qp = container_of(work, struct pvrdma_qp, event_work);
+	unsigned long events = xchg(&qp->pending_events, 0);
+	unsigned int type;
+
+	for_each_set_bit(type, &events, BITS_PER_LONG)
+		pvrdma_qp_report(qp, type);
+}
+
+void pvrdma_qp_report_later(struct pvrdma_qp *qp, enum ib_event_type type)
+{
+	set_bit(type, &qp->pending_events);
+	queue_work(qp->object.adapter->dev.wq, &qp->event_work);
+}
+
+void pvrdma_qp_reports_init(struct pvrdma_qp *qp)
+{
+	INIT_WORK(&qp->event_work, pvrdma_qp_event_work);
+}
+
+void pvrdma_qp_reports_cancel(struct pvrdma_qp *qp)
+{
+	cancel_work_sync(&qp->event_work);
+}

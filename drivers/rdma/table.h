@@ -23,6 +23,7 @@ enum pvrdma_kind {
 struct pvrdma_kind_info {
 	const char *name;
 	enum pvrdma_cmd destroy;
+	u32 events; /* a bit for each type of async event that names such an object */
 };
 
 extern const struct pvrdma_kind_info pvrdma_kinds[PVRDMA_NUM_KINDS];
