@@ -44,17 +44,17 @@ static void pvrdma_pair_set_link(struct pvrdma_pair *pair, bool up)
 		return;
 
 	pair->link_up = up;
-	pair->ops->link_changed(pair, up);
+	pair->ops->link_changed(pair);
 }
 
-/* The stock driver announces no restart, so any change to a running netdev may hide one. */
-static void pvrdma_pair_refresh(struct pvrdma_pair *pair)
+static void pvrdma_pair_refresh(struct pvrdma_pair *pair, bool has_restarted)
 {
-	bool running = netif_running(pair->netdev);
+	bool is_running = netif_running(pair->netdev);
 
-	if (running)
+	WRITE_ONCE(pair->is_running, is_running);
+	if (is_running && has_restarted)
 		pair->ops->restarted(pair);
-	pvrdma_pair_set_link(pair, running && netif_carrier_ok(pair->netdev));
+	pvrdma_pair_set_link(pair, is_running && netif_carrier_ok(pair->netdev));
 }
 
 static int pvrdma_pair_notify(struct notifier_block *notifier, unsigned long event, void *info)
@@ -69,13 +69,16 @@ static int pvrdma_pair_notify(struct notifier_block *notifier, unsigned long eve
 
 	switch (event) {
 	case NETDEV_UP:
+	case NETDEV_CHANGEMTU: /* for which vmxnet3 restarts the function, and does not say so */
+		pvrdma_pair_refresh(pair, true);
+		break;
 	case NETDEV_DOWN:
 	case NETDEV_CHANGE:
-	case NETDEV_CHANGEMTU:
-		pvrdma_pair_refresh(pair);
+		pvrdma_pair_refresh(pair, false);
 		break;
 	case NETDEV_UNREGISTER:
 		/* A move to another namespace comes here too, and registers again there. */
+		WRITE_ONCE(pair->is_running, false);
 		pvrdma_pair_set_link(pair, false);
 		pvrdma_pair_set_netdev(pair, NULL);
 		break;

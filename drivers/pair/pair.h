@@ -9,15 +9,15 @@
 struct pvrdma_pair;
 
 /**
- * struct pvrdma_pair_ops - news of function 0, given under the RTNL
+ * struct pvrdma_pair_ops - news of function 0, given under the RTNL, so none may wait for a command
  * @netdev_changed: its netdev arrived, or is leaving (NULL) and must be let go
- * @restarted: it may have been restarted, which quiesces function 1
- * @link_changed: its link came up or went down; called once for each change
+ * @restarted: it has been started or restarted, which quiesces function 1
+ * @link_changed: its link, which starts down, has come up or gone down
  */
 struct pvrdma_pair_ops {
 	void (*netdev_changed)(struct pvrdma_pair *pair, struct net_device *netdev);
 	void (*restarted)(struct pvrdma_pair *pair);
-	void (*link_changed)(struct pvrdma_pair *pair, bool up);
+	void (*link_changed)(struct pvrdma_pair *pair);
 };
 
 struct pvrdma_pair {
@@ -27,6 +27,7 @@ struct pvrdma_pair {
 	/* The RTNL guards the rest. */
 	struct list_head node;
 	struct net_device *netdev;
+	bool is_running; /* also read without it */
 	bool link_up;
 };
 

@@ -5,7 +5,7 @@
 
 static int pvrdma_gid_unbind(struct pvrdma_adapter *adapter, u32 index)
 {
-	struct pvrdma_gid_slot *slot = &adapter->port.gids[index];
+	struct pvrdma_gid_slot *slot = &adapter->port.gids.slots[index];
 	int err = slot->bound ? pvrdma_cmd_destroy_bind(&adapter->dev, index, slot->gid.raw) : 0;
 
 	if (!err)
@@ -15,7 +15,7 @@ static int pvrdma_gid_unbind(struct pvrdma_adapter *adapter, u32 index)
 
 static int pvrdma_gid_sync(struct pvrdma_adapter *adapter, u32 index)
 {
-	struct pvrdma_gid_slot *slot = &adapter->port.gids[index];
+	struct pvrdma_gid_slot *slot = &adapter->port.gids.slots[index];
 	int err;
 
 	lockdep_assert_held(&adapter->dev.lock);
@@ -30,10 +30,22 @@ static int pvrdma_gid_sync(struct pvrdma_adapter *adapter, u32 index)
 	return err;
 }
 
+/* Starts a series of attempts, unless this is one of them. */
+static void pvrdma_gids_retry(struct pvrdma_gids *gids)
+{
+	if (current_work() == &gids->work.work)
+		return;
+
+	pvrdma_backoff_clear(&gids->backoff);
+	cancel_delayed_work(&gids->work);
+	schedule_delayed_work(&gids->work, pvrdma_backoff_next(&gids->backoff));
+}
+
 int pvrdma_add_gid(const struct ib_gid_attr *attr, void **context)
 {
 	struct pvrdma_adapter *adapter = to_adapter(attr->device);
-	struct pvrdma_gid_slot *slot = &adapter->port.gids[attr->index];
+	struct pvrdma_gids *gids = &adapter->port.gids;
+	struct pvrdma_gid_slot *slot = &gids->slots[attr->index];
 	int err;
 
 	mutex_lock(&adapter->dev.lock);
@@ -45,6 +57,12 @@ int pvrdma_add_gid(const struct ib_gid_attr *attr, void **context)
 		err = pvrdma_gid_sync(adapter, attr->index);
 		slot->wanted = !err;
 	}
+
+	/* The core forgets a GID that fails, though the device may only have been dying. */
+	if (err) {
+		gids->is_incomplete = true;
+		pvrdma_gids_retry(gids);
+	}
 	mutex_unlock(&adapter->dev.lock);
 	return err;
 }
@@ -55,23 +73,97 @@ int pvrdma_del_gid(const struct ib_gid_attr *attr, void **context)
 	int err;
 
 	mutex_lock(&adapter->dev.lock);
-	adapter->port.gids[attr->index].wanted = false;
+	adapter->port.gids.slots[attr->index].wanted = false;
 	err = pvrdma_gid_sync(adapter, attr->index);
 	mutex_unlock(&adapter->dev.lock);
 	return err;
+}
+
+/* A GID that the device refuses does not keep the others out. Returns whether there was none. */
+static bool pvrdma_gids_sync(struct pvrdma_adapter *adapter)
+{
+	bool is_in_step = true;
+
+	for (u32 i = 0; i < adapter->port.gids.len; i++)
+		is_in_step &= !pvrdma_gid_sync(adapter, i);
+	return is_in_step;
+}
+
+static void pvrdma_gids_work(struct work_struct *work)
+{
+	struct pvrdma_adapter *adapter = container_of(work, typeof(*adapter), port.gids.work.work);
+	struct pvrdma_gids *gids = &adapter->port.gids;
+
+	mutex_lock(&adapter->dev.lock);
+	if (adapter->registration != PVRDMA_REGISTERED)
+		goto unlock;
+
+	if (gids->is_incomplete) {
+		gids->is_incomplete = false;
+		mutex_unlock(&adapter->dev.lock);
+		rdma_roce_rescan_device(&adapter->ibdev);
+		mutex_lock(&adapter->dev.lock);
+	}
+
+	if ((!pvrdma_gids_sync(adapter) || gids->is_incomplete) &&
+	    !pvrdma_backoff_is_longest(&gids->backoff))
+		schedule_delayed_work(&gids->work, pvrdma_backoff_next(&gids->backoff));
+unlock:
+	mutex_unlock(&adapter->dev.lock);
+}
+
+void pvrdma_gids_rescan(struct pvrdma_adapter *adapter)
+{
+	struct pvrdma_gids *gids = &adapter->port.gids;
+
+	lockdep_assert_held(&adapter->dev.lock);
+
+	gids->is_incomplete = true;
+	cancel_delayed_work(&gids->work);
+	schedule_delayed_work(&gids->work, 0);
 }
 
 void pvrdma_gids_detach(struct pvrdma_adapter *adapter)
 {
 	lockdep_assert_held(&adapter->dev.lock);
 
-	for (u32 i = 0; adapter->port.gids && i < adapter->dev.caps.gid_tbl_len; i++)
-		adapter->port.gids[i].bound = false;
+	for (u32 i = 0; i < adapter->port.gids.len; i++)
+		adapter->port.gids.slots[i].bound = false;
 }
 
-/* A GID that the device refuses is tried again next time, and does not keep the others out. */
 void pvrdma_gids_restore(struct pvrdma_adapter *adapter)
 {
-	for (u32 i = 0; i < adapter->dev.caps.gid_tbl_len; i++)
-		pvrdma_gid_sync(adapter, i);
+	if (!pvrdma_gids_sync(adapter) || adapter->port.gids.is_incomplete)
+		pvrdma_gids_retry(&adapter->port.gids);
+}
+
+void pvrdma_gids_work_init(struct pvrdma_adapter *adapter)
+{
+	INIT_DELAYED_WORK(&adapter->port.gids.work, pvrdma_gids_work);
+}
+
+/* The device gives the table's length twice, and the lower one is safe. */
+int pvrdma_gids_alloc(struct pvrdma_adapter *adapter)
+{
+	u32 port_len = le32_to_cpu(adapter->port.attr.gid_tbl_len);
+	u32 len = min_not_zero(adapter->dev.caps.gid_tbl_len, port_len);
+	struct pvrdma_gids *gids = &adapter->port.gids;
+
+	gids->slots = kcalloc(len, sizeof(*gids->slots), GFP_KERNEL);
+	if (!gids->slots)
+		return -ENOMEM;
+
+	gids->len = len;
+	return 0;
+}
+
+void pvrdma_gids_cancel(struct pvrdma_adapter *adapter)
+{
+	cancel_delayed_work_sync(&adapter->port.gids.work);
+}
+
+void pvrdma_gids_free(struct pvrdma_adapter *adapter)
+{
+	pvrdma_gids_cancel(adapter);
+	kfree(adapter->port.gids.slots);
 }

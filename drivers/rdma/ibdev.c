@@ -191,10 +191,8 @@ int pvrdma_ibdev_register(struct pvrdma_adapter *adapter)
 
 	mutex_lock(&adapter->dev.lock);
 	adapter->registration = PVRDMA_REGISTERED;
+	pvrdma_port_registered(adapter);
 	mutex_unlock(&adapter->dev.lock);
-
-	/* For what happened to the port while the core was taking no news. */
-	schedule_work(&adapter->port.work);
 	return 0;
 }
 

@@ -1,69 +1,87 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The one port: its attributes, its netdev, and one event for each change of its state. */
+/* The one port: its netdev, its state, and one event for each change of that. */
 
 #include <rdma/ib_mad.h>
 
 #include "rdma/gid.h"
 #include "rdma/port.h"
+#include "rdma/port_attr.h"
 #include "rdma/report.h"
-#include "rdma/translate.h"
 
-/* The stock provider queries the port for each address handle, so answers are kept a while. */
-#define PVRDMA_PORT_ATTR_LIFETIME HZ
+/* What the netdev's notifier leaves to the port's work, which may wait for commands. */
+enum pvrdma_port_news {
+	PVRDMA_NEWS_NETDEV,
+	PVRDMA_NEWS_RESTART,
+};
 
 static struct pvrdma_adapter *pair_to_adapter(struct pvrdma_pair *pair)
 {
 	return container_of(pair, struct pvrdma_adapter, port.pair);
 }
 
-/* If the device gives no usable answer, its last one stands. */
-static int pvrdma_port_read(struct pvrdma_adapter *adapter)
+static void pvrdma_port_report_change(struct pvrdma_adapter *adapter)
 {
 	struct pvrdma_port *port = &adapter->port;
-	struct pvrdma_port_attr attr;
-	u32 max_mtu, active_mtu;
-	int err;
 
-	err = pvrdma_cmd_query_port(&adapter->dev, &attr);
-	if (err)
-		return err;
-
-	max_mtu = le32_to_cpu(attr.max_mtu);
-	active_mtu = le32_to_cpu(attr.active_mtu);
-	if (active_mtu < PVRDMA_MTU_256 || active_mtu > max_mtu || max_mtu > PVRDMA_MTU_4096) {
-		dev_err_ratelimited(&adapter->dev.pdev->dev, "the device reports no valid MTU\n");
-		return -EPROTO;
-	}
-
-	port->attr = attr;
-	port->attr_expiry = jiffies + PVRDMA_PORT_ATTR_LIFETIME;
-	return 0;
+	port->has_unreported_change = adapter->registration != PVRDMA_REGISTERED;
+	pvrdma_report(adapter, port->is_active ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR);
 }
 
 /* The host may know of a fault that function 0's link does not show, so ask both. */
+static void pvrdma_port_refresh(struct pvrdma_adapter *adapter)
+{
+	struct pvrdma_port *port = &adapter->port;
+	bool is_link_up = port->nlink_changes_seen % 2;
+	bool is_active;
+
+	if (is_link_up && pvrdma_dev_is_running(&adapter->dev))
+		pvrdma_port_read(adapter);
+
+	is_active = is_link_up && pvrdma_dev_is_running(&adapter->dev) &&
+		    port->attr.state == cpu_to_le32(PVRDMA_PORT_ACTIVE);
+	if (is_active == port->is_active)
+		return;
+
+	port->is_active = is_active;
+	pvrdma_port_report_change(adapter);
+}
+
+static bool pvrdma_port_has_link_changes(const struct pvrdma_port *port)
+{
+	return port->nlink_changes_seen != atomic_read(&port->nlink_changes);
+}
+
+static bool pvrdma_port_is_behind(const struct pvrdma_port *port)
+{
+	return READ_ONCE(port->pending_news) || pvrdma_port_has_link_changes(port);
+}
+
+void pvrdma_port_restore(struct pvrdma_adapter *adapter)
+{
+	if (READ_ONCE(adapter->port.pair.is_running))
+		pvrdma_dev_unquiesce(&adapter->dev);
+	pvrdma_gids_restore(adapter);
+}
+
 void pvrdma_port_update(struct pvrdma_adapter *adapter)
 {
 	struct pvrdma_port *port = &adapter->port;
-	bool active;
 
 	lockdep_assert_held(&adapter->dev.lock);
 
-	if (port->link_up && pvrdma_dev_is_running(&adapter->dev))
-		pvrdma_port_read(adapter);
+	if (test_and_clear_bit(PVRDMA_NEWS_RESTART, &port->pending_news))
+		pvrdma_port_restore(adapter);
+	/* The core may have looked at the new netdev before we had claimed it. */
+	if (test_and_clear_bit(PVRDMA_NEWS_NETDEV, &port->pending_news))
+		pvrdma_gids_rescan(adapter);
 
-	active = port->link_up && pvrdma_dev_is_running(&adapter->dev) &&
-		 port->attr.state == cpu_to_le32(PVRDMA_PORT_ACTIVE);
-	if (active == port->active)
-		return;
-
-	port->active = active;
-	if (adapter->registration == PVRDMA_REGISTERED)
-		pvrdma_report(adapter, active ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR);
-	else
-		set_bit(IB_EVENT_PORT_ACTIVE, &port->pending_events);
+	/* One change at a time, so that a short flap is reported too. */
+	do {
+		port->nlink_changes_seen += pvrdma_port_has_link_changes(port);
+		pvrdma_port_refresh(adapter);
+	} while (pvrdma_port_has_link_changes(port));
 }
 
-/* From the device's interrupt. */
 void pvrdma_port_raise(struct pvrdma_adapter *adapter, enum ib_event_type type)
 {
 	if (type != IB_EVENT_PORT_ACTIVE && type != IB_EVENT_PORT_ERR)
@@ -76,29 +94,33 @@ static void pvrdma_port_report_pending(struct pvrdma_adapter *adapter)
 	unsigned long events = xchg(&adapter->port.pending_events, 0);
 	unsigned int type;
 
-	for_each_set_bit(type, &events, BITS_PER_LONG) {
-		bool down = type == IB_EVENT_PORT_ACTIVE && !adapter->port.active;
-
-		pvrdma_report(adapter, down ? IB_EVENT_PORT_ERR : type);
-	}
+	if (adapter->port.has_unreported_change)
+		pvrdma_port_report_change(adapter);
+	for_each_set_bit(type, &events, BITS_PER_LONG)
+		pvrdma_report(adapter, type);
 }
 
 static void pvrdma_port_work(struct work_struct *work)
 {
 	struct pvrdma_adapter *adapter = container_of(work, struct pvrdma_adapter, port.work);
-	bool rescan_gids = false;
 
 	mutex_lock(&adapter->dev.lock);
-	if (adapter->registration == PVRDMA_REGISTERED) {
+	if (adapter->registration == PVRDMA_REGISTERED)
 		pvrdma_port_report_pending(adapter);
-		pvrdma_port_update(adapter);
-		swap(rescan_gids, adapter->port.rescan_gids);
-	}
+	pvrdma_port_update(adapter);
 	mutex_unlock(&adapter->dev.lock);
+}
 
-	/* The core may have looked at the new netdev before we had claimed it. */
-	if (rescan_gids)
-		rdma_roce_rescan_device(&adapter->ibdev);
+void pvrdma_port_registered(struct pvrdma_adapter *adapter)
+{
+	pvrdma_port_report_pending(adapter);
+	pvrdma_gids_rescan(adapter);
+}
+
+static void pvrdma_port_tell(struct pvrdma_port *port, enum pvrdma_port_news news)
+{
+	set_bit(news, &port->pending_news);
+	schedule_work(&port->work);
 }
 
 static void pvrdma_port_netdev_changed(struct pvrdma_pair *pair, struct net_device *netdev)
@@ -107,34 +129,21 @@ static void pvrdma_port_netdev_changed(struct pvrdma_pair *pair, struct net_devi
 
 	if (ib_device_set_netdev(&adapter->ibdev, netdev, PVRDMA_PORT_NUM))
 		dev_err(&adapter->dev.pdev->dev, "no memory to give the port its netdev\n");
-	if (!netdev)
-		return;
-
-	mutex_lock(&adapter->dev.lock);
-	adapter->port.rescan_gids = true;
-	mutex_unlock(&adapter->dev.lock);
-	schedule_work(&adapter->port.work);
+	if (netdev)
+		pvrdma_port_tell(&adapter->port, PVRDMA_NEWS_NETDEV);
 }
 
 static void pvrdma_port_restarted(struct pvrdma_pair *pair)
 {
-	struct pvrdma_adapter *adapter = pair_to_adapter(pair);
-
-	mutex_lock(&adapter->dev.lock);
-	pvrdma_dev_unquiesce(&adapter->dev);
-	pvrdma_gids_restore(adapter);
-	pvrdma_port_update(adapter);
-	mutex_unlock(&adapter->dev.lock);
+	pvrdma_port_tell(&pair_to_adapter(pair)->port, PVRDMA_NEWS_RESTART);
 }
 
-static void pvrdma_port_link_changed(struct pvrdma_pair *pair, bool up)
+static void pvrdma_port_link_changed(struct pvrdma_pair *pair)
 {
-	struct pvrdma_adapter *adapter = pair_to_adapter(pair);
+	struct pvrdma_port *port = &pair_to_adapter(pair)->port;
 
-	mutex_lock(&adapter->dev.lock);
-	adapter->port.link_up = up;
-	pvrdma_port_update(adapter);
-	mutex_unlock(&adapter->dev.lock);
+	atomic_inc(&port->nlink_changes);
+	schedule_work(&port->work);
 }
 
 static const struct pvrdma_pair_ops pvrdma_port_pair_ops = {
@@ -145,48 +154,36 @@ static const struct pvrdma_pair_ops pvrdma_port_pair_ops = {
 
 int pvrdma_port_start(struct pvrdma_adapter *adapter)
 {
-	return pvrdma_pair_start(&adapter->port.pair, adapter->dev.pdev, &pvrdma_port_pair_ops);
+	int err;
+
+	err = pvrdma_pair_start(&adapter->port.pair, adapter->dev.pdev, &pvrdma_port_pair_ops);
+	flush_work(&adapter->port.work);
+	return err;
 }
 
 void pvrdma_port_stop(struct pvrdma_adapter *adapter)
 {
 	pvrdma_pair_stop(&adapter->port.pair);
-	cancel_work_sync(&adapter->port.work);
+	flush_work(&adapter->port.work);
+	pvrdma_gids_cancel(adapter);
 }
 
 void pvrdma_port_work_init(struct pvrdma_adapter *adapter)
 {
 	INIT_WORK(&adapter->port.work, pvrdma_port_work);
+	pvrdma_gids_work_init(adapter);
 }
 
-/* Needs the device's lock. Call pvrdma_port_cleanup() whether or not this fails. */
 int pvrdma_port_init(struct pvrdma_adapter *adapter)
 {
-	const struct pvrdma_caps *caps = &adapter->dev.caps;
-	struct pvrdma_port *port = &adapter->port;
-	int err;
-
-	port->gids = kcalloc(caps->gid_tbl_len, sizeof(*port->gids), GFP_KERNEL);
-	port->pkeys = kcalloc(caps->max_pkeys, sizeof(*port->pkeys), GFP_KERNEL);
-	if (!port->gids || !port->pkeys)
-		return -ENOMEM;
-
-	/* The core reads every P_Key at each port event, even that of a halted device. */
-	err = pvrdma_port_read(adapter);
-	if (!err) {
-		port->npkeys = clamp_t(u32, le16_to_cpu(port->attr.pkey_tbl_len), 1,
-				       caps->max_pkeys);
-		for (u32 i = 0; !err && i < port->npkeys; i++)
-			err = pvrdma_cmd_query_pkey(&adapter->dev, i, &port->pkeys[i]);
-	}
-	return err;
+	return pvrdma_port_read_first(adapter) ?: pvrdma_gids_alloc(adapter);
 }
 
 void pvrdma_port_cleanup(struct pvrdma_adapter *adapter)
 {
 	cancel_work_sync(&adapter->port.work);
+	pvrdma_gids_free(adapter);
 	kfree(adapter->port.pkeys);
-	kfree(adapter->port.gids);
 }
 
 int pvrdma_query_port(struct ib_device *ibdev, u32 port_num, struct ib_port_attr *attr)
@@ -195,16 +192,16 @@ int pvrdma_query_port(struct ib_device *ibdev, u32 port_num, struct ib_port_attr
 	const struct pvrdma_port *port = &adapter->port;
 
 	mutex_lock(&adapter->dev.lock);
-	if (time_after(jiffies, port->attr_expiry))
+	if (time_after(jiffies, port->attr_expiry) || pvrdma_port_is_behind(port))
 		pvrdma_port_update(adapter);
 
 	*attr = (struct ib_port_attr){
-		.state = port->active ? IB_PORT_ACTIVE : IB_PORT_DOWN,
-		.phys_state = port->active ? IB_PORT_PHYS_STATE_LINK_UP :
-					     IB_PORT_PHYS_STATE_DISABLED,
-		.max_mtu = pvrdma_decode_mtu(port->attr.max_mtu),
-		.active_mtu = pvrdma_decode_mtu(port->attr.active_mtu),
-		.gid_tbl_len = adapter->dev.caps.gid_tbl_len,
+		.state = port->is_active ? IB_PORT_ACTIVE : IB_PORT_DOWN,
+		.phys_state = port->is_active ? IB_PORT_PHYS_STATE_LINK_UP :
+						IB_PORT_PHYS_STATE_DISABLED,
+		.max_mtu = port->max_mtu,
+		.active_mtu = port->active_mtu,
+		.gid_tbl_len = port->gids.len,
 		.pkey_tbl_len = port->npkeys,
 		.port_cap_flags = IB_PORT_CM_SUP,
 		.ip_gids = true,
@@ -238,7 +235,7 @@ int pvrdma_get_port_immutable(struct ib_device *ibdev, u32 port_num,
 
 	*immutable = (struct ib_port_immutable){
 		.pkey_tbl_len = adapter->port.npkeys,
-		.gid_tbl_len = adapter->dev.caps.gid_tbl_len,
+		.gid_tbl_len = adapter->port.gids.len,
 		.core_cap_flags = roce_v2 ? RDMA_CORE_PORT_IBA_ROCE_UDP_ENCAP :
 					    RDMA_CORE_PORT_IBA_ROCE,
 		.max_mad_size = IB_MGMT_MAD_SIZE,

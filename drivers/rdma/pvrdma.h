@@ -24,6 +24,7 @@
 #include "dev/cmd.h"
 #include "dev/dev.h"
 #include "pair/pair.h"
+#include "rdma/backoff.h"
 #include "rdma/backstop.h"
 #include "rdma/object.h"
 #include "rdma/ulp/cq_ring.h"
@@ -41,19 +42,57 @@ struct pvrdma_gid_slot {
 	bool bound; /* on the device */
 };
 
+/**
+ * struct pvrdma_gids - the port's GID table; the device's lock guards it
+ * @slots: as the core numbers them
+ * @len: their number; constant
+ * @is_incomplete: the core may lack a GID, and should look at the netdev's addresses again
+ * @work: has it do so, and repeats the commands that the device has refused
+ * @backoff: of those attempts
+ */
+struct pvrdma_gids {
+	struct pvrdma_gid_slot *slots;
+	u32 len;
+	bool is_incomplete;
+	struct delayed_work work;
+	struct pvrdma_backoff backoff;
+};
+
+/**
+ * struct pvrdma_port - the one port
+ * @pair: follows the netdev
+ * @work: acts on the next three, which interrupts and the netdev's notifier set with no lock
+ * @pending_events: a bit for each ib_event_type that the device has raised
+ * @pending_news: a bit for each &enum pvrdma_port_news
+ * @nlink_changes: how often the link has come up or gone down; odd while it is up
+ * @pkeys: constant
+ * @npkeys: likewise
+ * @gids: the device's lock guards this and the rest
+ * @attr: the device's last answer
+ * @attr_expiry: when to ask again
+ * @max_mtu: from the last answer that had a valid one
+ * @active_mtu: likewise
+ * @nlink_changes_seen: how many of @nlink_changes have been acted on
+ * @is_active: the port's state
+ * @has_unreported_change: @is_active changed while the core took no events
+ */
 struct pvrdma_port {
 	struct pvrdma_pair pair;
 	struct work_struct work;
-	unsigned long pending_events; /* a bit for each ib_event_type that the device raised */
-	u16 *pkeys; /* constant, as is their number */
+	unsigned long pending_events;
+	unsigned long pending_news;
+	atomic_t nlink_changes;
+	u16 *pkeys;
 	u32 npkeys;
-	/* The device's lock guards the rest. */
-	struct pvrdma_gid_slot *gids;
+
+	struct pvrdma_gids gids;
 	struct pvrdma_port_attr attr;
 	unsigned long attr_expiry;
-	bool link_up;
-	bool active; /* as last reported */
-	bool rescan_gids;
+	enum ib_mtu max_mtu;
+	enum ib_mtu active_mtu;
+	u32 nlink_changes_seen;
+	bool is_active;
+	bool has_unreported_change;
 };
 
 struct pvrdma_counters {

@@ -51,10 +51,7 @@ static int pvrdma_restart(struct pvrdma_adapter *adapter)
 		return err;
 	}
 
-	if (adapter->port.link_up)
-		pvrdma_dev_unquiesce(dev);
-
-	pvrdma_gids_restore(adapter);
+	pvrdma_port_restore(adapter);
 	err = pvrdma_objects_restore(adapter);
 	if (err) {
 		pvrdma_dev_fail(dev, "its objects could not be restored");

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The port's attributes, as the device gives them. */
+
+#include <rdma/ib_mad.h>
+
+#include "rdma/port_attr.h"
+#include "rdma/translate.h"
+
+/* The stock provider queries the port for each address handle, so answers are kept a while. */
+#define PVRDMA_PORT_ATTR_LIFETIME HZ
+
+/* What fits an Ethernet frame of the usual size. */
+#define PVRDMA_DEFAULT_MTU IB_MTU_1024
+
+int pvrdma_port_read(struct pvrdma_adapter *adapter)
+{
+	struct pvrdma_port *port = &adapter->port;
+	int err;
+
+	err = pvrdma_cmd_query_port(&adapter->dev, &port->attr);
+	if (err)
+		return err;
+
+	/* A port that is down may well report no MTU (U28). */
+	port->max_mtu = pvrdma_decode_mtu(port->attr.max_mtu) ?: port->max_mtu;
+	port->active_mtu = pvrdma_decode_mtu(port->attr.active_mtu) ?:
+				   min(port->active_mtu, port->max_mtu ?: IB_MTU_4096);
+	port->max_mtu = max(port->max_mtu, port->active_mtu);
+	port->attr_expiry = jiffies + PVRDMA_PORT_ATTR_LIFETIME;
+	return 0;
+}
+
+/* The core reads every P_Key at each port event, even that of a halted device. */
+static int pvrdma_port_read_pkeys(struct pvrdma_adapter *adapter)
+{
+	struct pvrdma_port *port = &adapter->port;
+	struct pvrdma_dev *dev = &adapter->dev;
+
+	port->npkeys = clamp_t(u32, le16_to_cpu(port->attr.pkey_tbl_len), 1, dev->caps.max_pkeys);
+	port->pkeys = kcalloc(port->npkeys, sizeof(*port->pkeys), GFP_KERNEL);
+	if (!port->pkeys)
+		return -ENOMEM;
+
+	/* RoCE needs only the default, which stands if the device has no table or will not say. */
+	port->pkeys[0] = IB_DEFAULT_PKEY_FULL;
+	for (u32 i = 0; port->attr.pkey_tbl_len && i < port->npkeys; i++)
+		pvrdma_cmd_query_pkey(dev, i, &port->pkeys[i]);
+	return pvrdma_dev_is_running(dev) ? 0 : -EIO;
+}
+
+int pvrdma_port_read_first(struct pvrdma_adapter *adapter)
+{
+	struct pvrdma_port *port = &adapter->port;
+
+	port->active_mtu = PVRDMA_DEFAULT_MTU;
+	return pvrdma_port_read(adapter) ?: pvrdma_port_read_pkeys(adapter);
+}
