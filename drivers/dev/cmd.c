@@ -137,7 +137,6 @@ int pvrdma_cmd_create_cq(struct pvrdma_dev *dev, u32 context_handle, const struc
 	if (resp.create_cq_resp.cqe != cmd->cqe) {
 		dev_err_ratelimited(&dev->pdev->dev, "the device resized a CQ of %u entries\n",
 				    nslots);
-		pvrdma_cmd_destroy(dev, PVRDMA_CMD_DESTROY_CQ, *handle);
 		return -EPROTO;
 	}
 	return 0;
@@ -184,7 +183,6 @@ int pvrdma_cmd_create_qp(struct pvrdma_dev *dev, const struct pvrdma_qp_params *
 
 	if (*qpn > PVRDMA_QPN_MAX) {
 		dev_err_ratelimited(&dev->pdev->dev, "the device gave QP number %#x\n", *qpn);
-		pvrdma_cmd_destroy(dev, PVRDMA_CMD_DESTROY_QP, *handle);
 		return -EPROTO;
 	}
 	return 0;
@@ -263,12 +261,11 @@ int pvrdma_cmd_query_srq(struct pvrdma_dev *dev, u32 handle, u32 *limit)
 	return err;
 }
 
-void pvrdma_cmd_destroy(struct pvrdma_dev *dev, enum pvrdma_cmd cmd, u32 handle)
+int pvrdma_cmd_destroy(struct pvrdma_dev *dev, enum pvrdma_cmd cmd, u32 handle)
 {
 	union pvrdma_cmd_req req;
 	struct pvrdma_cmd_destroy *destroy = pvrdma_req_init(&req);
 
 	destroy->handle = cpu_to_le32(handle);
-	if (pvrdma_mbox_exec(dev, cmd, &req, NULL))
-		pvrdma_dev_fail(dev, "%s failed", pvrdma_cmd_name(cmd));
+	return pvrdma_mbox_exec(dev, cmd, &req, NULL);
 }

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* One function for each command. All need the device's lock, and fail as pvrdma_mbox_exec(). */
+/*
+ * One function for each command. All need the device's lock, and fail as pvrdma_mbox_exec().
+ * A create may also return -EPROTO with a valid handle: the object is not as asked, and the
+ * caller must destroy it.
+ */
 #ifndef PVRDMA_DEV_CMD_H
 #define PVRDMA_DEV_CMD_H
 
@@ -67,7 +71,7 @@ int pvrdma_cmd_create_srq(struct pvrdma_dev *dev, u32 pd_handle, const struct pv
 int pvrdma_cmd_modify_srq(struct pvrdma_dev *dev, u32 handle, u32 limit);
 int pvrdma_cmd_query_srq(struct pvrdma_dev *dev, u32 handle, u32 *limit);
 
-/* Cannot fail: a device that will not let go of an object is halted, which ends them all. */
-void pvrdma_cmd_destroy(struct pvrdma_dev *dev, enum pvrdma_cmd cmd, u32 handle);
+/* After a refusal the device may still have the object, and use its memory (U6). */
+int pvrdma_cmd_destroy(struct pvrdma_dev *dev, enum pvrdma_cmd cmd, u32 handle);
 
 #endif

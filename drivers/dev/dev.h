@@ -60,7 +60,7 @@ void pvrdma_dev_close(struct pvrdma_dev *dev);
 /* These need the lock. Failing a device that is not running does nothing. */
 int pvrdma_dev_start(struct pvrdma_dev *dev);
 void pvrdma_dev_hold(struct pvrdma_dev *dev);
-__printf(2, 3) void pvrdma_dev_fail(struct pvrdma_dev *dev, const char *reason, ...);
+__printf(2, 3) void pvrdma_dev_fail(struct pvrdma_dev *dev, const char *format, ...);
 void pvrdma_dev_unquiesce(struct pvrdma_dev *dev);
 
 static inline bool pvrdma_dev_is_running(const struct pvrdma_dev *dev)

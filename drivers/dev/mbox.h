@@ -28,7 +28,7 @@ void pvrdma_mbox_interrupt(struct pvrdma_dev *dev);
  * @req: its body; the header is filled in here
  * @resp: receives the response; NULL for a command that the device does not answer
  *
- * After any failure the device has no use for the memory that the command named.
+ * After a create has failed, the device has no use for the memory that it named.
  *
  * Return: 0; -EREMOTEIO if the device refused; -ETIMEDOUT or -EIO if it is halted,
  * by this command or an earlier one.

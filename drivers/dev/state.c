@@ -123,18 +123,20 @@ void pvrdma_dev_hold(struct pvrdma_dev *dev)
 	pvrdma_dev_halt(dev, PVRDMA_DEV_HELD);
 }
 
-void pvrdma_dev_fail(struct pvrdma_dev *dev, const char *reason, ...)
+void pvrdma_dev_fail(struct pvrdma_dev *dev, const char *format, ...)
 {
+	char cause[64];
 	va_list args;
-	struct va_format format = { .fmt = reason, .va = &args };
 
 	if (!pvrdma_dev_is_running(dev))
 		return;
 
-	va_start(args, reason);
-	dev_err(&dev->pdev->dev, "resetting the device: %pV\n", &format);
+	va_start(args, format);
+	vsnprintf(cause, sizeof(cause), format, args);
 	va_end(args);
 
+	dev_err(&dev->pdev->dev, "resetting the device: %s\n", cause);
+	trace_pvrdma_reset(dev->pdev, cause);
 	dev->nfailures++;
 	pvrdma_dev_halt(dev, PVRDMA_DEV_FAILED);
 }

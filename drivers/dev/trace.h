@@ -56,7 +56,7 @@ TRACE_EVENT(pvrdma_cq_notification,
 	TP_printk("%s handle=%u", __entry->device, __entry->handle)
 );
 
-TRACE_EVENT(pvrdma_state,
+DECLARE_EVENT_CLASS(pvrdma_change,
 	TP_PROTO(struct pci_dev *pdev, const char *state),
 	TP_ARGS(pdev, state),
 	TP_STRUCT__entry(
@@ -68,6 +68,16 @@ TRACE_EVENT(pvrdma_state,
 		strscpy(__entry->state, state, sizeof(__entry->state));
 	),
 	TP_printk("%s %s", __entry->device, __entry->state)
+);
+
+DEFINE_EVENT(pvrdma_change, pvrdma_state,
+	TP_PROTO(struct pci_dev *pdev, const char *state),
+	TP_ARGS(pdev, state)
+);
+
+DEFINE_EVENT(pvrdma_change, pvrdma_reset,
+	TP_PROTO(struct pci_dev *pdev, const char *cause),
+	TP_ARGS(pdev, cause)
 );
 /* clang-format on */
 

@@ -46,7 +46,7 @@ int pvrdma_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
 	struct pvrdma_adapter *adapter = to_adapter(ibcontext->device);
 	struct pvrdma_context *context = to_context(ibcontext);
 	struct pvrdma_alloc_ucontext_resp resp = {
-		.qp_tab_size = adapter->dev.caps.max_qp,
+		.qp_tab_size = PVRDMA_QP_TABLE_SIZE,
 		.features = PVRDMA_FEATURE_MR_IOVA | PVRDMA_FEATURE_COUNTERS |
 			    PVRDMA_FEATURE_COUNTER_STRIPES | PVRDMA_FEATURE_BACKSTOP,
 	};
@@ -71,6 +71,7 @@ int pvrdma_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
 		goto free_counters;
 	}
 
+	context->object.context = context;
 	err = pvrdma_object_create(adapter, &context->object, &pvrdma_context_type);
 	if (err)
 		goto free_notes;

@@ -40,8 +40,8 @@ static const struct pvrdma_object_type pvrdma_kernel_cq_type = {
 	.kind = PVRDMA_KIND_CQ,
 	.create = pvrdma_cq_create,
 	.attach = pvrdma_kernel_cq_attach,
+	.pause = pvrdma_kernel_cq_detach,
 	.detach = pvrdma_kernel_cq_detach,
-	.for_kernel = true,
 	.restore = PVRDMA_RESTORE_AT_RESTART,
 };
 

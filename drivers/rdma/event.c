@@ -33,11 +33,12 @@ static const enum ib_event_type pvrdma_event_types[] = {
 
 static void pvrdma_qp_event(struct pvrdma_object *object, enum ib_event_type type)
 {
-	/* The core never replaces its GSI QP; a reset does. */
-	if (type == IB_EVENT_QP_FATAL && object->type->restore != PVRDMA_RESTORE_NEVER)
-		pvrdma_reset_request(object->adapter);
+	struct pvrdma_qp *qp = container_of(object, struct pvrdma_qp, object);
+
+	if (type == IB_EVENT_QP_FATAL && qp->ibqp.qp_type == IB_QPT_GSI)
+		pvrdma_request_repair(object);
 	else
-		pvrdma_qp_report(container_of(object, struct pvrdma_qp, object), type);
+		pvrdma_qp_report(qp, type);
 }
 
 static void pvrdma_cq_event(struct pvrdma_object *object, enum ib_event_type type)
@@ -46,9 +47,9 @@ static void pvrdma_cq_event(struct pvrdma_object *object, enum ib_event_type typ
 	struct ib_cq *ibcq = &cq->ibcq;
 	struct ib_event event = { .device = ibcq->device, .element.cq = ibcq, .event = type };
 
-	/* A CQ in error is dead (U11), and the core would go on lending it to kernel clients. */
+	/* A CQ in error is dead (U11). */
 	if (!object->context)
-		pvrdma_reset_request(object->adapter);
+		pvrdma_request_repair(object);
 	else if (ibcq->event_handler && READ_ONCE(cq->notify.is_enabled))
 		ibcq->event_handler(&event, ibcq->cq_context);
 }
@@ -93,7 +94,7 @@ static void pvrdma_async_event(struct pvrdma_dev *dev, u32 code, u32 info)
 	else if (pvrdma_kinds[PVRDMA_KIND_SRQ].events & BIT(code))
 		pvrdma_object_event(adapter, PVRDMA_KIND_SRQ, info, type, pvrdma_srq_event);
 	else if (type == IB_EVENT_DEVICE_FATAL)
-		pvrdma_reset_request(adapter);
+		pvrdma_reset_after_fatal_event(adapter);
 	else if ((u8)info == PVRDMA_PORT_NUM)
 		pvrdma_port_raise(adapter, type);
 }

@@ -190,7 +190,7 @@ int pvrdma_ibdev_register(struct pvrdma_adapter *adapter)
 	}
 
 	mutex_lock(&adapter->dev.lock);
-	adapter->registration = PVRDMA_REGISTERED;
+	WRITE_ONCE(adapter->registration, PVRDMA_REGISTERED);
 	pvrdma_port_registered(adapter);
 	mutex_unlock(&adapter->dev.lock);
 	return 0;
@@ -200,7 +200,7 @@ void pvrdma_ibdev_unregister(struct pvrdma_adapter *adapter)
 {
 	/* The core takes the doorbells away too, but only after it has destroyed the queues. */
 	mutex_lock(&adapter->dev.lock);
-	adapter->registration = PVRDMA_LEAVING;
+	WRITE_ONCE(adapter->registration, PVRDMA_LEAVING);
 	pvrdma_contexts_revoke_doorbells(adapter);
 	mutex_unlock(&adapter->dev.lock);
 

@@ -41,7 +41,6 @@ static const struct pvrdma_object_type pvrdma_mr_type = {
 static const struct pvrdma_object_type pvrdma_dma_mr_type = {
 	.kind = PVRDMA_KIND_MR,
 	.create = pvrdma_mr_create,
-	.for_kernel = true,
 	.restore = PVRDMA_RESTORE_AT_RESTART,
 };
 
@@ -192,7 +191,7 @@ struct ib_mr *pvrdma_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max_
 	/* One of this region's keys would be taken for the DMA key. */
 	if (!IS_ERR(ibmr) && (ibmr->lkey | PVRDMA_KEY_VARIANT_MASK) == PVRDMA_DMA_LKEY) {
 		pvrdma_dereg_mr(ibmr, NULL);
-		return ERR_PTR(-EPROTO);
+		return ERR_PTR(pvrdma_object_errno(&to_pd(ibpd)->object, -EPROTO));
 	}
 	return ibmr;
 }

@@ -14,26 +14,52 @@ static void pvrdma_object_detach(struct pvrdma_object *object)
 }
 
 /* The lock spans the command and the table, so the device may reuse a handle at once. */
-static void pvrdma_object_withdraw(struct pvrdma_object *object)
+int pvrdma_object_withdraw(struct pvrdma_object *object)
 {
+	const struct pvrdma_kind_info *kind = pvrdma_kind_of(object);
 	struct pvrdma_dev *dev = &object->adapter->dev;
+	int err = -EBUSY;
 
 	lockdep_assert_held(&dev->lock);
 
 	if (!pvrdma_object_is_live(object))
+		return 0;
+
+	if (object->type->pause)
+		object->type->pause(object);
+	if (!pvrdma_quarantine_needs(object))
+		err = pvrdma_cmd_destroy(dev, kind->destroy, object->handle);
+
+	/* Any command can end in a reset, which detaches every object. */
+	if (!pvrdma_object_is_live(object))
+		return 0;
+	if (err)
+		return err;
+
+	pvrdma_events_discard(dev, kind->events, object->handle);
+	pvrdma_object_detach(object);
+	return 0;
+}
+
+static void pvrdma_object_remove(struct pvrdma_object *object)
+{
+	if (!pvrdma_object_withdraw(object))
 		return;
 
-	pvrdma_cmd_destroy(dev, pvrdma_kinds[object->type->kind].destroy, object->handle);
-	pvrdma_events_discard(dev, pvrdma_kinds[object->type->kind].events, object->handle);
-	if (pvrdma_object_is_live(object))
-		pvrdma_object_detach(object);
+	if (object->type->disarm && object->type->disarm(object))
+		pvrdma_dev_fail(&object->adapter->dev, "it would not stop a kernel %s",
+				pvrdma_kind_of(object)->name);
+	if (!pvrdma_object_is_live(object))
+		return;
+
+	pvrdma_object_detach(object);
+	pvrdma_quarantine_admit(object);
 }
 
 void pvrdma_object_evict(struct pvrdma_object *object)
 {
-	pvrdma_object_withdraw(object);
-	if (object->type->fail && pvrdma_dev_is_running(&object->adapter->dev))
-		object->type->fail(object);
+	pvrdma_object_remove(object);
+	object->type->fail(object);
 }
 
 static int pvrdma_object_check_parents(const struct pvrdma_object *object)
@@ -45,44 +71,76 @@ static int pvrdma_object_check_parents(const struct pvrdma_object *object)
 	return 0;
 }
 
+/* The object's memory is needed again, to restore it, so it cannot go into quarantine. */
+static void pvrdma_object_give_up(struct pvrdma_object *object)
+{
+	pvrdma_dev_fail(&object->adapter->dev, "it would not destroy an unusable %s",
+			pvrdma_kind_of(object)->name);
+}
+
+static void pvrdma_object_return_handle(struct pvrdma_object *object, u32 handle)
+{
+	if (pvrdma_cmd_destroy(&object->adapter->dev, pvrdma_kind_of(object)->destroy, handle))
+		pvrdma_object_give_up(object);
+}
+
+static int pvrdma_object_request_handle(struct pvrdma_object *object, u32 *handle)
+{
+	int err = object->type->create(object, handle);
+
+	if (!err || err == -EPROTO)
+		pvrdma_quarantine_release(object->adapter, object->type->kind, *handle);
+	if (err == -EPROTO)
+		pvrdma_object_return_handle(object, *handle);
+	return err;
+}
+
 static int pvrdma_object_install(struct pvrdma_object *object)
 {
-	const struct pvrdma_object_type *type = object->type;
-	struct pvrdma_dev *dev = &object->adapter->dev;
 	u32 handle;
 	int err;
 
-	lockdep_assert_held(&dev->lock);
+	lockdep_assert_held(&object->adapter->dev.lock);
 
-	err = pvrdma_table_check_room(object) ?: pvrdma_object_check_parents(object);
+	err = pvrdma_object_check_parents(object) ?: pvrdma_object_request_handle(object, &handle);
 	if (err)
 		return err;
 
-	err = type->create(object, &handle);
-	if (err)
-		return err;
-
-	WRITE_ONCE(object->handle, handle);
-	err = pvrdma_table_insert(object);
+	err = pvrdma_table_insert(object, handle);
 	if (err) {
-		pvrdma_cmd_destroy(dev, pvrdma_kinds[type->kind].destroy, handle);
+		pvrdma_object_return_handle(object, handle);
 		return err;
 	}
 
+	WRITE_ONCE(object->needs_repair, false);
 	WRITE_ONCE(object->state, PVRDMA_OBJECT_LIVE);
-	err = type->attach ? type->attach(object) : 0;
-	if (err)
-		pvrdma_object_withdraw(object);
+	err = object->type->attach ? object->type->attach(object) : 0;
+	if (err && pvrdma_object_withdraw(object))
+		pvrdma_object_give_up(object);
 	return err;
 }
 
 /*
- * Storage reconnects the moment its QP fails, while the device is still dying or halted.
- * NFS tries again after a network error, but passes any other on to the program writing.
+ * Storage reconnects the moment its QP fails, while the device is still dying or halted. NFS
+ * passes an error on to the program that is writing, unless call_connect_status() knows it. Every
+ * kernel retries these two; from 6.15 on, ENETDOWN and ENETUNREACH are fatal in a container.
  */
 int pvrdma_object_errno(const struct pvrdma_object *object, int err)
 {
-	return object->type->for_kernel && (err == -EIO || err == -EREMOTEIO) ? -ENETDOWN : err;
+	if (object->context)
+		return err;
+
+	switch (err) {
+	case -EIO:
+	case -EPROTO:
+	case -EREMOTEIO:
+	case -ETIMEDOUT:
+		return -EHOSTUNREACH;
+	case -ENOMEM:
+		return -ENOBUFS;
+	default:
+		return err;
+	}
 }
 
 void pvrdma_object_lock(struct pvrdma_object *object)
@@ -103,6 +161,12 @@ static void pvrdma_object_wait_for_events(struct pvrdma_object *object)
 	wait_for_completion(&object->released);
 }
 
+static void pvrdma_object_unlist(struct pvrdma_object *object)
+{
+	list_del(&object->node);
+	pvrdma_table_unclaim(object);
+}
+
 int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *object,
 			 const struct pvrdma_object_type *type)
 {
@@ -114,9 +178,13 @@ int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *o
 	init_completion(&object->released);
 
 	pvrdma_object_lock(object);
-	err = pvrdma_object_install(object);
-	if (!err)
+	err = pvrdma_table_claim(object);
+	if (!err) {
 		list_add_tail(&object->node, &adapter->objects);
+		err = pvrdma_object_install(object);
+		if (err)
+			pvrdma_object_unlist(object);
+	}
 	pvrdma_object_unlock(object);
 
 	if (err)
@@ -127,8 +195,8 @@ int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *o
 void pvrdma_object_destroy(struct pvrdma_object *object)
 {
 	pvrdma_object_lock(object);
-	pvrdma_object_withdraw(object);
-	list_del(&object->node);
+	pvrdma_object_remove(object);
+	pvrdma_object_unlist(object);
 	pvrdma_object_unlock(object);
 	pvrdma_object_wait_for_events(object);
 }

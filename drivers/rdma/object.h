@@ -33,30 +33,34 @@ enum pvrdma_restore {
  * @restore: whether it becomes dormant or dead when the device loses it
  * @create: issues the create command, at first and to restore it. Its parents are live.
  * @attach: optional; it has become live
- * @detach: optional; the device no longer has it
+ * @pause: optional; it is about to be destroyed, so no doorbell may name it from now on
+ * @disarm: optional; the device has refused to destroy it. Stops it from moving data, or
+ *	returns an error if that would be unsafe to leave.
+ * @detach: optional; it is no longer live
  * @fail: optional; tells its owner, after @detach, that it has died
- * @for_kernel: a kernel client needs it to connect
  */
 struct pvrdma_object_type {
 	enum pvrdma_kind kind;
 	enum pvrdma_restore restore;
 	int (*create)(struct pvrdma_object *object, u32 *handle);
 	int (*attach)(struct pvrdma_object *object);
+	void (*pause)(struct pvrdma_object *object);
+	int (*disarm)(struct pvrdma_object *object);
 	void (*detach)(struct pvrdma_object *object);
 	void (*fail)(struct pvrdma_object *object);
-	bool for_kernel;
 };
 
 /**
  * struct pvrdma_object - the common part of all that the device knows by a handle
- * @context: its owner, or NULL for the kernel. This, @parents and @memory are set before
- *	it is created.
- * @parents: the objects whose handles it is created with; unused entries are NULL
+ * @context: its owner, or NULL for the kernel; a context owns itself. This, @parents and
+ *	@memory are set before it is created.
+ * @parents: the objects whose handles it is created with; the rest are NULL
  * @memory: what it lends to the device
  * @adapter: where it lives
  * @type: how it is kept
  * @refs: its owner's, and one for each event that is being delivered
  * @released: completes when the last of those is dropped
+ * @needs_repair: set from any context
  * @node: in &pvrdma_adapter.objects. The device's lock guards this and the rest.
  * @handle: the device's name for it, while it is live
  * @state: also read without the lock
@@ -69,10 +73,16 @@ struct pvrdma_object {
 	const struct pvrdma_object_type *type;
 	refcount_t refs;
 	struct completion released;
+	bool needs_repair;
 	struct list_head node;
 	u32 handle;
 	enum pvrdma_object_state state;
 };
+
+static inline const struct pvrdma_kind_info *pvrdma_kind_of(const struct pvrdma_object *object)
+{
+	return &pvrdma_kinds[object->type->kind];
+}
 
 static inline bool pvrdma_object_is_live(const struct pvrdma_object *object)
 {
@@ -84,8 +94,8 @@ void pvrdma_object_lock(struct pvrdma_object *object);
 void pvrdma_object_unlock(struct pvrdma_object *object);
 
 /*
- * These take the device's lock. Once create has failed or destroy has returned, the device no
- * longer uses the object's memory, and the caller may free it.
+ * These take the device's lock. Once create has failed or destroy has returned, the caller frees
+ * the object's memory. Any that the device may still use has been taken from there.
  */
 int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *object,
 			 const struct pvrdma_object_type *type);
@@ -94,8 +104,9 @@ void pvrdma_object_destroy(struct pvrdma_object *object);
 /* What to tell the object's owner of a failed command. */
 int pvrdma_object_errno(const struct pvrdma_object *object, int err);
 
-/* These need the device's lock. Evicting takes an object off the device against its owner's will.
- */
+/* The rest need the device's lock. This one fails if the device refuses, and leaves it paused. */
+int pvrdma_object_withdraw(struct pvrdma_object *object);
+/* Kills an object that is never restored, whatever the device says, and tells its owner. */
 void pvrdma_object_evict(struct pvrdma_object *object);
 void pvrdma_objects_lose(struct pvrdma_adapter *adapter);
 int pvrdma_objects_restore(struct pvrdma_adapter *adapter);

@@ -7,7 +7,16 @@
 #include "rdma/event.h"
 #include "rdma/ibdev.h"
 #include "rdma/port.h"
+#include "rdma/repair.h"
 #include "rdma/reset.h"
+
+static void pvrdma_adapter_halt(struct pvrdma_adapter *adapter)
+{
+	pvrdma_reset_hold(adapter);
+	pvrdma_repair_cleanup(adapter);
+	pvrdma_quarantine_cleanup(adapter);
+	pvrdma_port_cleanup(adapter);
+}
 
 static int pvrdma_adapter_start(struct pvrdma_adapter *adapter)
 {
@@ -22,10 +31,8 @@ static int pvrdma_adapter_start(struct pvrdma_adapter *adapter)
 
 	if (!err)
 		err = pvrdma_ibdev_register(adapter);
-	if (err) {
-		pvrdma_reset_hold(adapter);
-		pvrdma_port_cleanup(adapter);
-	}
+	if (err)
+		pvrdma_adapter_halt(adapter);
 	return err;
 }
 
@@ -33,8 +40,7 @@ static void pvrdma_adapter_stop(struct pvrdma_adapter *adapter)
 {
 	/* Clients destroy their objects in here, so the device stops only afterwards. */
 	pvrdma_ibdev_unregister(adapter);
-	pvrdma_reset_hold(adapter);
-	pvrdma_port_cleanup(adapter);
+	pvrdma_adapter_halt(adapter);
 }
 
 static struct pvrdma_adapter *pvrdma_adapter_alloc(void)
@@ -56,6 +62,8 @@ static struct pvrdma_adapter *pvrdma_adapter_alloc(void)
 	INIT_LIST_HEAD(&adapter->counter_pages);
 	pvrdma_tables_init(adapter);
 	pvrdma_backstop_init(&adapter->backstop);
+	pvrdma_quarantine_init(adapter);
+	pvrdma_repair_init(adapter);
 	pvrdma_reset_init(adapter);
 	pvrdma_port_work_init(adapter);
 	return adapter;

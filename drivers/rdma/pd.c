@@ -16,7 +16,6 @@ static const struct pvrdma_object_type pvrdma_user_pd_type = {
 static const struct pvrdma_object_type pvrdma_kernel_pd_type = {
 	.kind = PVRDMA_KIND_PD,
 	.create = pvrdma_pd_create,
-	.for_kernel = true,
 	.restore = PVRDMA_RESTORE_AT_RESTART,
 };
 

@@ -27,6 +27,7 @@
 #include "rdma/backoff.h"
 #include "rdma/backstop.h"
 #include "rdma/object.h"
+#include "rdma/quarantine.h"
 #include "rdma/ulp/cq_ring.h"
 #include "rdma/ulp/queues.h"
 
@@ -116,13 +117,17 @@ struct pvrdma_adapter {
 	atomic_t nahs;
 	struct workqueue_struct *notify_wq;
 	struct work_struct fatal_work;
+	struct work_struct repair_work;
 	struct delayed_work restart_work;
 
 	/* The device's lock guards the rest. */
 	struct list_head objects; /* oldest first, so that each follows what it refers to */
 	struct list_head counter_pages;
-	unsigned int restart_delay_ms;
-	enum pvrdma_registration registration;
+	struct pvrdma_quarantine quarantine;
+	struct pvrdma_backoff restart_backoff;
+	unsigned long start_time; /* of the device, in jiffies */
+	u64 nrepairs;
+	enum pvrdma_registration registration; /* also read without it */
 };
 
 struct pvrdma_counter_page {
@@ -289,10 +294,11 @@ static inline u32 pvrdma_owner_handle(const struct pvrdma_object *object)
 	return object->context ? object->context->object.handle : PVRDMA_KERNEL_CONTEXT;
 }
 
-/* From any context, when the device or a queue that the kernel cannot do without has failed. */
-static inline void pvrdma_reset_request(struct pvrdma_adapter *adapter)
+/* From any context, for a kernel CQ, SRQ or GSI QP that has failed: see repair.c. */
+static inline void pvrdma_request_repair(struct pvrdma_object *object)
 {
-	queue_work(adapter->dev.wq, &adapter->fatal_work);
+	WRITE_ONCE(object->needs_repair, true);
+	queue_work(object->adapter->dev.wq, &object->adapter->repair_work);
 }
 
 static inline void pvrdma_count(struct pvrdma_adapter *adapter, enum pvrdma_counter counter, u64 n)

@@ -51,6 +51,29 @@ static int pvrdma_kernel_qp_attach(struct pvrdma_object *object)
 	return pvrdma_qp_restore_state(qp) ?: pvrdma_queues_attach(qp);
 }
 
+static void pvrdma_kernel_qp_pause(struct pvrdma_object *object)
+{
+	struct pvrdma_qp *qp = container_of(object, struct pvrdma_qp, object);
+
+	pvrdma_queues_pause(qp);
+	pvrdma_queues_fetch_srq_cqes(qp);
+}
+
+/*
+ * A kernel QP can reach any memory, and its owner is about to reuse its buffers. One that has
+ * been drained is harmless. A user QP reaches only regions, which are pinned for as long as
+ * the device has them.
+ */
+static int pvrdma_qp_disarm(struct pvrdma_object *object)
+{
+	struct pvrdma_qp *qp = container_of(object, struct pvrdma_qp, object);
+	int err = pvrdma_qp_stop(qp);
+
+	if (pvrdma_qp_is_user(qp) || (qp->state == IB_QPS_ERR && pvrdma_queues_are_drained(qp)))
+		return 0;
+	return err;
+}
+
 static void pvrdma_kernel_qp_detach(struct pvrdma_object *object)
 {
 	pvrdma_queues_detach(container_of(object, struct pvrdma_qp, object));
@@ -72,15 +95,17 @@ static void pvrdma_qp_fail(struct pvrdma_object *object)
 static const struct pvrdma_object_type pvrdma_user_qp_type = {
 	.kind = PVRDMA_KIND_QP,
 	.create = pvrdma_qp_create,
+	.disarm = pvrdma_qp_disarm,
 };
 
 static const struct pvrdma_object_type pvrdma_kernel_qp_type = {
 	.kind = PVRDMA_KIND_QP,
 	.create = pvrdma_qp_create,
 	.attach = pvrdma_kernel_qp_attach,
+	.pause = pvrdma_kernel_qp_pause,
+	.disarm = pvrdma_qp_disarm,
 	.detach = pvrdma_kernel_qp_detach,
 	.fail = pvrdma_qp_fail,
-	.for_kernel = true,
 };
 
 /* The core makes it once, and no connection can be made without it. */
@@ -88,8 +113,9 @@ static const struct pvrdma_object_type pvrdma_gsi_qp_type = {
 	.kind = PVRDMA_KIND_QP,
 	.create = pvrdma_qp_create,
 	.attach = pvrdma_kernel_qp_attach,
+	.pause = pvrdma_kernel_qp_pause,
+	.disarm = pvrdma_qp_disarm,
 	.detach = pvrdma_kernel_qp_detach,
-	.for_kernel = true,
 	.restore = PVRDMA_RESTORE_AT_RESTART,
 };
 
@@ -261,7 +287,6 @@ int pvrdma_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 static void pvrdma_kernel_qp_destroy(struct pvrdma_qp *qp)
 {
 	pvrdma_queues_close(qp);
-	pvrdma_queues_fetch_srq_cqes(qp);
 	pvrdma_object_destroy(&qp->object);
 	pvrdma_watchdog_cancel(qp);
 	pvrdma_queues_free(qp);

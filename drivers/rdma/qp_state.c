@@ -8,11 +8,10 @@
 #define PVRDMA_MAX_TIMER_CODE 31
 #define PVRDMA_MAX_RETRIES 7
 
+/* The device is left to judge the MTU and the read depths, since it may report too little. */
 static int pvrdma_qp_check_attr(const struct pvrdma_adapter *adapter, const struct ib_qp_attr *attr,
 				int mask)
 {
-	const struct pvrdma_caps *caps = &adapter->dev.caps;
-	/* A device that reports no read depth, as QEMU 7.2 does, is left to judge for itself. */
 	const struct {
 		int bit;
 		u32 value, min, max;
@@ -21,16 +20,11 @@ static int pvrdma_qp_check_attr(const struct pvrdma_adapter *adapter, const stru
 		{ IB_QP_CUR_STATE, attr->cur_qp_state, IB_QPS_RESET, IB_QPS_ERR },
 		{ IB_QP_PORT, attr->port_num, PVRDMA_PORT_NUM, PVRDMA_PORT_NUM },
 		{ IB_QP_PKEY_INDEX, attr->pkey_index, 0, adapter->port.npkeys - 1 },
-		{ IB_QP_PATH_MTU, attr->path_mtu, IB_MTU_256,
-		  pvrdma_decode_mtu(adapter->port.attr.max_mtu) },
+		{ IB_QP_PATH_MTU, attr->path_mtu, IB_MTU_256, IB_MTU_4096 },
 		{ IB_QP_TIMEOUT, attr->timeout, 0, PVRDMA_MAX_TIMER_CODE },
 		{ IB_QP_MIN_RNR_TIMER, attr->min_rnr_timer, 0, PVRDMA_MAX_TIMER_CODE },
 		{ IB_QP_RETRY_CNT, attr->retry_cnt, 0, PVRDMA_MAX_RETRIES },
 		{ IB_QP_RNR_RETRY, attr->rnr_retry, 0, PVRDMA_MAX_RETRIES },
-		{ IB_QP_MAX_QP_RD_ATOMIC, attr->max_rd_atomic, 0,
-		  caps->max_qp_init_rd_atom ?: U8_MAX },
-		{ IB_QP_MAX_DEST_RD_ATOMIC, attr->max_dest_rd_atomic, 0,
-		  caps->max_qp_rd_atom ?: U8_MAX },
 		{ IB_QP_PATH_MIG_STATE, attr->path_mig_state, IB_MIG_MIGRATED, IB_MIG_ARMED },
 	};
 
@@ -48,11 +42,17 @@ static int pvrdma_qp_check_attr(const struct pvrdma_adapter *adapter, const stru
 static int pvrdma_qp_command(struct pvrdma_qp *qp, const struct ib_qp_attr *attr, int mask)
 {
 	struct pvrdma_qp_attr encoded;
-	int err;
 
 	pvrdma_encode_qp_attr(&encoded, attr, mask);
-	err = pvrdma_cmd_modify_qp(&qp->object.adapter->dev, qp->object.handle, mask, &encoded);
-	return err == -EREMOTEIO ? -EINVAL : err;
+	return pvrdma_cmd_modify_qp(&qp->object.adapter->dev, qp->object.handle, mask, &encoded);
+}
+
+/* For a QP that its owner is giving up. Our record of its state stays as it is. */
+int pvrdma_qp_stop(struct pvrdma_qp *qp)
+{
+	const struct ib_qp_attr attr = { .qp_state = IB_QPS_RESET };
+
+	return qp->state == IB_QPS_RESET ? 0 : pvrdma_qp_command(qp, &attr, IB_QP_STATE);
 }
 
 static int pvrdma_qp_transition(struct pvrdma_qp *qp, const struct ib_qp_attr *attr, int mask,
@@ -60,7 +60,10 @@ static int pvrdma_qp_transition(struct pvrdma_qp *qp, const struct ib_qp_attr *a
 {
 	int err;
 
-	if (!pvrdma_object_is_live(&qp->object))
+	/* The GSI QP takes up its state when it is restored. */
+	if (qp->object.state == PVRDMA_OBJECT_DORMANT)
+		return 0;
+	if (qp->object.state == PVRDMA_OBJECT_DEAD)
 		return next == IB_QPS_ERR ? 0 : -EIO;
 	if (next == IB_QPS_RESET && qp->state == IB_QPS_RESET)
 		return 0;
@@ -71,11 +74,10 @@ static int pvrdma_qp_transition(struct pvrdma_qp *qp, const struct ib_qp_attr *a
 
 	/* A kernel client that cannot fail its QP could never drain it, and has no way out. */
 	if (err && next == IB_QPS_ERR && qp->ibqp.qp_type != IB_QPT_GSI && !pvrdma_qp_is_user(qp)) {
-		WRITE_ONCE(qp->state, IB_QPS_ERR);
 		pvrdma_object_evict(&qp->object);
 		return 0;
 	}
-	return err;
+	return err == -EREMOTEIO && pvrdma_qp_is_user(qp) ? -EINVAL : err;
 }
 
 static int pvrdma_qp_modify(struct pvrdma_qp *qp, const struct ib_qp_attr *attr, int mask)
@@ -154,9 +156,7 @@ static int pvrdma_qp_query(struct pvrdma_qp *qp, struct ib_qp_attr *attr, int ma
 	if (err)
 		return err;
 
-	err = pvrdma_decode_qp_attr(attr, &encoded);
-	if (err)
-		return err;
+	pvrdma_decode_qp_attr(attr, &encoded, qp->state);
 
 	/* The device enters these with no command, and the next modify starts from them. */
 	if (attr->qp_state == IB_QPS_SQE || attr->qp_state == IB_QPS_ERR)
@@ -185,7 +185,7 @@ int pvrdma_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 	err = pvrdma_qp_query(qp, attr, mask);
 	pvrdma_object_unlock(&qp->object);
 	if (err)
-		return err;
+		return pvrdma_object_errno(&qp->object, err);
 
 	attr->cur_qp_state = attr->qp_state;
 	attr->cap = pvrdma_qp_cap(qp);

@@ -8,6 +8,7 @@
 int pvrdma_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, struct ib_udata *udata);
 int pvrdma_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		    struct ib_qp_init_attr *init);
+int pvrdma_qp_stop(struct pvrdma_qp *qp);
 int pvrdma_qp_restore_state(struct pvrdma_qp *qp);
 struct ib_qp_cap pvrdma_qp_cap(const struct pvrdma_qp *qp);
 

@@ -14,18 +14,22 @@
 #include "rdma/report.h"
 #include "rdma/reset.h"
 
-#define PVRDMA_RESTART_MIN_DELAY_MS 100U
-#define PVRDMA_RESTART_MAX_DELAY_MS 60000U
+/* The delay before a restart doubles with each failure, and halves for each such time without. */
+#define PVRDMA_RESTART_RELIEF (2 * HZ)
 
 static void pvrdma_restart_later(struct pvrdma_adapter *adapter)
 {
-	unsigned int delay_ms = adapter->restart_delay_ms;
+	struct pvrdma_dev *dev = &adapter->dev;
 
-	lockdep_assert_held(&adapter->dev.lock);
+	lockdep_assert_held(&dev->lock);
 
-	if (adapter->dev.state == PVRDMA_DEV_FAILED &&
-	    queue_delayed_work(adapter->dev.wq, &adapter->restart_work, msecs_to_jiffies(delay_ms)))
-		adapter->restart_delay_ms = min(2 * delay_ms, PVRDMA_RESTART_MAX_DELAY_MS);
+	if (dev->state != PVRDMA_DEV_FAILED)
+		return;
+
+	mod_delayed_work(dev->wq, &adapter->restart_work,
+			 pvrdma_backoff_next(&adapter->restart_backoff));
+	dev_info(&dev->pdev->dev, "starting the device again in %u ms\n",
+		 adapter->restart_backoff.last_ms);
 }
 
 void pvrdma_reset_halted(struct pvrdma_dev *dev)
@@ -35,8 +39,12 @@ void pvrdma_reset_halted(struct pvrdma_dev *dev)
 	pvrdma_report(adapter, IB_EVENT_DEVICE_FATAL);
 	pvrdma_contexts_revoke_doorbells(adapter);
 	pvrdma_objects_lose(adapter);
+	pvrdma_quarantine_release_all(adapter);
 	pvrdma_gids_detach(adapter);
 	pvrdma_port_update(adapter);
+
+	pvrdma_backoff_halve(&adapter->restart_backoff,
+			     (jiffies - adapter->start_time) / PVRDMA_RESTART_RELIEF);
 	pvrdma_restart_later(adapter);
 }
 
@@ -51,6 +59,7 @@ static int pvrdma_restart(struct pvrdma_adapter *adapter)
 		return err;
 	}
 
+	adapter->start_time = jiffies;
 	pvrdma_port_restore(adapter);
 	err = pvrdma_objects_restore(adapter);
 	if (err) {
@@ -58,7 +67,6 @@ static int pvrdma_restart(struct pvrdma_adapter *adapter)
 		return err;
 	}
 
-	adapter->restart_delay_ms = PVRDMA_RESTART_MIN_DELAY_MS;
 	pvrdma_port_update(adapter);
 	return 0;
 }
@@ -82,6 +90,12 @@ static void pvrdma_fatal_work(struct work_struct *work)
 	mutex_unlock(&adapter->dev.lock);
 }
 
+/* From the device's interrupt. */
+void pvrdma_reset_after_fatal_event(struct pvrdma_adapter *adapter)
+{
+	queue_work(adapter->dev.wq, &adapter->fatal_work);
+}
+
 /* Halts the device and keeps it so. */
 void pvrdma_reset_hold(struct pvrdma_adapter *adapter)
 {
@@ -97,6 +111,7 @@ void pvrdma_reset_hold(struct pvrdma_adapter *adapter)
 void pvrdma_reset_release(struct pvrdma_adapter *adapter)
 {
 	mutex_lock(&adapter->dev.lock);
+	pvrdma_backoff_clear(&adapter->restart_backoff);
 	if (!pvrdma_dev_is_running(&adapter->dev))
 		pvrdma_restart(adapter);
 	mutex_unlock(&adapter->dev.lock);
@@ -104,7 +119,7 @@ void pvrdma_reset_release(struct pvrdma_adapter *adapter)
 
 void pvrdma_reset_init(struct pvrdma_adapter *adapter)
 {
-	adapter->restart_delay_ms = PVRDMA_RESTART_MIN_DELAY_MS;
+	adapter->start_time = jiffies;
 	INIT_WORK(&adapter->fatal_work, pvrdma_fatal_work);
 	INIT_DELAYED_WORK(&adapter->restart_work, pvrdma_restart_work);
 }

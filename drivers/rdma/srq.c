@@ -35,8 +35,8 @@ static const struct pvrdma_object_type pvrdma_kernel_srq_type = {
 	.kind = PVRDMA_KIND_SRQ,
 	.create = pvrdma_srq_create,
 	.attach = pvrdma_kernel_srq_attach,
+	.pause = pvrdma_kernel_srq_detach,
 	.detach = pvrdma_kernel_srq_detach,
-	.for_kernel = true,
 	.restore = PVRDMA_RESTORE_AT_RESTART,
 };
 
@@ -159,7 +159,7 @@ int pvrdma_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_sr
 	if (!err)
 		WRITE_ONCE(srq->limit, attr->srq_limit);
 	pvrdma_object_unlock(&srq->object);
-	return err;
+	return pvrdma_object_errno(&srq->object, err);
 }
 
 int pvrdma_query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr)
@@ -175,7 +175,7 @@ int pvrdma_query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr)
 	if (pvrdma_object_is_live(&srq->object))
 		err = pvrdma_cmd_query_srq(dev, srq->object.handle, &attr->srq_limit);
 	pvrdma_object_unlock(&srq->object);
-	return err;
+	return pvrdma_object_errno(&srq->object, err);
 }
 
 int pvrdma_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)

@@ -13,6 +13,8 @@ enum pvrdma_stat {
 	PVRDMA_STAT_BACKSTOP_STARTS,
 	PVRDMA_STAT_BACKSTOP_TICKS,
 	PVRDMA_STAT_BACKSTOP_MISSES,
+	PVRDMA_STAT_QUEUE_REPAIRS,
+	PVRDMA_STAT_QUARANTINED,
 	PVRDMA_NUM_STATS
 };
 
@@ -37,6 +39,8 @@ static const struct rdma_stat_desc pvrdma_stat_descs[PVRDMA_NUM_STATS] = {
 	[PVRDMA_STAT_BACKSTOP_STARTS].name = "backstop_starts",
 	[PVRDMA_STAT_BACKSTOP_TICKS].name = "backstop_ticks",
 	[PVRDMA_STAT_BACKSTOP_MISSES].name = "backstop_misses",
+	[PVRDMA_STAT_QUEUE_REPAIRS].name = "queue_repairs",
+	[PVRDMA_STAT_QUARANTINED].name = "quarantined",
 };
 
 int pvrdma_counter_page_alloc(struct pvrdma_adapter *adapter, struct pvrdma_counter_page *counters)
@@ -107,6 +111,8 @@ static int pvrdma_get_hw_stats(struct ib_device *ibdev, struct rdma_hw_stats *st
 	stats->value[PVRDMA_STAT_COMMANDS] = dev->mbox.ncommands;
 	stats->value[PVRDMA_STAT_COMMAND_ERRORS] = dev->mbox.nfailures;
 	stats->value[PVRDMA_STAT_RESETS] = dev->nfailures;
+	stats->value[PVRDMA_STAT_QUEUE_REPAIRS] = adapter->nrepairs;
+	stats->value[PVRDMA_STAT_QUARANTINED] = adapter->quarantine.nadmitted;
 	mutex_unlock(&dev->lock);
 
 	stats->value[PVRDMA_STAT_ASYNC_EVENTS] = READ_ONCE(events->async.nentries);

@@ -11,13 +11,46 @@
 	 BIT(PVRDMA_EVENT_SQ_DRAINED) | BIT(PVRDMA_EVENT_PATH_MIG) |    \
 	 BIT(PVRDMA_EVENT_PATH_MIG_ERR) | BIT(PVRDMA_EVENT_QP_LAST_WQE_REACHED))
 
+/* NVMe-oF takes a QP, a CQ and a hundred or more MRs for each CPU. */
 const struct pvrdma_kind_info pvrdma_kinds[PVRDMA_NUM_KINDS] = {
-	[PVRDMA_KIND_CONTEXT] = { "context", PVRDMA_CMD_DESTROY_UC },
-	[PVRDMA_KIND_PD] = { "PD", PVRDMA_CMD_DESTROY_PD },
-	[PVRDMA_KIND_MR] = { "MR", PVRDMA_CMD_DESTROY_MR },
-	[PVRDMA_KIND_CQ] = { "CQ", PVRDMA_CMD_DESTROY_CQ, PVRDMA_CQ_EVENTS },
-	[PVRDMA_KIND_SRQ] = { "SRQ", PVRDMA_CMD_DESTROY_SRQ, PVRDMA_SRQ_EVENTS },
-	[PVRDMA_KIND_QP] = { "QP", PVRDMA_CMD_DESTROY_QP, PVRDMA_QP_EVENTS },
+	[PVRDMA_KIND_CONTEXT] = {
+		.name = "context",
+		.destroy = PVRDMA_CMD_DESTROY_UC,
+		.max_handle = U32_MAX,
+	},
+	[PVRDMA_KIND_PD] = {
+		.name = "PD",
+		.destroy = PVRDMA_CMD_DESTROY_PD,
+		.max_handle = PVRDMA_UAR_HANDLE_MASK,
+		.kernel_reserve = 16,
+	},
+	[PVRDMA_KIND_MR] = {
+		.name = "MR",
+		.destroy = PVRDMA_CMD_DESTROY_MR,
+		.max_handle = U32_MAX,
+		.kernel_reserve = 4096,
+	},
+	[PVRDMA_KIND_CQ] = {
+		.name = "CQ",
+		.destroy = PVRDMA_CMD_DESTROY_CQ,
+		.max_handle = PVRDMA_UAR_HANDLE_MASK,
+		.kernel_reserve = 64,
+		.events = PVRDMA_CQ_EVENTS,
+	},
+	[PVRDMA_KIND_SRQ] = {
+		.name = "SRQ",
+		.destroy = PVRDMA_CMD_DESTROY_SRQ,
+		.max_handle = PVRDMA_UAR_HANDLE_MASK,
+		.kernel_reserve = 16,
+		.events = PVRDMA_SRQ_EVENTS,
+	},
+	[PVRDMA_KIND_QP] = {
+		.name = "QP",
+		.destroy = PVRDMA_CMD_DESTROY_QP,
+		.max_handle = PVRDMA_QP_TABLE_SIZE - 1,
+		.kernel_reserve = 64,
+		.events = PVRDMA_QP_EVENTS,
+	},
 };
 
 void pvrdma_tables_init(struct pvrdma_adapter *adapter)
@@ -43,14 +76,6 @@ static u32 pvrdma_max_objects(const struct pvrdma_caps *caps, enum pvrdma_kind k
 	return limits[kind];
 }
 
-/* What doorbells, address vectors and the stock provider's table of QPs can hold. */
-static u32 pvrdma_max_handle(const struct pvrdma_caps *caps, enum pvrdma_kind kind)
-{
-	if (kind == PVRDMA_KIND_CONTEXT || kind == PVRDMA_KIND_MR)
-		return U32_MAX;
-	return kind == PVRDMA_KIND_QP ? caps->max_qp - 1 : PVRDMA_UAR_HANDLE_MASK;
-}
-
 static struct pvrdma_table *pvrdma_table_of(const struct pvrdma_object *object)
 {
 	return &object->adapter->tables[object->type->kind];
@@ -65,8 +90,10 @@ struct pvrdma_object *pvrdma_object_get(struct pvrdma_adapter *adapter, enum pvr
 
 	xa_lock_irqsave(by_handle, flags);
 	object = xa_load(by_handle, handle);
-	if (object)
+	if (object && pvrdma_object_is_live(object))
 		refcount_inc(&object->refs);
+	else
+		object = NULL;
 	xa_unlock_irqrestore(by_handle, flags);
 	return object;
 }
@@ -77,52 +104,64 @@ void pvrdma_object_put(struct pvrdma_object *object)
 		complete(&object->released);
 }
 
-int pvrdma_table_check_room(const struct pvrdma_object *object)
+int pvrdma_table_claim(const struct pvrdma_object *object)
 {
+	const struct pvrdma_kind_info *kind = pvrdma_kind_of(object);
+	struct pvrdma_table *table = pvrdma_table_of(object);
 	struct pvrdma_dev *dev = &object->adapter->dev;
-	enum pvrdma_kind kind = object->type->kind;
-	u32 limit = pvrdma_max_objects(&dev->caps, kind);
+	u32 limit = pvrdma_max_objects(&dev->caps, object->type->kind);
+	u32 reserve = min(kind->kernel_reserve, limit / 4);
 
-	if (pvrdma_table_of(object)->count < limit)
+	lockdep_assert_held(&dev->lock);
+
+	if (table->count < (object->context ? limit - reserve : limit)) {
+		table->count++;
 		return 0;
+	}
 
-	dev_notice_ratelimited(&dev->pdev->dev, "no new %s: the device's limit is %u\n",
-			       pvrdma_kinds[kind].name, limit);
+	dev_notice_ratelimited(
+		&dev->pdev->dev,
+		"no new %s: the device's limit is %u, of which the last %u are for the kernel\n",
+		kind->name, limit, reserve);
 	return -ENOMEM;
 }
 
-int pvrdma_table_insert(struct pvrdma_object *object)
+void pvrdma_table_unclaim(const struct pvrdma_object *object)
 {
-	struct pvrdma_table *table = pvrdma_table_of(object);
+	pvrdma_table_of(object)->count--;
+}
+
+struct pvrdma_object *pvrdma_table_find(const struct pvrdma_object *object, u32 handle)
+{
+	lockdep_assert_held(&object->adapter->dev.lock);
+
+	return xa_load(&pvrdma_table_of(object)->by_handle, handle);
+}
+
+int pvrdma_table_insert(struct pvrdma_object *object, u32 handle)
+{
+	const struct pvrdma_object *holder = pvrdma_table_find(object, handle);
+	const struct pvrdma_kind_info *kind = pvrdma_kind_of(object);
 	struct pvrdma_dev *dev = &object->adapter->dev;
-	enum pvrdma_kind kind = object->type->kind;
-	int err;
 
-	if (object->handle > pvrdma_max_handle(&dev->caps, kind)) {
+	if (handle > kind->max_handle) {
 		dev_err_ratelimited(&dev->pdev->dev, "the device gave %s handle %#x: too large\n",
-				    pvrdma_kinds[kind].name, object->handle);
+				    kind->name, handle);
 		return -EPROTO;
 	}
 
-	err = xa_insert_irq(&table->by_handle, object->handle, object, GFP_NOIO);
-	if (err == -EBUSY) {
-		/* No command could now say which of the two objects it means. */
-		pvrdma_dev_fail(dev, "it gave %s handle %u twice", pvrdma_kinds[kind].name,
-				object->handle);
+	/* No command could now say which of the two objects it means. */
+	if (holder && pvrdma_object_is_live(holder)) {
+		pvrdma_dev_fail(dev, "it gave %s handle %u twice", kind->name, handle);
 		return -EPROTO;
 	}
-	if (err)
-		return err;
 
-	table->count++;
-	return 0;
+	WRITE_ONCE(object->handle, handle);
+	return xa_err(xa_store_irq(&pvrdma_table_of(object)->by_handle, handle, object, GFP_NOIO));
 }
 
 void pvrdma_table_remove(struct pvrdma_object *object)
 {
-	struct pvrdma_table *table = pvrdma_table_of(object);
-
-	table->count--;
-	xa_erase_irq(&table->by_handle, object->handle);
+	xa_cmpxchg_irq(&pvrdma_table_of(object)->by_handle, object->handle, object, NULL, 0);
 	pvrdma_backstop_sync(&object->adapter->backstop);
 }

@@ -20,28 +20,45 @@ enum pvrdma_kind {
 	PVRDMA_NUM_KINDS
 };
 
+/* The length of the stock provider's table of QPs, which it indexes by handle. */
+#define PVRDMA_QP_TABLE_SIZE PVRDMA_CQE_QP_MASK
+
+/**
+ * struct pvrdma_kind_info - what differs between the kinds
+ * @name: for messages
+ * @destroy: the command
+ * @max_handle: what doorbells, address vectors and CQEs can hold
+ * @kernel_reserve: programs get none while only so many are left, so that storage can still
+ *	connect. At most a quarter of the device's limit is kept.
+ * @events: a bit for each type of async event that names such an object
+ */
 struct pvrdma_kind_info {
 	const char *name;
 	enum pvrdma_cmd destroy;
-	u32 events; /* a bit for each type of async event that names such an object */
+	u32 max_handle;
+	u32 kernel_reserve;
+	u32 events;
 };
 
 extern const struct pvrdma_kind_info pvrdma_kinds[PVRDMA_NUM_KINDS];
 
 struct pvrdma_table {
 	struct xarray by_handle;
-	u32 count; /* guarded by the device's lock */
+	u32 count; /* in any state, and in quarantine; guarded by the device's lock */
 };
 
 void pvrdma_tables_init(struct pvrdma_adapter *adapter);
 void pvrdma_tables_cleanup(struct pvrdma_adapter *adapter);
 
-/* These need the device's lock. */
-int pvrdma_table_check_room(const struct pvrdma_object *object);
-int pvrdma_table_insert(struct pvrdma_object *object);
+/* These need the device's lock. To claim is to count an object against the device's limit. */
+int pvrdma_table_claim(const struct pvrdma_object *object);
+void pvrdma_table_unclaim(const struct pvrdma_object *object);
+/* Finds the object of the same kind that has @handle. */
+struct pvrdma_object *pvrdma_table_find(const struct pvrdma_object *object, u32 handle);
+int pvrdma_table_insert(struct pvrdma_object *object, u32 handle);
 void pvrdma_table_remove(struct pvrdma_object *object);
 
-/* For any context and any handle. Do not sleep while holding a reference. */
+/* Finds a live object, from any context. Do not sleep while holding a reference. */
 struct pvrdma_object *pvrdma_object_get(struct pvrdma_adapter *adapter, enum pvrdma_kind kind,
 					u32 handle);
 void pvrdma_object_put(struct pvrdma_object *object);

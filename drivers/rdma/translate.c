@@ -105,13 +105,14 @@ void pvrdma_encode_qp_attr(struct pvrdma_qp_attr *to, const struct ib_qp_attr *f
 		pvrdma_encode_path(&to->alt_ah_attr, &from->alt_ah_attr);
 }
 
-int pvrdma_decode_qp_attr(struct ib_qp_attr *to, const struct pvrdma_qp_attr *from)
+/* @known_state stands in for one that is impossible. */
+void pvrdma_decode_qp_attr(struct ib_qp_attr *to, const struct pvrdma_qp_attr *from,
+			   enum ib_qp_state known_state)
 {
-	if (le32_to_cpu(from->qp_state) > PVRDMA_QPS_ERR)
-		return -EPROTO;
+	u32 state = le32_to_cpu(from->qp_state);
 
 	*to = (struct ib_qp_attr){
-		.qp_state = le32_to_cpu(from->qp_state),
+		.qp_state = state <= PVRDMA_QPS_ERR ? state : known_state,
 		.path_mtu = pvrdma_decode_mtu(from->path_mtu),
 		.path_mig_state = min_t(u32, le32_to_cpu(from->path_mig_state), PVRDMA_MIG_ARMED),
 		.qkey = le32_to_cpu(from->qkey),
@@ -135,7 +136,6 @@ int pvrdma_decode_qp_attr(struct ib_qp_attr *to, const struct pvrdma_qp_attr *fr
 	};
 	pvrdma_decode_path(&to->ah_attr, &from->ah_attr);
 	pvrdma_decode_path(&to->alt_ah_attr, &from->alt_ah_attr);
-	return 0;
 }
 
 static void pvrdma_decode_receive(struct ib_wc *wc, const struct pvrdma_cqe *cqe)

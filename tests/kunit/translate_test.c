@@ -24,9 +24,10 @@ static void an_impossible_state_is_an_error(struct kunit *test)
 	struct pvrdma_qp_attr encoded = { .qp_state = cpu_to_le32(PVRDMA_QPS_ERR + 1) };
 	struct ib_qp_attr attr;
 
-	KUNIT_EXPECT_EQ(test, pvrdma_decode_qp_attr(&attr, &encoded), -EPROTO);
+	pvrdma_decode_qp_attr(&attr, &encoded, IB_QPS_RTS);
+	KUNIT_EXPECT_EQ(test, attr.qp_state, IB_QPS_RTS);
 	encoded.qp_state = cpu_to_le32(PVRDMA_QPS_ERR);
-	KUNIT_ASSERT_EQ(test, pvrdma_decode_qp_attr(&attr, &encoded), 0);
+	pvrdma_decode_qp_attr(&attr, &encoded, IB_QPS_RTS);
 	KUNIT_EXPECT_EQ(test, attr.qp_state, IB_QPS_ERR);
 }
 

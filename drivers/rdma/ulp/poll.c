@@ -8,11 +8,11 @@ static enum pvrdma_retired pvrdma_cqe_retire_pooled(struct pvrdma_qp *qp,
 						    const struct pvrdma_cqe *cqe, u32 number,
 						    struct pvrdma_request *request)
 {
-	/* The core would not post a flushed GSI receive again. Keep it for the reset to replay. */
+	/* The core would not post a failed GSI receive again, nor revive the QP. A repair does. */
 	if (qp->ulp.receives == PVRDMA_RECEIVES_GSI_POOL &&
-	    cqe->status == cpu_to_le32(PVRDMA_WC_WR_FLUSH_ERR)) {
-		pvrdma_reset_request(qp->object.adapter);
-		return PVRDMA_RETIRED_NONE;
+	    cqe->status != cpu_to_le32(PVRDMA_WC_SUCCESS)) {
+		pvrdma_request_repair(&qp->object);
+		return PVRDMA_RETIRED_KEPT;
 	}
 
 	request->wc_opcode = IB_WC_RECV;
@@ -62,15 +62,26 @@ static void pvrdma_wc_count(struct pvrdma_adapter *adapter, const struct ib_wc *
 }
 
 /*
- * The connection manager takes a flushed message for one that it cancelled, and never
- * ends that connect or disconnect. One that seems lost in the network, it sends again.
+ * No status suits a MAD that a reset has lost. ib_mad_send_error() passes WR_FLUSH_ERR on, and
+ * cm_process_send_error() takes that for a cancellation, so the connect or disconnect never ends.
+ * Any other error ends it at once as unreachable, which NFS in a container does not retry. But a
+ * datagram's success promises no delivery: the MAD layer waits for an answer, and sends again.
+ *
+ * Those attempts take over a minute. If the driver is leaving, they would only hold it up.
  */
+static enum ib_wc_status pvrdma_lost_mad_status(const struct pvrdma_adapter *adapter)
+{
+	bool is_hopeless = READ_ONCE(adapter->registration) == PVRDMA_LEAVING &&
+			   !pvrdma_dev_is_running(&adapter->dev);
+
+	return is_hopeless ? IB_WC_GENERAL_ERR : IB_WC_SUCCESS;
+}
+
 static void pvrdma_wc_finish(struct pvrdma_adapter *adapter, struct ib_wc *wc)
 {
 	pvrdma_wc_count(adapter, wc);
-	if (unlikely(wc->status == IB_WC_WR_FLUSH_ERR) && wc->opcode == IB_WC_SEND &&
-	    wc->qp->qp_type == IB_QPT_GSI)
-		wc->status = IB_WC_SUCCESS;
+	if (unlikely(wc->status == IB_WC_WR_FLUSH_ERR) && wc->qp->qp_type == IB_QPT_GSI)
+		wc->status = pvrdma_lost_mad_status(adapter);
 }
 
 static enum pvrdma_retired pvrdma_cqe_complete(struct pvrdma_cq *cq, const struct pvrdma_cqe *cqe,
@@ -81,7 +92,7 @@ static enum pvrdma_retired pvrdma_cqe_complete(struct pvrdma_cq *cq, const struc
 	enum pvrdma_retired retired;
 
 	retired = qp ? pvrdma_cqe_retire(cq, qp, cqe, &request) : PVRDMA_RETIRED_NONE;
-	if (retired == PVRDMA_RETIRED_NONE)
+	if (retired == PVRDMA_RETIRED_NONE || retired == PVRDMA_RETIRED_KEPT)
 		return retired;
 
 	pvrdma_wc_init(wc, &qp->ibqp, &request);
@@ -113,10 +124,10 @@ static int pvrdma_cq_poll_ring(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs
 		if (retired != PVRDMA_RETIRED_EARLIER)
 			pvrdma_consumer_advance(&cq->ulp.ring);
 
-		if (retired != PVRDMA_RETIRED_NONE)
-			npolled++;
-		else
+		if (retired == PVRDMA_RETIRED_NONE)
 			pvrdma_count(cq->object.adapter, PVRDMA_COUNTER_BAD_CQES, 1);
+		else if (retired != PVRDMA_RETIRED_KEPT)
+			npolled++;
 	}
 	pvrdma_consumer_publish(&cq->ulp.ring);
 	return npolled;
@@ -176,7 +187,7 @@ int pvrdma_poll_cq(struct ib_cq *ibcq, int nwcs, struct ib_wc *wcs)
 		return nflushed + npolled;
 
 	/* Nothing mends a ring's index, and the CQ's clients would wait for ever. */
-	pvrdma_reset_request(cq->object.adapter);
+	pvrdma_request_repair(&cq->object);
 	return nflushed ?: npolled;
 }
 

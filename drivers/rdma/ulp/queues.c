@@ -110,6 +110,15 @@ void pvrdma_queues_reset(struct pvrdma_qp *qp)
 	pvrdma_queues_rewind(qp);
 }
 
+bool pvrdma_queues_are_drained(const struct pvrdma_qp *qp)
+{
+	if (pvrdma_wq_in_flight(&qp->ulp.sq))
+		return false;
+
+	return qp->ulp.receives == PVRDMA_RECEIVES_RQ ? !pvrdma_wq_in_flight(&qp->ulp.rq) :
+							READ_ONCE(qp->last_wqe_reached);
+}
+
 /* After a failure, the caller detaches. */
 int pvrdma_queues_attach(struct pvrdma_qp *qp)
 {
@@ -128,6 +137,17 @@ int pvrdma_queues_attach(struct pvrdma_qp *qp)
 	else if (ulp->receives == PVRDMA_RECEIVES_GSI_POOL)
 		pvrdma_pool_attach(&ulp->gsi_pool, PVRDMA_UAR_QP_RECV | handle);
 	return 0;
+}
+
+void pvrdma_queues_pause(struct pvrdma_qp *qp)
+{
+	struct pvrdma_ulp_qp *ulp = &qp->ulp;
+
+	pvrdma_wq_pause(&ulp->sq);
+	if (ulp->receives == PVRDMA_RECEIVES_RQ)
+		pvrdma_wq_pause(&ulp->rq);
+	else if (ulp->receives == PVRDMA_RECEIVES_GSI_POOL)
+		pvrdma_pool_detach(&ulp->gsi_pool);
 }
 
 void pvrdma_queues_detach(struct pvrdma_qp *qp)

@@ -45,7 +45,11 @@ void pvrdma_queues_fetch_srq_cqes(struct pvrdma_qp *qp);
 /* For a QP that has entered RESET. */
 void pvrdma_queues_reset(struct pvrdma_qp *qp);
 
+/* Whether a QP in the error state has completed all its requests. */
+bool pvrdma_queues_are_drained(const struct pvrdma_qp *qp);
+
 int pvrdma_queues_attach(struct pvrdma_qp *qp);
+void pvrdma_queues_pause(struct pvrdma_qp *qp);
 void pvrdma_queues_detach(struct pvrdma_qp *qp);
 void pvrdma_queues_close(struct pvrdma_qp *qp);
 

@@ -19,15 +19,6 @@ void pvrdma_watchdog_start(struct pvrdma_qp *qp)
 				   PVRDMA_FLUSH_TIMEOUT);
 }
 
-static bool pvrdma_qp_is_flushed(const struct pvrdma_qp *qp)
-{
-	if (pvrdma_wq_in_flight(&qp->ulp.sq))
-		return false;
-
-	return qp->ulp.receives == PVRDMA_RECEIVES_RQ ? !pvrdma_wq_in_flight(&qp->ulp.rq) :
-							READ_ONCE(qp->last_wqe_reached);
-}
-
 static void pvrdma_watchdog_work(struct work_struct *work)
 {
 	struct pvrdma_qp *qp = container_of(work, struct pvrdma_qp, ulp.watchdog.work);
@@ -40,7 +31,7 @@ static void pvrdma_watchdog_work(struct work_struct *work)
 		mark += pvrdma_wq_nretired(&qp->ulp.rq);
 
 	if (pvrdma_object_is_live(&qp->object) && qp->state == IB_QPS_ERR &&
-	    !pvrdma_qp_is_flushed(qp)) {
+	    !pvrdma_queues_are_drained(qp)) {
 		if (mark == qp->ulp.watchdog_mark)
 			pvrdma_object_evict(&qp->object);
 		else

@@ -22,6 +22,7 @@ struct pvrdma_pd;
 enum pvrdma_queue_state {
 	PVRDMA_QUEUE_OFFLINE, /* the device does not have the queue */
 	PVRDMA_QUEUE_ONLINE,
+	PVRDMA_QUEUE_PAUSED, /* the device is being told to destroy it; posts are only recorded */
 	PVRDMA_QUEUE_CLOSED, /* its owner is destroying it, and wants no more completions */
 };
 

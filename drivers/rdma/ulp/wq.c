@@ -59,6 +59,14 @@ void pvrdma_wq_attach(struct pvrdma_wq *wq, u32 doorbell)
 	spin_unlock_irq(&wq->lock);
 }
 
+void pvrdma_wq_pause(struct pvrdma_wq *wq)
+{
+	spin_lock_irq(&wq->lock);
+	if (wq->state == PVRDMA_QUEUE_ONLINE)
+		WRITE_ONCE(wq->state, PVRDMA_QUEUE_PAUSED);
+	spin_unlock_irq(&wq->lock);
+}
+
 void pvrdma_wq_detach(struct pvrdma_wq *wq)
 {
 	struct pvrdma_ulp_cq *cq = &wq->cq->ulp;

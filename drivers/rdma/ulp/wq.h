@@ -55,6 +55,7 @@ void pvrdma_wq_rewind(struct pvrdma_wq *wq, struct pvrdma_ring *shared);
 void pvrdma_wq_discard(struct pvrdma_wq *wq);
 
 void pvrdma_wq_attach(struct pvrdma_wq *wq, u32 doorbell);
+void pvrdma_wq_pause(struct pvrdma_wq *wq);
 void pvrdma_wq_detach(struct pvrdma_wq *wq);
 void pvrdma_wq_close(struct pvrdma_wq *wq);
 
@@ -69,6 +70,7 @@ void pvrdma_wq_finish(struct pvrdma_wq *wq);
 enum pvrdma_retired {
 	PVRDMA_RETIRED_NONE, /* no such request is in flight */
 	PVRDMA_RETIRED_EARLIER, /* one that the device passed over, though it was signalled (U10) */
+	PVRDMA_RETIRED_KEPT, /* a failed GSI receive, which its owner is not told of */
 	PVRDMA_RETIRED_IT,
 };
 
