@@ -31,6 +31,12 @@ static u32 pvrdma_cap(__le32 reported, u32 limit)
 	return min(le32_to_cpu(reported), limit);
 }
 
+/* For a limit that the in-tree driver does not need, so a device may well leave it blank (U28). */
+static u32 pvrdma_cap_if_given(__le32 reported, u32 limit)
+{
+	return pvrdma_cap(reported, limit) ?: limit;
+}
+
 /* Requests are rounded up to a power of two, so no other limit could be reached. */
 static u32 pvrdma_cap_slots(__le32 reported, u32 limit)
 {
@@ -49,7 +55,7 @@ static void pvrdma_caps_parse_queues(struct pvrdma_caps *caps, const struct pvrd
 		caps->max_sge_rd = pvrdma_cap(raw->max_sge_rd, caps->max_sge);
 	caps->max_qp_rd_atom = pvrdma_cap(raw->max_qp_rd_atom, PVRDMA_LIMIT_RD_ATOM);
 	caps->max_qp_init_rd_atom = pvrdma_cap(raw->max_qp_init_rd_atom, PVRDMA_LIMIT_RD_ATOM);
-	caps->has_atomics = (raw->atomic_ops & PVRDMA_PLAIN_ATOMICS) == PVRDMA_PLAIN_ATOMICS;
+	caps->has_atomics = raw->atomic_ops & PVRDMA_PLAIN_ATOMICS;
 
 	if (raw->max_srq && raw->max_srq_wr && raw->max_srq_sge) {
 		caps->max_srq = pvrdma_cap(raw->max_srq, PVRDMA_LIMIT_HANDLES);
@@ -61,8 +67,8 @@ static void pvrdma_caps_parse_queues(struct pvrdma_caps *caps, const struct pvrd
 static void pvrdma_caps_parse_memory(struct pvrdma_caps *caps, const struct pvrdma_device_caps *raw)
 {
 	caps->max_pd = pvrdma_cap(raw->max_pd, PVRDMA_LIMIT_HANDLES);
-	caps->max_mr = pvrdma_cap(raw->max_mr, PVRDMA_LIMIT_HANDLES);
-	caps->max_mr_size = min_t(u64, le64_to_cpu(raw->max_mr_size),
+	caps->max_mr = pvrdma_cap_if_given(raw->max_mr, PVRDMA_LIMIT_HANDLES);
+	caps->max_mr_size = min_t(u64, le64_to_cpu(raw->max_mr_size) ?: U64_MAX,
 				  PVRDMA_PAGE_DIR_MAX_PAGES * PVRDMA_PAGE_SIZE);
 
 	if ((raw->bmme_flags & PVRDMA_FAST_REG_FLAGS) != PVRDMA_FAST_REG_FLAGS)
@@ -70,8 +76,8 @@ static void pvrdma_caps_parse_memory(struct pvrdma_caps *caps, const struct pvrd
 
 	caps->max_fast_reg_pages = PVRDMA_MAX_FAST_REG_PAGES;
 	if (caps->version >= PVRDMA_ROCEV2_VERSION)
-		caps->max_fast_reg_pages = pvrdma_cap(raw->max_fast_reg_page_list_len,
-						      PVRDMA_MAX_FAST_REG_PAGES);
+		caps->max_fast_reg_pages = pvrdma_cap_if_given(raw->max_fast_reg_page_list_len,
+							       PVRDMA_MAX_FAST_REG_PAGES);
 }
 
 static const char *pvrdma_caps_check_protocol(const struct pvrdma_device_caps *raw, u32 version)
@@ -91,13 +97,13 @@ static const char *pvrdma_caps_check_limits(const struct pvrdma_caps *caps)
 {
 	if (!caps->max_uar)
 		return "it has no doorbell page";
-	if (!caps->max_pd || !caps->max_mr || !caps->max_mr_size)
-		return "it allows no memory region";
+	if (!caps->max_pd)
+		return "it allows no protection domain";
 	if (!caps->max_cq || !caps->max_cqe)
 		return "it allows no completion queue";
 	if (!caps->max_qp || !caps->max_qp_wr || !caps->max_sge)
 		return "it allows no queue pair";
-	if (!caps->gid_tbl_len || !caps->max_pkeys || !caps->max_ah)
+	if (!caps->gid_tbl_len || !caps->max_pkeys)
 		return "it allows no address";
 	return NULL;
 }
@@ -113,7 +119,7 @@ const char *pvrdma_caps_parse(struct pvrdma_caps *caps, const struct pvrdma_devi
 		.sys_image_guid = raw->sys_image_guid ?: raw->node_guid,
 		.hw_ver = le32_to_cpu(raw->hw_ver),
 		.max_uar = min_t(u64, pvrdma_cap(raw->max_uar, PVRDMA_LIMIT_HANDLES), uar_npages),
-		.max_ah = pvrdma_cap(raw->max_ah, PVRDMA_LIMIT_HANDLES),
+		.max_ah = pvrdma_cap_if_given(raw->max_ah, PVRDMA_LIMIT_HANDLES),
 		.gid_tbl_len = pvrdma_cap(raw->gid_tbl_len, PVRDMA_LIMIT_TABLE_LEN),
 		.max_pkeys = min_t(u32, le16_to_cpu(raw->max_pkeys), PVRDMA_LIMIT_TABLE_LEN),
 		.local_ca_ack_delay = raw->local_ca_ack_delay,

@@ -30,7 +30,7 @@ static bool pvrdma_context_owns_queue(const struct pvrdma_context *context, u64 
 	/* pvrdma_backstop_sync() keeps it alive. The table's own lock sleeps on PREEMPT_RT. */
 	queue = xa_load(&tables[is_srq ? PVRDMA_KIND_SRQ : PVRDMA_KIND_QP].by_handle,
 			note & PVRDMA_NOTE_HANDLE);
-	return queue && queue->context == context;
+	return queue && queue->context == context && pvrdma_object_is_live(queue);
 }
 
 /* Clears a slot and rings for it, unless its note has changed since it was read. */
@@ -238,6 +238,15 @@ void pvrdma_backstop_close(struct pvrdma_context *context)
 	pvrdma_backstop_flush(context);
 	raw_spin_lock_irq(&backstop->lock);
 	pvrdma_backstop_set_state(context, PVRDMA_NOTES_CLOSED);
+	raw_spin_unlock_irq(&backstop->lock);
+}
+
+void pvrdma_backstop_open(struct pvrdma_context *context)
+{
+	struct pvrdma_backstop *backstop = pvrdma_backstop_of(context);
+
+	raw_spin_lock_irq(&backstop->lock);
+	pvrdma_backstop_set_state(context, PVRDMA_NOTES_IDLE);
 	raw_spin_unlock_irq(&backstop->lock);
 }
 

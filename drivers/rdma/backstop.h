@@ -32,7 +32,7 @@ struct pvrdma_backstop {
 enum pvrdma_notes_state {
 	PVRDMA_NOTES_IDLE, /* until the provider starts the backstop */
 	PVRDMA_NOTES_WATCHED, /* until the page has stayed empty for a while */
-	PVRDMA_NOTES_CLOSED, /* for good: the context has lost its doorbell page */
+	PVRDMA_NOTES_CLOSED, /* while the device does not have the context */
 };
 
 /**
@@ -61,7 +61,8 @@ void pvrdma_backstop_sync(struct pvrdma_backstop *backstop);
 int pvrdma_backstop_start(struct pvrdma_context *context);
 /* On return, the device has had a doorbell for every post that the context has finished. */
 void pvrdma_backstop_flush(struct pvrdma_context *context);
-/* Flushes, and from then on leaves the context's two pages alone. */
+/* Flushes, and then leaves the context's two pages alone until it is opened. */
 void pvrdma_backstop_close(struct pvrdma_context *context);
+void pvrdma_backstop_open(struct pvrdma_context *context);
 
 #endif

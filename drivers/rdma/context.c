@@ -1,44 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* User contexts, and the three pages that each can map. */
+/* User contexts. */
 
 #include <linux/fs.h>
 
 #include "rdma/context.h"
 #include "rdma/stats.h"
 
-#define UVERBS_MODULE_NAME pvrdma
-#include <rdma/uverbs_named_ioctl.h>
-
 static int pvrdma_context_create(struct pvrdma_object *object, u32 *handle)
 {
 	return pvrdma_cmd_create_uc(&object->adapter->dev, object->memory.uar_index, handle);
 }
 
-/*
- * For when every program is about to lose its objects: their handles will mean nothing,
- * or be someone else's. The core answers a program's next fault with a harmless page.
- */
-void pvrdma_contexts_revoke_doorbells(struct pvrdma_adapter *adapter)
+static int pvrdma_context_attach(struct pvrdma_object *object)
 {
-	struct pvrdma_object *object;
-	unsigned long handle;
-
-	lockdep_assert_held(&adapter->dev.lock);
-
-	xa_for_each(&adapter->tables[PVRDMA_KIND_CONTEXT].by_handle, handle, object) {
-		struct pvrdma_context *context = container_of(object, typeof(*context), object);
-		struct inode *inode = READ_ONCE(context->mapped_inode);
-
-		pvrdma_backstop_close(context);
-		if (inode)
-			unmap_mapping_range(inode->i_mapping, PVRDMA_MMAP_DOORBELLS * PAGE_SIZE,
-					    PAGE_SIZE, true);
-	}
+	pvrdma_backstop_open(object->context);
+	return 0;
 }
 
 static const struct pvrdma_object_type pvrdma_context_type = {
 	.kind = PVRDMA_KIND_CONTEXT,
+	.restore = PVRDMA_RESTORE_ON_DEMAND,
 	.create = pvrdma_context_create,
+	.attach = pvrdma_context_attach,
 };
 
 int pvrdma_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
@@ -48,7 +31,8 @@ int pvrdma_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
 	struct pvrdma_alloc_ucontext_resp resp = {
 		.qp_tab_size = PVRDMA_QP_TABLE_SIZE,
 		.features = PVRDMA_FEATURE_MR_IOVA | PVRDMA_FEATURE_COUNTERS |
-			    PVRDMA_FEATURE_COUNTER_STRIPES | PVRDMA_FEATURE_BACKSTOP,
+			    PVRDMA_FEATURE_COUNTER_STRIPES | PVRDMA_FEATURE_BACKSTOP |
+			    PVRDMA_FEATURE_RECOVERY,
 	};
 	int index, err;
 
@@ -94,7 +78,7 @@ void pvrdma_dealloc_ucontext(struct ib_ucontext *ibcontext)
 
 	pvrdma_backstop_close(context);
 	pvrdma_object_destroy(&context->object);
-	iput(context->mapped_inode);
+	iput(context->doorbells.inode);
 	free_page((unsigned long)context->notes.page);
 	pvrdma_counter_page_free(adapter, &context->counters);
 	pvrdma_memory_free(&adapter->dev, &context->object.memory);
@@ -104,61 +88,3 @@ void pvrdma_dealloc_ucontext(struct ib_ucontext *ibcontext)
 void pvrdma_disassociate_ucontext(struct ib_ucontext *ibcontext)
 {
 }
-
-static int pvrdma_mmap_doorbells(struct pvrdma_context *context, struct vm_area_struct *vma)
-{
-	unsigned long pfn = pvrdma_uar_pfn(&context->object.adapter->dev,
-					   context->object.memory.uar_index);
-	struct inode *inode = file_inode(vma->vm_file);
-
-	if (!pvrdma_object_is_live(&context->object))
-		return -EIO;
-
-	if (!cmpxchg(&context->mapped_inode, NULL, inode))
-		ihold(inode);
-
-	return rdma_user_mmap_io(&context->ibcontext, vma, pfn, PAGE_SIZE,
-				 pgprot_noncached(vma->vm_page_prot), NULL);
-}
-
-int pvrdma_mmap(struct ib_ucontext *ibcontext, struct vm_area_struct *vma)
-{
-	struct pvrdma_context *context = to_context(ibcontext);
-
-	if (vma_pages(vma) != 1 || !(vma->vm_flags & VM_SHARED))
-		return -EINVAL;
-
-	switch (vma->vm_pgoff) {
-	case PVRDMA_MMAP_DOORBELLS:
-		vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND);
-		return pvrdma_mmap_doorbells(context, vma);
-	case PVRDMA_MMAP_COUNTERS:
-		/* The mapping holds its own reference, so it may outlive the device. */
-		vm_flags_set(vma, VM_DONTEXPAND);
-		return vm_insert_page(vma, vma->vm_start, context->counters.page);
-	case PVRDMA_MMAP_BACKSTOP:
-		/* Likewise. A child of fork() has no doorbells, so it must not clear a note. */
-		vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND);
-		return vm_insert_page(vma, vma->vm_start, virt_to_page(context->notes.page));
-	default:
-		return -EINVAL;
-	}
-}
-
-static int UVERBS_HANDLER(PVRDMA_METHOD_START_BACKSTOP)(struct uverbs_attr_bundle *attrs)
-{
-	struct ib_ucontext *ibcontext = ib_uverbs_get_ucontext(attrs);
-
-	return IS_ERR(ibcontext) ? PTR_ERR(ibcontext) :
-				   pvrdma_backstop_start(to_context(ibcontext));
-}
-
-DECLARE_UVERBS_NAMED_METHOD(PVRDMA_METHOD_START_BACKSTOP);
-
-ADD_UVERBS_METHODS(pvrdma_device_methods, UVERBS_OBJECT_DEVICE,
-		   &UVERBS_METHOD(PVRDMA_METHOD_START_BACKSTOP));
-
-const struct uapi_definition pvrdma_uapi_defs[] = {
-	UAPI_DEF_CHAIN_OBJ_TREE(UVERBS_OBJECT_DEVICE, &pvrdma_device_methods),
-	{},
-};

@@ -2,7 +2,9 @@
 /* Completion queues: creation and destruction. */
 
 #include "rdma/cq.h"
+#include "rdma/mmap.h"
 #include "rdma/notify.h"
+#include "rdma/ulp/poll.h"
 
 static int pvrdma_cq_create(struct pvrdma_object *object, u32 *handle)
 {
@@ -31,9 +33,17 @@ static void pvrdma_kernel_cq_detach(struct pvrdma_object *object)
 	pvrdma_cq_ring_detach(container_of(object, struct pvrdma_cq, object));
 }
 
+/* Whether or not it is armed: only the device knew that. */
+static void pvrdma_user_cq_fail(struct pvrdma_object *object)
+{
+	pvrdma_memory_mark_lost(&object->memory);
+	pvrdma_cq_notify_later(container_of(object, struct pvrdma_cq, object));
+}
+
 static const struct pvrdma_object_type pvrdma_user_cq_type = {
 	.kind = PVRDMA_KIND_CQ,
 	.create = pvrdma_cq_create,
+	.fail = pvrdma_user_cq_fail,
 };
 
 static const struct pvrdma_object_type pvrdma_kernel_cq_type = {
@@ -99,7 +109,8 @@ int pvrdma_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 		goto free;
 
 	resp.cqn = cq->object.handle;
-	err = udata ? ib_respond_udata(udata, resp) : 0;
+	if (udata)
+		err = pvrdma_doorbells_restore(cq->object.context) ?: ib_respond_udata(udata, resp);
 	if (err)
 		goto destroy;
 
@@ -110,6 +121,19 @@ destroy:
 free:
 	pvrdma_memory_free(&adapter->dev, &cq->object.memory);
 	return err;
+}
+
+/* A provider arms through its doorbell page. It asks here for an event from a dead CQ. */
+int pvrdma_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
+{
+	struct pvrdma_cq *cq = to_cq(ibcq);
+
+	if (!cq->object.context)
+		return pvrdma_arm_cq(cq, flags);
+
+	if (!pvrdma_object_is_live(&cq->object))
+		pvrdma_cq_notify_later(cq);
+	return 0;
 }
 
 /* The core is about to stop polling a kernel CQ, and no event may start that again. */

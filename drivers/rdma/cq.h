@@ -7,6 +7,7 @@
 
 int pvrdma_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 		     struct uverbs_attr_bundle *attrs);
+int pvrdma_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
 int pvrdma_pre_destroy_cq(struct ib_cq *ibcq);
 int pvrdma_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata);
 

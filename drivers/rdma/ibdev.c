@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The ib_device: its ops, its attributes and its registration. */
+/* The ib_device: its ops and its registration. */
 
 #include <linux/module.h>
 
@@ -9,68 +9,21 @@
 #include "rdma/gid.h"
 #include "rdma/ibdev.h"
 #include "rdma/inspect.h"
+#include "rdma/mmap.h"
 #include "rdma/mr.h"
 #include "rdma/pd.h"
 #include "rdma/port.h"
 #include "rdma/qp.h"
 #include "rdma/qp_state.h"
+#include "rdma/query.h"
 #include "rdma/srq.h"
 #include "rdma/stats.h"
+#include "rdma/uapi.h"
 #include "rdma/ulp/poll.h"
 #include "rdma/ulp/post.h"
 
 /* Kernel clients make a CQ, and some an SRQ, for each. */
 #define PVRDMA_MAX_COMP_VECTORS 64U
-
-static u64 pvrdma_device_cap_flags(const struct pvrdma_caps *caps, bool for_kernel)
-{
-	u64 flags = IB_DEVICE_PORT_ACTIVE_EVENT | IB_DEVICE_RC_RNR_NAK_GEN |
-		    IB_DEVICE_SYS_IMAGE_GUID;
-
-	/* Only kernel QPs are known to take these requests (U17). */
-	if (for_kernel && caps->max_fast_reg_pages)
-		flags |= IB_DEVICE_MEM_MGT_EXTENSIONS;
-	return flags;
-}
-
-static int pvrdma_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
-			       struct ib_udata *udata)
-{
-	const struct pvrdma_dev *dev = &to_adapter(ibdev)->dev;
-	const struct pvrdma_caps *caps = &dev->caps;
-
-	*attr = (struct ib_device_attr){
-		.fw_ver = caps->fw_ver,
-		.sys_image_guid = caps->sys_image_guid,
-		.vendor_id = dev->pdev->vendor,
-		.vendor_part_id = dev->pdev->device,
-		.hw_ver = caps->hw_ver,
-		.device_cap_flags = pvrdma_device_cap_flags(caps, attr == &ibdev->attrs),
-		.page_size_cap = PVRDMA_PAGE_SIZE,
-		.max_mr_size = caps->max_mr_size,
-		.max_fast_reg_page_list_len = caps->max_fast_reg_pages,
-		.max_pd = caps->max_pd,
-		.max_mr = caps->max_mr,
-		.max_ah = caps->max_ah,
-		.max_cq = caps->max_cq,
-		.max_cqe = caps->max_cqe,
-		.max_qp = caps->max_qp,
-		.max_qp_wr = caps->max_qp_wr,
-		.max_send_sge = caps->max_sge,
-		.max_recv_sge = caps->max_sge,
-		.max_sge_rd = caps->max_sge_rd,
-		.max_qp_rd_atom = caps->max_qp_rd_atom,
-		.max_qp_init_rd_atom = caps->max_qp_init_rd_atom,
-		.max_res_rd_atom = caps->max_qp_rd_atom * caps->max_qp,
-		.atomic_cap = caps->has_atomics ? IB_ATOMIC_HCA : IB_ATOMIC_NONE,
-		.max_srq = caps->max_srq,
-		.max_srq_wr = caps->max_srq_wr,
-		.max_srq_sge = caps->max_srq_sge,
-		.max_pkeys = caps->max_pkeys,
-		.local_ca_ack_delay = caps->local_ca_ack_delay,
-	};
-	return ib_no_udata_io(udata);
-}
 
 static int pvrdma_modify_device(struct ib_device *ibdev, int mask, struct ib_device_modify *modify)
 {
@@ -160,6 +113,7 @@ static void pvrdma_ibdev_init(struct pvrdma_adapter *adapter)
 	ibdev->node_guid = adapter->dev.caps.node_guid;
 	ibdev->phys_port_cnt = 1;
 	ibdev->driver_def = pvrdma_uapi_defs;
+	ibdev->uverbs_cmd_mask |= BIT_ULL(IB_USER_VERBS_CMD_REQ_NOTIFY_CQ);
 	ibdev->num_comp_vectors = min(num_online_cpus(), PVRDMA_MAX_COMP_VECTORS);
 	strscpy(ibdev->node_desc, "VMware paravirtual RDMA adapter", sizeof(ibdev->node_desc));
 
@@ -201,9 +155,10 @@ void pvrdma_ibdev_unregister(struct pvrdma_adapter *adapter)
 	/* The core takes the doorbells away too, but only after it has destroyed the queues. */
 	mutex_lock(&adapter->dev.lock);
 	WRITE_ONCE(adapter->registration, PVRDMA_LEAVING);
-	pvrdma_contexts_revoke_doorbells(adapter);
+	pvrdma_doorbells_revoke_all(adapter);
 	mutex_unlock(&adapter->dev.lock);
 
 	pvrdma_port_stop(adapter);
+	pvrdma_disconnects_cancel(adapter);
 	ib_unregister_device(&adapter->ibdev);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The memory that an object lends to the device. */
 
+#include <linux/highmem.h>
+
 #include "rdma/pvrdma.h"
 
 static size_t pvrdma_umem_npages(struct ib_umem *umem)
@@ -66,6 +68,20 @@ int pvrdma_memory_pin_rings(struct ib_device *ibdev, struct pvrdma_memory *memor
 		memory->umems[i] = umem;
 	}
 	return pvrdma_memory_list(&to_adapter(ibdev)->dev, memory);
+}
+
+void pvrdma_memory_mark_lost(struct pvrdma_memory *memory)
+{
+	struct pvrdma_queue_header *header;
+
+	/* It may have gone into quarantine, as the driver leaves. */
+	if (!memory->umems[0])
+		return;
+
+	header = kmap_local_page(sg_page(memory->umems[0]->sgt_append.sgt.sgl));
+	/* A full barrier, so that the provider sees this before the next mark and any event. */
+	smp_store_mb(header->fate, PVRDMA_QUEUE_LOST);
+	kunmap_local(header);
 }
 
 void pvrdma_memory_free(struct pvrdma_dev *dev, struct pvrdma_memory *memory)

@@ -33,7 +33,40 @@ static int pvrdma_mr_create(struct pvrdma_object *object, u32 *handle)
 	return 0;
 }
 
-static const struct pvrdma_object_type pvrdma_mr_type = {
+/* A key reaches only the regions of its own PD. Short of memory, it is left unguarded. */
+static void pvrdma_user_mr_fail(struct pvrdma_object *object)
+{
+	struct pvrdma_mr *mr = container_of(object, struct pvrdma_mr, object);
+
+	xa_store(&mr->pd->dead_keys, mr->ibmr.lkey, object, GFP_NOIO);
+	xa_store(&mr->pd->dead_keys, mr->ibmr.rkey, object, GFP_NOIO);
+}
+
+static struct pvrdma_object *pvrdma_user_mr_find_namesake(struct pvrdma_object *object, u32 handle)
+{
+	struct pvrdma_mr *mr = container_of(object, struct pvrdma_mr, object);
+
+	return xa_load(&mr->pd->dead_keys, mr->ibmr.lkey) ?:
+		       xa_load(&mr->pd->dead_keys, mr->ibmr.rkey);
+}
+
+static void pvrdma_user_mr_forget(struct pvrdma_object *object)
+{
+	struct pvrdma_mr *mr = container_of(object, struct pvrdma_mr, object);
+
+	xa_cmpxchg(&mr->pd->dead_keys, mr->ibmr.lkey, object, NULL, 0);
+	xa_cmpxchg(&mr->pd->dead_keys, mr->ibmr.rkey, object, NULL, 0);
+}
+
+static const struct pvrdma_object_type pvrdma_user_mr_type = {
+	.kind = PVRDMA_KIND_MR,
+	.create = pvrdma_mr_create,
+	.fail = pvrdma_user_mr_fail,
+	.find_namesake = pvrdma_user_mr_find_namesake,
+	.forget = pvrdma_user_mr_forget,
+};
+
+static const struct pvrdma_object_type pvrdma_fast_reg_mr_type = {
 	.kind = PVRDMA_KIND_MR,
 	.create = pvrdma_mr_create,
 };
@@ -130,7 +163,7 @@ static struct ib_mr *pvrdma_user_mr_register(struct ib_pd *ibpd, struct ib_umem 
 			.npages = mr->object.memory.buf.pdir.npages,
 		};
 	}
-	return pvrdma_mr_finish(mr, &pvrdma_mr_type, err);
+	return pvrdma_mr_finish(mr, &pvrdma_user_mr_type, err);
 }
 
 struct ib_mr *pvrdma_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova, int access,
@@ -185,7 +218,7 @@ struct ib_mr *pvrdma_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max_
 
 	mr->params.flags = PVRDMA_MR_FLAG_FRMR;
 	mr->params.npages = max_num_sg;
-	ibmr = pvrdma_mr_finish(mr, &pvrdma_mr_type,
+	ibmr = pvrdma_mr_finish(mr, &pvrdma_fast_reg_mr_type,
 				pvrdma_pdir_alloc(dev, &mr->object.memory.buf.pdir, max_num_sg));
 
 	/* One of this region's keys would be taken for the DMA key. */

@@ -90,7 +90,8 @@ static int pvrdma_vector_cpu(u32 comp_vector, int node)
 	u32 nusable = 0, nskipped = 0;
 	int cpu;
 
-	for_each_online_cpu(cpu) nusable += !pvrdma_cpu_is_isolated(cpu);
+	for_each_online_cpu(cpu)
+		nusable += !pvrdma_cpu_is_isolated(cpu);
 
 	for (u32 i = 0; nusable && i < num_online_cpus(); i++) {
 		cpu = cpumask_local_spread(i, node);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The life cycle of whatever the device holds for us: contexts, PDs, MRs, CQs, SRQs and QPs. */
 
-#include "rdma/pvrdma.h"
+#include "rdma/handle.h"
 
 static void pvrdma_object_detach(struct pvrdma_object *object)
 {
@@ -10,7 +10,10 @@ static void pvrdma_object_detach(struct pvrdma_object *object)
 	WRITE_ONCE(object->state, is_final ? PVRDMA_OBJECT_DEAD : PVRDMA_OBJECT_DORMANT);
 	if (object->type->detach)
 		object->type->detach(object);
-	pvrdma_table_remove(object);
+
+	/* The handle of a dead user queue stays taken, since its owner may still ring for it. */
+	if (!is_final || !object->context || object->type->kind == PVRDMA_KIND_MR)
+		pvrdma_table_remove(object);
 }
 
 /* The lock spans the command and the table, so the device may reuse a handle at once. */
@@ -62,39 +65,6 @@ void pvrdma_object_evict(struct pvrdma_object *object)
 	object->type->fail(object);
 }
 
-static int pvrdma_object_check_parents(const struct pvrdma_object *object)
-{
-	for (int i = 0; i < PVRDMA_MAX_PARENTS; i++) {
-		if (object->parents[i] && !pvrdma_object_is_live(object->parents[i]))
-			return -EIO;
-	}
-	return 0;
-}
-
-/* The object's memory is needed again, to restore it, so it cannot go into quarantine. */
-static void pvrdma_object_give_up(struct pvrdma_object *object)
-{
-	pvrdma_dev_fail(&object->adapter->dev, "it would not destroy an unusable %s",
-			pvrdma_kind_of(object)->name);
-}
-
-static void pvrdma_object_return_handle(struct pvrdma_object *object, u32 handle)
-{
-	if (pvrdma_cmd_destroy(&object->adapter->dev, pvrdma_kind_of(object)->destroy, handle))
-		pvrdma_object_give_up(object);
-}
-
-static int pvrdma_object_request_handle(struct pvrdma_object *object, u32 *handle)
-{
-	int err = object->type->create(object, handle);
-
-	if (!err || err == -EPROTO)
-		pvrdma_quarantine_release(object->adapter, object->type->kind, *handle);
-	if (err == -EPROTO)
-		pvrdma_object_return_handle(object, *handle);
-	return err;
-}
-
 static int pvrdma_object_install(struct pvrdma_object *object)
 {
 	u32 handle;
@@ -102,13 +72,13 @@ static int pvrdma_object_install(struct pvrdma_object *object)
 
 	lockdep_assert_held(&object->adapter->dev.lock);
 
-	err = pvrdma_object_check_parents(object) ?: pvrdma_object_request_handle(object, &handle);
+	err = pvrdma_handle_request(object, &handle);
 	if (err)
 		return err;
 
 	err = pvrdma_table_insert(object, handle);
 	if (err) {
-		pvrdma_object_return_handle(object, handle);
+		pvrdma_handle_return(object, handle);
 		return err;
 	}
 
@@ -116,7 +86,30 @@ static int pvrdma_object_install(struct pvrdma_object *object)
 	WRITE_ONCE(object->state, PVRDMA_OBJECT_LIVE);
 	err = object->type->attach ? object->type->attach(object) : 0;
 	if (err && pvrdma_object_withdraw(object))
-		pvrdma_object_give_up(object);
+		pvrdma_handle_give_up(object);
+	return err;
+}
+
+static int pvrdma_object_wake(struct pvrdma_object *object)
+{
+	if (pvrdma_object_is_live(object))
+		return 0;
+	if (object->type->restore != PVRDMA_RESTORE_ON_DEMAND ||
+	    object->adapter->registration == PVRDMA_LEAVING)
+		return -EIO;
+
+	return pvrdma_object_install(object);
+}
+
+/* The owner comes first, as it is also the parent of any user PD among them. */
+static int pvrdma_object_wake_parents(struct pvrdma_object *object)
+{
+	int err = 0;
+
+	if (object->context && object->parents[0])
+		err = pvrdma_object_wake(&object->context->object);
+	for (int i = 0; !err && i < PVRDMA_MAX_PARENTS && object->parents[i]; i++)
+		err = pvrdma_object_wake(object->parents[i]);
 	return err;
 }
 
@@ -163,7 +156,10 @@ static void pvrdma_object_wait_for_events(struct pvrdma_object *object)
 
 static void pvrdma_object_unlist(struct pvrdma_object *object)
 {
+	if (object->type->forget)
+		object->type->forget(object);
 	list_del(&object->node);
+	pvrdma_table_remove(object);
 	pvrdma_table_unclaim(object);
 }
 
@@ -175,13 +171,14 @@ int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *o
 	object->adapter = adapter;
 	object->type = type;
 	refcount_set(&object->refs, 1);
+	INIT_LIST_HEAD(&object->decoy_node);
 	init_completion(&object->released);
 
 	pvrdma_object_lock(object);
 	err = pvrdma_table_claim(object);
 	if (!err) {
 		list_add_tail(&object->node, &adapter->objects);
-		err = pvrdma_object_install(object);
+		err = pvrdma_object_wake_parents(object) ?: pvrdma_object_install(object);
 		if (err)
 			pvrdma_object_unlist(object);
 	}
@@ -194,8 +191,15 @@ int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *o
 
 void pvrdma_object_destroy(struct pvrdma_object *object)
 {
+	bool was_live;
+
 	pvrdma_object_lock(object);
+	was_live = pvrdma_object_is_live(object);
 	pvrdma_object_remove(object);
+	/* When the driver leaves, the core destroys the queues on which programs are waiting. */
+	if (was_live && object->context && object->type->fail &&
+	    object->adapter->registration == PVRDMA_LEAVING)
+		object->type->fail(object);
 	pvrdma_object_unlist(object);
 	pvrdma_object_unlock(object);
 	pvrdma_object_wait_for_events(object);
@@ -207,7 +211,8 @@ void pvrdma_objects_lose(struct pvrdma_adapter *adapter)
 
 	lockdep_assert_held(&adapter->dev.lock);
 
-	list_for_each_entry(object, &adapter->objects, node) {
+	/* Newest first, so that whoever learns of a CQ's loss finds its QPs lost too. */
+	list_for_each_entry_reverse(object, &adapter->objects, node) {
 		if (!pvrdma_object_is_live(object))
 			continue;
 
@@ -223,7 +228,8 @@ int pvrdma_objects_restore(struct pvrdma_adapter *adapter)
 	int err;
 
 	list_for_each_entry(object, &adapter->objects, node) {
-		if (object->state != PVRDMA_OBJECT_DORMANT)
+		if (object->state != PVRDMA_OBJECT_DORMANT ||
+		    object->type->restore != PVRDMA_RESTORE_AT_RESTART)
 			continue;
 
 		err = pvrdma_object_install(object);

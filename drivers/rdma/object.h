@@ -25,6 +25,7 @@ enum pvrdma_object_state {
 enum pvrdma_restore {
 	PVRDMA_RESTORE_NEVER,
 	PVRDMA_RESTORE_AT_RESTART,
+	PVRDMA_RESTORE_ON_DEMAND, /* when its owner creates something in it */
 };
 
 /**
@@ -38,6 +39,9 @@ enum pvrdma_restore {
  *	returns an error if that would be unsafe to leave.
  * @detach: optional; it is no longer live
  * @fail: optional; tells its owner, after @detach, that it has died
+ * @forget: optional; it is about to be freed
+ * @find_namesake: optional; finds a dead object whose owner may still use a name that the
+ *	device has just given to this one. Without it, that is one with the same handle.
  */
 struct pvrdma_object_type {
 	enum pvrdma_kind kind;
@@ -48,6 +52,8 @@ struct pvrdma_object_type {
 	int (*disarm)(struct pvrdma_object *object);
 	void (*detach)(struct pvrdma_object *object);
 	void (*fail)(struct pvrdma_object *object);
+	void (*forget)(struct pvrdma_object *object);
+	struct pvrdma_object *(*find_namesake)(struct pvrdma_object *object, u32 handle);
 };
 
 /**
@@ -64,6 +70,8 @@ struct pvrdma_object_type {
  * @node: in &pvrdma_adapter.objects. The device's lock guards this and the rest.
  * @handle: the device's name for it, while it is live
  * @state: also read without the lock
+ * @decoy: for a dead object, the handle of a namesake that is being kept out of the way
+ * @decoy_node: in the list of those that have one
  */
 struct pvrdma_object {
 	struct pvrdma_context *context;
@@ -77,6 +85,8 @@ struct pvrdma_object {
 	struct list_head node;
 	u32 handle;
 	enum pvrdma_object_state state;
+	u32 decoy;
+	struct list_head decoy_node;
 };
 
 static inline const struct pvrdma_kind_info *pvrdma_kind_of(const struct pvrdma_object *object)

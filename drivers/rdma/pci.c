@@ -13,6 +13,7 @@
 static void pvrdma_adapter_halt(struct pvrdma_adapter *adapter)
 {
 	pvrdma_reset_hold(adapter);
+	pvrdma_disconnects_cancel(adapter);
 	pvrdma_repair_cleanup(adapter);
 	pvrdma_quarantine_cleanup(adapter);
 	pvrdma_port_cleanup(adapter);
@@ -62,6 +63,7 @@ static struct pvrdma_adapter *pvrdma_adapter_alloc(void)
 	INIT_LIST_HEAD(&adapter->counter_pages);
 	pvrdma_tables_init(adapter);
 	pvrdma_backstop_init(&adapter->backstop);
+	pvrdma_disconnects_init(adapter);
 	pvrdma_quarantine_init(adapter);
 	pvrdma_repair_init(adapter);
 	pvrdma_reset_init(adapter);

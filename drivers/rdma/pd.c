@@ -11,6 +11,7 @@ static int pvrdma_pd_create(struct pvrdma_object *object, u32 *handle)
 static const struct pvrdma_object_type pvrdma_user_pd_type = {
 	.kind = PVRDMA_KIND_PD,
 	.create = pvrdma_pd_create,
+	.restore = PVRDMA_RESTORE_ON_DEMAND,
 };
 
 static const struct pvrdma_object_type pvrdma_kernel_pd_type = {
@@ -29,6 +30,7 @@ int pvrdma_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 	if (!udata)
 		return pvrdma_object_create(adapter, &pd->object, &pvrdma_kernel_pd_type);
 
+	xa_init(&pd->dead_keys);
 	pd->object.context = udata_to_context(udata);
 	pd->object.parents[0] = &pd->object.context->object;
 	err = ib_is_udata_in_empty(udata);

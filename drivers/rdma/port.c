@@ -42,8 +42,10 @@ static void pvrdma_port_refresh(struct pvrdma_adapter *adapter)
 	if (is_active == port->is_active)
 		return;
 
-	port->is_active = is_active;
+	WRITE_ONCE(port->is_active, is_active);
 	pvrdma_port_report_change(adapter);
+	if (is_active)
+		pvrdma_disconnects_start(adapter);
 }
 
 static bool pvrdma_port_has_link_changes(const struct pvrdma_port *port)

@@ -3,7 +3,7 @@
  * The RDMA device and its objects.
  *
  * Lock order, outermost first:
- *	the RTNL, and the core's own locks
+ *	the RTNL, the core's own locks, and pvrdma_disconnects.lock
  *	pvrdma_dev.lock		commands, object lifetimes, resets, the port and its GIDs
  *	pvrdma_eq.lock		an event ring
  *	pvrdma_notify.lock	held over a client's handler, which may post, poll and arm
@@ -26,6 +26,7 @@
 #include "pair/pair.h"
 #include "rdma/backoff.h"
 #include "rdma/backstop.h"
+#include "rdma/disconnect.h"
 #include "rdma/object.h"
 #include "rdma/quarantine.h"
 #include "rdma/ulp/cq_ring.h"
@@ -74,7 +75,7 @@ struct pvrdma_gids {
  * @max_mtu: from the last answer that had a valid one
  * @active_mtu: likewise
  * @nlink_changes_seen: how many of @nlink_changes have been acted on
- * @is_active: the port's state
+ * @is_active: the port's state; also read without the lock
  * @has_unreported_change: @is_active changed while the core took no events
  */
 struct pvrdma_port {
@@ -114,6 +115,7 @@ struct pvrdma_adapter {
 	struct pvrdma_table tables[PVRDMA_NUM_KINDS];
 	struct pvrdma_counters __percpu *counters;
 	struct pvrdma_backstop backstop;
+	struct pvrdma_disconnects disconnects;
 	atomic_t nahs;
 	struct workqueue_struct *notify_wq;
 	struct work_struct fatal_work;
@@ -135,10 +137,24 @@ struct pvrdma_counter_page {
 	struct page *page;
 };
 
+/**
+ * struct pvrdma_doorbell_map - where a process has mapped its context's doorbell page
+ * @inode: of the command file; NULL until the page is mapped
+ * @addr: of the mapping
+ * @nrevoked: how often the page has been taken away; written under the device's lock
+ * @nrestored: what @nrevoked was when the page was last put back; written under the mmap lock
+ */
+struct pvrdma_doorbell_map {
+	struct inode *inode;
+	unsigned long addr;
+	unsigned int nrevoked;
+	unsigned int nrestored;
+};
+
 struct pvrdma_context {
 	struct ib_ucontext ibcontext;
 	struct pvrdma_object object;
-	struct inode *mapped_inode; /* of the command file, once the doorbells are mapped */
+	struct pvrdma_doorbell_map doorbells;
 	struct pvrdma_counter_page counters;
 	struct pvrdma_notes notes;
 };
@@ -147,6 +163,7 @@ struct pvrdma_pd {
 	struct ib_pd ibpd;
 	struct pvrdma_object object;
 	u32 dma_lkey;
+	struct xarray dead_keys; /* a user PD's dead MRs, by their keys; under the device's lock */
 };
 
 struct pvrdma_ah {
@@ -213,6 +230,7 @@ struct pvrdma_qp {
 	enum ib_qp_state state;
 	u32 qkey;
 	u16 pkey_index;
+	struct rdma_ah_attr path; /* to an RC QP's peer; holds no reference to the GID */
 };
 
 static inline struct pvrdma_adapter *to_adapter(struct ib_device *ibdev)

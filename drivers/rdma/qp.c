@@ -85,6 +85,11 @@ static void pvrdma_qp_fail(struct pvrdma_object *object)
 	struct pvrdma_qp *qp = container_of(object, struct pvrdma_qp, object);
 	bool was_working = qp->state != IB_QPS_ERR && qp->state != IB_QPS_RESET;
 
+	if (pvrdma_qp_is_user(qp))
+		pvrdma_memory_mark_lost(&object->memory);
+	if (was_working && qp->state != IB_QPS_INIT && qp->ibqp.qp_type == IB_QPT_RC)
+		pvrdma_disconnect_add(qp);
+
 	WRITE_ONCE(qp->state, IB_QPS_ERR);
 	if (was_working)
 		pvrdma_qp_report_later(qp, IB_EVENT_QP_FATAL);
@@ -96,6 +101,7 @@ static const struct pvrdma_object_type pvrdma_user_qp_type = {
 	.kind = PVRDMA_KIND_QP,
 	.create = pvrdma_qp_create,
 	.disarm = pvrdma_qp_disarm,
+	.fail = pvrdma_qp_fail,
 };
 
 static const struct pvrdma_object_type pvrdma_kernel_qp_type = {
@@ -108,6 +114,12 @@ static const struct pvrdma_object_type pvrdma_kernel_qp_type = {
 	.fail = pvrdma_qp_fail,
 };
 
+/* The device allows only one GSI QP, so there can be no decoy for it. */
+static struct pvrdma_object *pvrdma_gsi_qp_find_namesake(struct pvrdma_object *object, u32 handle)
+{
+	return NULL;
+}
+
 /* The core makes it once, and no connection can be made without it. */
 static const struct pvrdma_object_type pvrdma_gsi_qp_type = {
 	.kind = PVRDMA_KIND_QP,
@@ -117,6 +129,7 @@ static const struct pvrdma_object_type pvrdma_gsi_qp_type = {
 	.disarm = pvrdma_qp_disarm,
 	.detach = pvrdma_kernel_qp_detach,
 	.restore = PVRDMA_RESTORE_AT_RESTART,
+	.find_namesake = pvrdma_gsi_qp_find_namesake,
 };
 
 static int pvrdma_qp_validate(const struct pvrdma_caps *caps, const struct ib_qp_init_attr *init,
@@ -227,6 +240,7 @@ static int pvrdma_user_qp_create(struct pvrdma_qp *qp, struct ib_udata *udata)
 
 	resp.qpn = qp->ibqp.qp_num;
 	resp.qp_handle = qp->object.handle;
+	resp.pd_handle = READ_ONCE(to_pd(qp->ibqp.pd)->object.handle);
 	err = ib_respond_udata(udata, resp);
 	if (err)
 		pvrdma_object_destroy(&qp->object);
@@ -278,6 +292,7 @@ int pvrdma_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 		return err;
 	}
 
+	pvrdma_disconnect_before_reuse(adapter, ibqp->qp_num);
 	init->cap = pvrdma_qp_cap(qp);
 	init->cap.max_rdma_ctxs = max_rdma_ctxs;
 	return 0;

@@ -101,6 +101,8 @@ static int pvrdma_qp_modify(struct pvrdma_qp *qp, const struct ib_qp_attr *attr,
 		WRITE_ONCE(qp->qkey, attr->qkey);
 	if (mask & IB_QP_PKEY_INDEX)
 		qp->pkey_index = attr->pkey_index;
+	if (mask & IB_QP_AV)
+		qp->path = attr->ah_attr;
 	if (next == IB_QPS_RESET)
 		WRITE_ONCE(qp->last_wqe_reached, false);
 

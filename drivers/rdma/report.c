@@ -41,6 +41,8 @@ static void pvrdma_qp_event_work(struct work_struct *work)
 
 void pvrdma_qp_report_later(struct pvrdma_qp *qp, enum ib_event_type type)
 {
+	if (type == IB_EVENT_QP_LAST_WQE_REACHED)
+		WRITE_ONCE(qp->last_wqe_reached, true);
 	set_bit(type, &qp->pending_events);
 	queue_work(qp->object.adapter->dev.wq, &qp->event_work);
 }

@@ -5,11 +5,11 @@
  *
  * The ib_device stays registered, because storage clients take its removal as final.
  * They see their QPs fail, and reconnect with the PDs, CQs and SRQs that they have.
- * Programs get a fatal event and must open the device again.
+ * Programs lose their queues and regions, and make new ones in the same contexts and PDs.
  */
 
-#include "rdma/context.h"
 #include "rdma/gid.h"
+#include "rdma/mmap.h"
 #include "rdma/port.h"
 #include "rdma/report.h"
 #include "rdma/reset.h"
@@ -37,7 +37,7 @@ void pvrdma_reset_halted(struct pvrdma_dev *dev)
 	struct pvrdma_adapter *adapter = dev_to_adapter(dev);
 
 	pvrdma_report(adapter, IB_EVENT_DEVICE_FATAL);
-	pvrdma_contexts_revoke_doorbells(adapter);
+	pvrdma_doorbells_revoke_all(adapter);
 	pvrdma_objects_lose(adapter);
 	pvrdma_quarantine_release_all(adapter);
 	pvrdma_gids_detach(adapter);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Shared receive queues. */
 
+#include "rdma/mmap.h"
 #include "rdma/srq.h"
 
 static int pvrdma_srq_create(struct pvrdma_object *object, u32 *handle)
@@ -26,9 +27,15 @@ static void pvrdma_kernel_srq_detach(struct pvrdma_object *object)
 	pvrdma_pool_detach(&container_of(object, struct pvrdma_srq, object)->pool);
 }
 
+static void pvrdma_user_srq_fail(struct pvrdma_object *object)
+{
+	pvrdma_memory_mark_lost(&object->memory);
+}
+
 static const struct pvrdma_object_type pvrdma_user_srq_type = {
 	.kind = PVRDMA_KIND_SRQ,
 	.create = pvrdma_srq_create,
+	.fail = pvrdma_user_srq_fail,
 };
 
 static const struct pvrdma_object_type pvrdma_kernel_srq_type = {
@@ -79,7 +86,7 @@ static int pvrdma_user_srq_create(struct pvrdma_srq *srq, u32 npages, struct ib_
 		return err;
 
 	resp.srqn = srq->object.handle;
-	err = ib_respond_udata(udata, resp);
+	err = pvrdma_doorbells_restore(srq->object.context) ?: ib_respond_udata(udata, resp);
 	if (err)
 		pvrdma_object_destroy(&srq->object);
 	return err;

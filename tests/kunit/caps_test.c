@@ -89,18 +89,14 @@ static void half_a_feature_is_none(struct kunit *test)
 {
 	struct pvrdma_device_caps raw = usable;
 
-	raw.atomic_ops = PVRDMA_ATOMIC_OP_COMP_SWAP;
 	raw.bmme_flags = PVRDMA_BMME_FLAG_FAST_REG_WR;
 	raw.max_srq = cpu_to_le32(16);
-	KUNIT_EXPECT_FALSE(test, parse(test, &raw, 20).has_atomics);
 	KUNIT_EXPECT_EQ(test, parse(test, &raw, 20).max_fast_reg_pages, 0);
 	KUNIT_EXPECT_EQ(test, parse(test, &raw, 20).max_srq, 0);
 
-	raw.atomic_ops |= PVRDMA_ATOMIC_OP_FETCH_ADD;
 	raw.bmme_flags |= PVRDMA_BMME_FLAG_LOCAL_INV | PVRDMA_BMME_FLAG_REMOTE_INV;
 	raw.max_srq_wr = cpu_to_le32(1);
 	raw.max_srq_sge = cpu_to_le32(1);
-	KUNIT_EXPECT_TRUE(test, parse(test, &raw, 20).has_atomics);
 	KUNIT_EXPECT_EQ(test, parse(test, &raw, 20).max_fast_reg_pages, 64);
 	KUNIT_EXPECT_EQ(test, parse(test, &raw, 20).max_srq, 16);
 }

@@ -28,6 +28,7 @@ static enum pvrdma_retired pvrdma_cqe_retire(struct pvrdma_cq *cq, struct pvrdma
 {
 	u64 cookie = le64_to_cpu(cqe->wr_id);
 	bool is_recv = cookie & PVRDMA_COOKIE_RECV;
+	bool is_flush = cqe->status == cpu_to_le32(PVRDMA_WC_WR_FLUSH_ERR);
 	u32 number = lower_32_bits(cookie);
 
 	if (cq != (is_recv ? qp->recv_cq : qp->send_cq) || cookie > (PVRDMA_COOKIE_RECV | U32_MAX))
@@ -36,7 +37,7 @@ static enum pvrdma_retired pvrdma_cqe_retire(struct pvrdma_cq *cq, struct pvrdma
 	if (is_recv && qp->ulp.receives != PVRDMA_RECEIVES_RQ)
 		return pvrdma_cqe_retire_pooled(qp, cqe, number, request);
 
-	return pvrdma_wq_retire(is_recv ? &qp->ulp.rq : &qp->ulp.sq, number, request);
+	return pvrdma_wq_retire(is_recv ? &qp->ulp.rq : &qp->ulp.sq, number, is_flush, request);
 }
 
 static void pvrdma_wc_init(struct ib_wc *wc, struct ib_qp *ibqp,
@@ -202,11 +203,10 @@ static bool pvrdma_cq_has_entries(struct pvrdma_cq *cq)
 	return cq->ulp.state == PVRDMA_QUEUE_ONLINE && pvrdma_consumer_peek(&cq->ulp.ring) >= 0;
 }
 
-int pvrdma_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags notify)
+int pvrdma_arm_cq(struct pvrdma_cq *cq, enum ib_cq_notify_flags notify)
 {
 	bool solicited = (notify & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED;
 	u32 arm = solicited ? PVRDMA_UAR_CQ_ARM_SOL : PVRDMA_UAR_CQ_ARM;
-	struct pvrdma_cq *cq = to_cq(ibcq);
 	unsigned long flags;
 	bool missed;
 

@@ -6,6 +6,6 @@
 #include "rdma/pvrdma.h"
 
 int pvrdma_poll_cq(struct ib_cq *ibcq, int nwcs, struct ib_wc *wcs);
-int pvrdma_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
+int pvrdma_arm_cq(struct pvrdma_cq *cq, enum ib_cq_notify_flags flags);
 
 #endif

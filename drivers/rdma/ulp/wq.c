@@ -6,9 +6,14 @@
 
 #include "rdma/notify.h"
 
+static u32 pvrdma_wq_nrecords(const struct pvrdma_wq *wq)
+{
+	return 2 * wq->ring.size.nslots;
+}
+
 static struct pvrdma_request *pvrdma_wq_request(const struct pvrdma_wq *wq, u32 number)
 {
-	return &wq->requests[number & (wq->ring.size.nslots - 1)];
+	return &wq->requests[number & (pvrdma_wq_nrecords(wq) - 1)];
 }
 
 int pvrdma_wq_alloc(struct pvrdma_wq *wq, const struct pvrdma_work_ring *ring, struct ib_qp *qp,
@@ -19,7 +24,7 @@ int pvrdma_wq_alloc(struct pvrdma_wq *wq, const struct pvrdma_work_ring *ring, s
 	wq->ring = *ring;
 	spin_lock_init(&wq->lock);
 	INIT_LIST_HEAD(&wq->flush_node);
-	wq->requests = kvcalloc(ring->size.nslots, sizeof(*wq->requests), GFP_KERNEL);
+	wq->requests = kvcalloc(pvrdma_wq_nrecords(wq), sizeof(*wq->requests), GFP_KERNEL);
 	return wq->requests ? 0 : -ENOMEM;
 }
 
@@ -45,6 +50,7 @@ void pvrdma_wq_discard(struct pvrdma_wq *wq)
 	spin_lock(&cq->lock);
 	atomic_sub(pvrdma_wq_in_flight(wq), &cq->outstanding);
 	WRITE_ONCE(wq->oldest, wq->posted);
+	WRITE_ONCE(wq->nretired, wq->posted);
 	spin_unlock(&cq->lock);
 	spin_unlock_irq(&wq->lock);
 }
@@ -102,7 +108,8 @@ bool pvrdma_wq_has_room(const struct pvrdma_wq *wq)
 	lockdep_assert_held(&wq->lock);
 
 	/* Pairs with pvrdma_wq_retire(), which has finished with the record that we reuse. */
-	return wq->posted - smp_load_acquire(&wq->oldest) < wq->ring.size.nslots;
+	return wq->posted - smp_load_acquire(&wq->oldest) < pvrdma_wq_nrecords(wq) &&
+	       pvrdma_wq_in_flight(wq) < wq->ring.size.nslots;
 }
 
 void pvrdma_wq_record(struct pvrdma_wq *wq, u64 wr_id, enum ib_wc_opcode opcode, bool signalled)
@@ -129,24 +136,42 @@ void pvrdma_wq_finish(struct pvrdma_wq *wq)
 	}
 }
 
-enum pvrdma_retired pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number,
+/*
+ * A completion also retires the unsignalled requests before it. A signalled one waits for its own,
+ * which may yet come (U10), unless this one is a flush: a drain ends at its last request's flush.
+ */
+enum pvrdma_retired pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number, bool is_flush,
 				     struct pvrdma_request *request)
 {
-	u32 next = wq->oldest;
+	/* Pairs with pvrdma_wq_record(). */
+	u32 posted = smp_load_acquire(&wq->posted);
+	u32 oldest = wq->oldest, next, nretired = 0;
+	struct pvrdma_request *record;
 
 	lockdep_assert_held(&wq->cq->ulp.lock);
 
-	/* Pairs with pvrdma_wq_record(). */
-	if (number - next >= smp_load_acquire(&wq->posted) - next)
+	if (number - oldest >= posted - oldest || pvrdma_wq_request(wq, number)->is_retired)
 		return PVRDMA_RETIRED_NONE;
 
-	while (next != number && !pvrdma_wq_request(wq, next)->signalled)
-		next++;
+	for (next = oldest;; next++) {
+		record = pvrdma_wq_request(wq, next);
+		if (record->is_retired || (record->signalled && next != number && !is_flush))
+			continue;
 
-	*request = *pvrdma_wq_request(wq, next);
-	atomic_sub(next + 1 - wq->oldest, &wq->cq->ulp.outstanding);
+		record->is_retired = true;
+		nretired++;
+		if (record->signalled || next == number)
+			break;
+	}
+	*request = *record;
+
+	while (oldest != posted && pvrdma_wq_request(wq, oldest)->is_retired)
+		oldest++;
+
+	atomic_sub(nretired, &wq->cq->ulp.outstanding);
+	WRITE_ONCE(wq->nretired, wq->nretired + nretired);
 	/* Pairs with pvrdma_wq_has_room(). */
-	smp_store_release(&wq->oldest, next + 1);
+	smp_store_release(&wq->oldest, oldest);
 	return next == number ? PVRDMA_RETIRED_IT : PVRDMA_RETIRED_EARLIER;
 }
 
@@ -162,7 +187,7 @@ bool pvrdma_wq_flush_one(struct pvrdma_wq *wq, struct pvrdma_request *request)
 	/* Pairs with pvrdma_wq_attach(): once the queue is online, flush_end moves no more. */
 	bool is_online = smp_load_acquire(&wq->state) == PVRDMA_QUEUE_ONLINE;
 
-	while (pvrdma_wq_has_flushed(wq) && pvrdma_wq_retire(wq, wq->oldest, request)) {
+	while (pvrdma_wq_has_flushed(wq) && pvrdma_wq_retire(wq, wq->oldest, true, request)) {
 		if (request->signalled)
 			return true;
 	}

@@ -15,19 +15,22 @@ struct pvrdma_request {
 	u64 wr_id;
 	u8 wc_opcode; /* enum ib_wc_opcode */
 	bool signalled;
+	bool is_retired;
 };
 
 /**
  * struct pvrdma_wq - a work queue
  * @qp: its QP
  * @cq: where its requests complete
- * @requests: the records of those in flight, by number
+ * @requests: the records, by number. There are two for each slot, so that a late completion
+ *	does not keep the slots of the requests that have overtaken it.
  * @lock: for posting
  * @ring: what the device sees
  * @state: whether requests go to @ring, or are flushed
  * @posted: the next request's number
  * @flush_end: requests below this number are completed in software
  * @oldest: the lowest number in flight. The CQ's lock guards this and the rest.
+ * @nretired: how many requests are no longer in flight
  * @flush_node: in the CQ's list, while there may be requests to complete in software
  */
 struct pvrdma_wq {
@@ -42,6 +45,7 @@ struct pvrdma_wq {
 	u32 flush_end;
 
 	u32 oldest;
+	u32 nretired;
 	struct list_head flush_node;
 };
 
@@ -69,20 +73,20 @@ void pvrdma_wq_finish(struct pvrdma_wq *wq);
 
 enum pvrdma_retired {
 	PVRDMA_RETIRED_NONE, /* no such request is in flight */
-	PVRDMA_RETIRED_EARLIER, /* one that the device passed over, though it was signalled (U10) */
+	PVRDMA_RETIRED_EARLIER, /* a signalled one that the device passed over in a flush (U10) */
 	PVRDMA_RETIRED_KEPT, /* a failed GSI receive, which its owner is not told of */
 	PVRDMA_RETIRED_IT,
 };
 
 /* Completing, under the CQ's lock. */
-enum pvrdma_retired pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number,
+enum pvrdma_retired pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number, bool is_flush,
 				     struct pvrdma_request *request);
 bool pvrdma_wq_has_flushed(const struct pvrdma_wq *wq);
 bool pvrdma_wq_flush_one(struct pvrdma_wq *wq, struct pvrdma_request *request);
 
 static inline u32 pvrdma_wq_nretired(const struct pvrdma_wq *wq)
 {
-	return READ_ONCE(wq->oldest);
+	return READ_ONCE(wq->nretired);
 }
 
 static inline u32 pvrdma_wq_in_flight(const struct pvrdma_wq *wq)
