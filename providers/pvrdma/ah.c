@@ -52,11 +52,11 @@ static int pvrdma_ah_resolve(struct ibv_context *context, struct ibv_ah_attr *at
 	return !err ? 0 : err == -EINVAL ? EINVAL : EHOSTUNREACH;
 }
 
-static struct pvrdma_av pvrdma_av_encode(const struct pvrdma_pd *pd, const struct ibv_ah_attr *attr)
+static struct pvrdma_av pvrdma_av_encode(const struct ibv_ah_attr *attr)
 {
 	const struct ibv_global_route *grh = &attr->grh;
 	struct pvrdma_av av = {
-		.port_pd = htole32(attr->port_num << PVRDMA_AV_PORT_SHIFT | pd->handle),
+		.port_pd = htole32(attr->port_num << PVRDMA_AV_PORT_SHIFT),
 		.sl_tclass_flowlabel = htole32(grh->traffic_class << PVRDMA_AV_TCLASS_SHIFT |
 					       (grh->flow_label & PVRDMA_AV_FLOW_LABEL_MASK)),
 		.src_path_bits = attr->src_path_bits | PVRDMA_AV_PATH_BITS_GRH,
@@ -79,7 +79,7 @@ struct ibv_ah *pvrdma_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 	if (!ah)
 		return NULL;
 
-	ah->av = pvrdma_av_encode(to_pd(pd), attr);
+	ah->av = pvrdma_av_encode(attr);
 	err = pvrdma_ah_resolve(pd->context, attr, ah->av.dmac);
 	if (err)
 		return pvrdma_fail(ah, err);

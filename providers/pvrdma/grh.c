@@ -30,12 +30,13 @@ bool pvrdma_port_speaks_roce_v1(struct ibv_context *context)
 }
 
 /* A region pins pages, not their mapping. The kernel copies, since it survives a bad address. */
-static bool pvrdma_grh_area_read(struct pvrdma_context *context, const struct ibv_sge *sge,
+static bool pvrdma_grh_area_read(struct ibv_pd *pd, const struct ibv_sge *sge,
 				 union pvrdma_grh_area *area)
 {
 	struct iovec to = { .iov_base = area, .iov_len = sizeof(*area) }, from = to;
 
-	from.iov_base = pvrdma_mr_table_locate(&context->mrs, sge, sizeof(*area));
+	from.iov_base = pvrdma_mr_table_locate(&to_context(pd->context)->mrs, pd, sge,
+					       sizeof(*area));
 	/* The process's own id would stop working once its first thread has exited. */
 	return from.iov_base &&
 	       process_vm_readv(syscall(SYS_gettid), &to, 1, &from, 1, 0) == sizeof(*area);
@@ -56,13 +57,13 @@ static bool pvrdma_grh_area_is_ipv4(const union pvrdma_grh_area *area)
 	return sum % UINT16_MAX == 0;
 }
 
-static enum pvrdma_packet_type pvrdma_packet_type_of_grh(struct pvrdma_context *context,
+static enum pvrdma_packet_type pvrdma_packet_type_of_grh(struct ibv_pd *pd,
 							 const struct ibv_sge *sge)
 {
 	union pvrdma_grh_area area;
 
 	/* The port speaks RoCE v2, so if the GRH cannot be read, IPv4 is the best guess. */
-	if (!pvrdma_grh_area_read(context, sge, &area) || pvrdma_grh_area_is_ipv4(&area))
+	if (!pvrdma_grh_area_read(pd, sge, &area) || pvrdma_grh_area_is_ipv4(&area))
 		return PVRDMA_PACKET_IPV4;
 	return area.grh.next_hdr == IPPROTO_UDP ? PVRDMA_PACKET_IPV6 : PVRDMA_PACKET_ROCE_V1;
 }
@@ -71,10 +72,12 @@ static enum pvrdma_packet_type pvrdma_packet_type_of_grh(struct pvrdma_context *
 enum pvrdma_packet_type pvrdma_packet_type(struct pvrdma_qp *qp, const struct pvrdma_cqe *cqe,
 					   const struct ibv_sge *sge)
 {
+	struct ibv_qp *ibqp = &qp->verbs.qp;
+
 	if (qp->speaks_roce_v1)
 		return PVRDMA_PACKET_ROCE_V1;
 	if (!(le32toh(cqe->wc_flags) & PVRDMA_WC_WITH_NETWORK_HDR_TYPE))
-		return pvrdma_packet_type_of_grh(to_context(qp->verbs.qp.context), sge);
+		return pvrdma_packet_type_of_grh(ibqp->srq ? ibqp->srq->pd : ibqp->pd, sge);
 	if (cqe->network_hdr_type == PVRDMA_NETWORK_IPV4)
 		return PVRDMA_PACKET_IPV4;
 	if (cqe->network_hdr_type == PVRDMA_NETWORK_IPV6)

@@ -38,6 +38,7 @@ static int pvrdma_mr_create(struct pvrdma_mr *mr, struct ibv_pd *pd, int access)
 	if (mr->iova != (uintptr_t)mr->addr &&
 	    !(to_context(pd->context)->features & PVRDMA_FEATURE_MR_IOVA))
 		return EOPNOTSUPP;
+	mr->domain = pvrdma_protection_domain(pd);
 	return ibv_cmd_reg_mr(pd, mr->addr, mr->length, mr->iova, access & PVRDMA_DEVICE_ACCESS,
 			      &mr->verbs, &cmd, sizeof(cmd), &resp, sizeof(resp));
 }

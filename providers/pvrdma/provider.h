@@ -35,7 +35,7 @@ struct pvrdma_qp_table {
 	struct pvrdma_qp **slots;
 };
 
-/* The MRs by lkey. */
+/* The MRs by PD and lkey: after a reset, a new MR can have the lkey of another PD's dead one. */
 struct pvrdma_mr_table {
 	pthread_mutex_t mutex;
 	void *tree;
@@ -86,13 +86,14 @@ struct pvrdma_td {
 /* A protection domain, or a parent domain if parent.pd is set. */
 struct pvrdma_pd {
 	struct ibv_pd ibv;
-	uint32_t handle;
+	uint32_t handle; /* as it was allocated; a reset can change it, or give it to another PD */
 	atomic_uint users; /* those that the kernel cannot count for us */
 	struct ibv_parent_domain_init_attr parent;
 };
 
 struct pvrdma_mr {
 	struct verbs_mr verbs;
+	const struct ibv_pd *domain; /* from pvrdma_protection_domain() */
 	void *addr;
 	uint64_t iova;
 	uint64_t length;
@@ -100,7 +101,7 @@ struct pvrdma_mr {
 
 struct pvrdma_ah {
 	struct ibv_ah ibv;
-	struct pvrdma_av av;
+	struct pvrdma_av av; /* without the PD's handle, which each QP adds */
 };
 
 struct pvrdma_cq {
@@ -150,6 +151,7 @@ struct pvrdma_qp {
 	struct pvrdma_rq own_rq;
 
 	uint32_t handle;
+	uint32_t pd_handle; /* as the device knew the PD when the QP was created */
 	atomic_bool dying;
 	bool sig_all;
 	bool speaks_roce_v1; /* known only for UD */
@@ -193,6 +195,12 @@ static inline struct pvrdma_srq *to_srq(struct ibv_srq *srq)
 static inline struct pvrdma_qp *to_qp(struct ibv_qp *qp)
 {
 	return container_of(qp, struct pvrdma_qp, verbs.qp);
+}
+
+/* The PD that @pd stands for, which is @pd itself unless that is a parent domain. */
+static inline const struct ibv_pd *pvrdma_protection_domain(struct ibv_pd *pd)
+{
+	return to_pd(pd)->parent.pd ?: pd;
 }
 
 /* A child of fork() has neither the doorbells nor the notes, and may find any mutex held. */

@@ -71,6 +71,10 @@ static int pvrdma_qp_register(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 	if (err)
 		return err;
 
+	if (to_context(context)->features & PVRDMA_FEATURE_RECOVERY)
+		qp->pd_handle = resp.pd_handle;
+	else
+		qp->pd_handle = to_pd(wanted->pd)->handle;
 	qp->handle = resp.qp_handle;
 	if (qp->handle > PVRDMA_UAR_HANDLE_MASK)
 		err = EIO;

@@ -86,9 +86,11 @@ void pvrdma_mr_table_fini(struct pvrdma_mr_table *table)
 
 static int pvrdma_mr_compare(const void *left, const void *right)
 {
-	uint32_t left_key = ((const struct pvrdma_mr *)left)->verbs.ibv_mr.lkey;
-	uint32_t right_key = ((const struct pvrdma_mr *)right)->verbs.ibv_mr.lkey;
+	const struct pvrdma_mr *left_mr = left, *right_mr = right;
+	uint32_t left_key = left_mr->verbs.ibv_mr.lkey, right_key = right_mr->verbs.ibv_mr.lkey;
 
+	if (left_mr->domain != right_mr->domain)
+		return (uintptr_t)left_mr->domain < (uintptr_t)right_mr->domain ? -1 : 1;
 	return (left_key > right_key) - (left_key < right_key);
 }
 
@@ -116,10 +118,13 @@ static void *pvrdma_mr_translate(const struct pvrdma_mr *mr, uint64_t iova, size
 }
 
 /* Where the first @length bytes of @sge were mapped when they were registered, or else NULL. */
-void *pvrdma_mr_table_locate(struct pvrdma_mr_table *table, const struct ibv_sge *sge,
-			     size_t length)
+void *pvrdma_mr_table_locate(struct pvrdma_mr_table *table, struct ibv_pd *pd,
+			     const struct ibv_sge *sge, size_t length)
 {
-	const struct pvrdma_mr key = { .verbs.ibv_mr.lkey = sge->lkey };
+	const struct pvrdma_mr key = {
+		.verbs.ibv_mr.lkey = sge->lkey,
+		.domain = pvrdma_protection_domain(pd),
+	};
 	struct pvrdma_mr **mr;
 	void *addr = NULL;
 

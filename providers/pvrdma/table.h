@@ -19,7 +19,7 @@ void pvrdma_mr_table_init(struct pvrdma_mr_table *table);
 void pvrdma_mr_table_fini(struct pvrdma_mr_table *table);
 void pvrdma_mr_table_insert(struct pvrdma_mr_table *table, struct pvrdma_mr *mr);
 void pvrdma_mr_table_remove(struct pvrdma_mr_table *table, struct pvrdma_mr *mr);
-void *pvrdma_mr_table_locate(struct pvrdma_mr_table *table, const struct ibv_sge *sge,
-			     size_t length);
+void *pvrdma_mr_table_locate(struct pvrdma_mr_table *table, struct ibv_pd *pd,
+			     const struct ibv_sge *sge, size_t length);
 
 #endif

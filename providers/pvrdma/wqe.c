@@ -82,7 +82,7 @@ static bool pvrdma_qp_may_use_ah(struct pvrdma_qp *qp, struct ibv_ah *ah)
 	struct ibv_qp *ibqp = &qp->verbs.qp;
 
 	return ibqp->qp_type == IBV_QPT_UD && ah && ah->context == ibqp->context &&
-	       to_pd(ah->pd)->handle == to_pd(ibqp->pd)->handle;
+	       pvrdma_protection_domain(ah->pd) == pvrdma_protection_domain(ibqp->pd);
 }
 
 int pvrdma_wqe_set_ud(struct pvrdma_qp *qp, struct ibv_ah *ah, uint32_t qpn, uint32_t qkey)
@@ -97,6 +97,7 @@ int pvrdma_wqe_set_ud(struct pvrdma_qp *qp, struct ibv_ah *ah, uint32_t qpn, uin
 	hdr->wr.ud.remote_qpn = htole32(qpn);
 	hdr->wr.ud.remote_qkey = htole32(qkey);
 	hdr->wr.ud.av = to_ah(ah)->av;
+	hdr->wr.ud.av.port_pd |= htole32(qp->pd_handle);
 	return 0;
 }
 
