@@ -42,6 +42,7 @@ EXTENSIONS = {
     "PVRDMA_FEATURE_COUNTERS": 2,
     "PVRDMA_FEATURE_COUNTER_STRIPES": 4,
     "PVRDMA_FEATURE_BACKSTOP": 8,
+    "PVRDMA_FEATURE_RECOVERY": 16,
     "PVRDMA_MMAP_DOORBELLS": 0,
     "PVRDMA_MMAP_COUNTERS": 1,
     "PVRDMA_MMAP_BACKSTOP": 2,
@@ -57,6 +58,7 @@ EXTENSIONS = {
     "PVRDMA_NOTE_SQ": 1,
     "PVRDMA_NOTE_RQ": 2,
     "PVRDMA_NOTE_SRQ": 3,
+    "PVRDMA_QUEUE_LOST": 0x54534F4C,
     "PVRDMA_COUNTER_STRIPES": 16,
     "PVRDMA_COUNTER_STRIPE_LENGTH": 32,
     "PVRDMA_NUM_COUNTERS": 11,
@@ -71,6 +73,7 @@ EXTENSIONS = {
 WHOLE = "-"
 
 EXTENSION_LAYOUTS = {
+    "pvrdma_queue_header": {WHOLE: (0, 20), "rings": (0, 16), "fate": (16, 4)},
     "pvrdma_backstop_slot": {WHOLE: (0, 64), "note": (0, 8), "reserved": (8, 56)},
     "pvrdma_backstop_page": {
         WHOLE: (0, 4096),
@@ -124,6 +127,7 @@ def documented_layouts():
     layouts["pvrdma_cqe"]["invalidated_rkey"] = layouts["pvrdma_cqe"]["imm_data"]
     layouts["pvrdma_cmd_create_qp_resp_v2"]["pad"] = (44, 4)
     layouts["pvrdma_alloc_ucontext_resp"] |= {WHOLE: (0, 16), "features": (8, 8)}
+    layouts["pvrdma_create_qp_resp"] |= {WHOLE: (0, 16), "pd_handle": (8, 4), "reserved": (12, 4)}
     return layouts | EXTENSION_LAYOUTS
 
 
