@@ -52,10 +52,15 @@ static bool pvrdma_slot_swap(struct pvrdma_backstop *backstop, unsigned int slot
 	return __sync_bool_compare_and_swap(&backstop->page->slots[slot].note, from, to);
 }
 
+static bool pvrdma_note_is_waiting(uint64_t note)
+{
+	return pvrdma_note_queue(note) != PVRDMA_NOTE_CLEAR && !(note & PVRDMA_NOTE_RINGING);
+}
+
 /* Rings for @note, unless it is no longer in the slot or somebody else has begun to. */
 static bool pvrdma_slot_ring(struct pvrdma_backstop *backstop, unsigned int slot, uint64_t note)
 {
-	if (pvrdma_note_queue(note) == PVRDMA_NOTE_CLEAR || (note & PVRDMA_NOTE_RINGING) ||
+	if (!pvrdma_note_is_waiting(note) ||
 	    !pvrdma_slot_swap(backstop, slot, note, note | PVRDMA_NOTE_RINGING))
 		return false;
 
@@ -77,6 +82,7 @@ static bool pvrdma_slot_fill(struct pvrdma_backstop *backstop, struct pvrdma_not
 		return false;
 
 	note->written = filled;
+	slot->header = note->header;
 	atomic_store_explicit(&slot->poster, (uintptr_t)pthread_self(), memory_order_relaxed);
 	for (size_t i = 0; i < ARRAY_SIZE(slot->pollers); i++)
 		atomic_store_explicit(&slot->pollers[i], (uintptr_t)note->pollers[i],
@@ -129,8 +135,15 @@ bool pvrdma_note_ring(struct pvrdma_backstop *backstop, const struct pvrdma_note
 /* On return, no poller is ringing for a note that was in the slot. */
 void pvrdma_backstop_flush_slot(struct pvrdma_backstop *backstop, unsigned int slot)
 {
+	uint64_t note;
+
 	pthread_mutex_lock(&backstop->slots[slot].mutex);
-	pvrdma_slot_ring(backstop, slot, pvrdma_slot_load(backstop, slot));
+	note = pvrdma_slot_load(backstop, slot);
+	/* A waiting note's queue still exists, since a queue comes here before it is destroyed. */
+	if (pvrdma_note_is_waiting(note) && pvrdma_queue_is_lost(backstop->slots[slot].header))
+		pvrdma_slot_swap(backstop, slot, note, note & PVRDMA_NOTE_SERIAL);
+	else
+		pvrdma_slot_ring(backstop, slot, note);
 	atomic_fetch_and(&backstop->used_slots, ~(1ULL << slot));
 	pthread_mutex_unlock(&backstop->slots[slot].mutex);
 }

@@ -18,6 +18,7 @@
 
 #include "batch.h"
 #include "counters.h"
+#include "lost.h"
 #include "uar.h"
 
 /* What batching knows of a CQ. */
@@ -28,6 +29,7 @@ struct pvrdma_poller {
 /* What only the provider needs to know of a slot. */
 struct pvrdma_slot {
 	pthread_mutex_t mutex; /* held to write a new note, and by a poller that rings for one */
+	const struct pvrdma_queue_header *header; /* of the note's queue; guarded by the mutex */
 	atomic_uintptr_t poster; /* the thread that wrote the note */
 	atomic_uintptr_t pollers[2]; /* the CQs of its QP */
 };
@@ -46,6 +48,7 @@ struct pvrdma_backstop {
 /* A queue's use of its slot, which other queues may share. Guarded by the queue's lock. */
 struct pvrdma_note {
 	uint64_t queue; /* from pvrdma_note_for() */
+	const struct pvrdma_queue_header *header;
 	struct pvrdma_poller *pollers[2]; /* the CQs of its QP; NULL for an SRQ */
 	unsigned int slot;
 	uint64_t written; /* the last note that the queue put there */

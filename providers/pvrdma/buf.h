@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <pvrdma/queue.h>
+#include <pvrdma/abi.h>
 
 struct pvrdma_pd;
 
@@ -30,7 +30,7 @@ int pvrdma_buf_alloc(struct pvrdma_buf *buf, struct pvrdma_pd *pd, enum pvrdma_b
 		     uint64_t npages);
 void pvrdma_buf_free(struct pvrdma_buf *buf);
 
-static inline struct pvrdma_ring_state *pvrdma_buf_header(const struct pvrdma_buf *buf)
+static inline struct pvrdma_queue_header *pvrdma_buf_header(const struct pvrdma_buf *buf)
 {
 	return buf->addr;
 }

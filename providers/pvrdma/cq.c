@@ -3,6 +3,7 @@
 
 #include "commands.h"
 #include "cq_ring.h"
+#include "flush.h"
 
 /* Fewer would take the same page, and leave less room to resize. */
 #define PVRDMA_CQ_MIN_SLOTS (PVRDMA_PAGE_SIZE / sizeof(struct pvrdma_cqe))
@@ -83,7 +84,7 @@ struct ibv_cq_ex *pvrdma_create_cq_ex(struct ibv_context *context, struct ibv_cq
 	err = pvrdma_buf_alloc(&cq->buf, cq->parent, PVRDMA_BUF_CQ, pvrdma_cq_npages(nslots));
 	if (err)
 		return pvrdma_fail(cq, err);
-	pvrdma_consumer_init(&cq->ring, &pvrdma_buf_header(&cq->buf)->rx, nslots);
+	pvrdma_consumer_init(&cq->ring, &pvrdma_buf_header(&cq->buf)->rings.rx, nslots);
 	err = pvrdma_cq_register(cq, context, attr);
 	if (err) {
 		pvrdma_buf_free(&cq->buf);
@@ -92,6 +93,7 @@ struct ibv_cq_ex *pvrdma_create_cq_ex(struct ibv_context *context, struct ibv_cq
 
 	pvrdma_lock_init(&cq->lock, pvrdma_cq_is_single_threaded(cq, attr));
 	pvrdma_lock_init(&cq->session, cq->lock.elided);
+	pvrdma_flush_init(cq);
 	pvrdma_cq_set_poll_ops(cq);
 	if (cq->parent)
 		pvrdma_pd_get(&cq->parent->ibv);
@@ -140,6 +142,7 @@ int pvrdma_destroy_cq(struct ibv_cq *ibcq)
 	pvrdma_buf_free(&cq->buf);
 	if (cq->parent)
 		pvrdma_pd_put(&cq->parent->ibv);
+	pvrdma_flush_fini(cq);
 	pvrdma_lock_fini(&cq->session);
 	pvrdma_lock_fini(&cq->lock);
 	free(cq);

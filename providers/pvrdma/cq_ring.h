@@ -15,8 +15,15 @@ static inline struct pvrdma_cqe *pvrdma_cq_slot(const struct pvrdma_cq *cq, uint
 	return (struct pvrdma_cqe *)pvrdma_buf_slots(&cq->buf) + slot;
 }
 
+static inline bool pvrdma_cq_is_lost(const struct pvrdma_cq *cq)
+{
+	return pvrdma_queue_is_lost(pvrdma_buf_header(&cq->buf));
+}
+
 static inline void pvrdma_cq_ring(struct pvrdma_cq *cq, uint32_t operation)
 {
+	if (pvrdma_cq_is_lost(cq))
+		return;
 	pvrdma_uar_write(&pvrdma_cq_context(cq)->uar, PVRDMA_UAR_CQ_OFFSET, cq->handle | operation);
 	pvrdma_count(&pvrdma_cq_context(cq)->counters, PVRDMA_COUNTER_DOORBELLS, 1);
 }

@@ -10,6 +10,7 @@ void pvrdma_doorbell_init(struct pvrdma_doorbell *doorbell, uint32_t nslots,
 		.backstop = attr->backstop,
 		.counters = pvrdma_counters_stripe(attr->backstop->counters, attr->handle),
 		.note.queue = pvrdma_note_for(attr->kind, attr->handle),
+		.note.header = attr->header,
 		.note.pollers = { attr->pollers[0], attr->pollers[1] },
 	};
 	pvrdma_batch_init(&doorbell->batch, nslots, attr->batches && attr->backstop->page);

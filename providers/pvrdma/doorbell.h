@@ -9,6 +9,7 @@
 
 struct pvrdma_doorbell_attr {
 	struct pvrdma_backstop *backstop;
+	const struct pvrdma_queue_header *header;
 	enum pvrdma_note_queue kind;
 	uint32_t handle;
 	struct pvrdma_poller *pollers[2]; /* the CQs of its QP; NULL for an SRQ */
@@ -27,7 +28,7 @@ struct pvrdma_doorbell {
 void pvrdma_doorbell_init(struct pvrdma_doorbell *doorbell, uint32_t nslots,
 			  const struct pvrdma_doorbell_attr *attr);
 
-/* These need the queue's lock, and its tail must have been published. */
+/* These need the queue's lock, and its tail must have been published. Not for a lost queue. */
 void pvrdma_doorbell_post(struct pvrdma_doorbell *doorbell, uint32_t nwrs);
 void pvrdma_doorbell_ring(struct pvrdma_doorbell *doorbell);
 

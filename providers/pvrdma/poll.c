@@ -3,6 +3,7 @@
 
 #include "cookie.h"
 #include "cq_ring.h"
+#include "flush.h"
 #include "refill.h"
 
 static void pvrdma_cq_count(struct pvrdma_cq *cq, const struct pvrdma_cqe *cqe,
@@ -110,6 +111,15 @@ static int pvrdma_cq_drain(struct pvrdma_cq *cq, struct ibv_wc *wc, int *count, 
 	return err;
 }
 
+/* Fills the rest of @wc from a lost CQ. A corrupt ring counts as empty: the flush needs none. */
+static int pvrdma_cq_drain_lost(struct pvrdma_cq *cq, struct ibv_wc *wc, int *count, int nentries)
+{
+	/* The device may have written more between our last look and its reset. */
+	if (pvrdma_cq_take_many(cq, wc, count, nentries))
+		*count += pvrdma_flush_poll(cq, &wc[*count], nentries - *count);
+	return *count < nentries ? ENOENT : 0;
+}
+
 int pvrdma_poll_cq(struct ibv_cq *ibcq, int nentries, struct ibv_wc *wc)
 {
 	struct pvrdma_context *context = to_context(ibcq->context);
@@ -121,6 +131,8 @@ int pvrdma_poll_cq(struct ibv_cq *ibcq, int nentries, struct ibv_wc *wc)
 
 	pvrdma_cq_enter(cq);
 	err = pvrdma_cq_drain(cq, wc, &count, nentries);
+	if (err && pvrdma_cq_is_lost(cq))
+		err = pvrdma_cq_drain_lost(cq, wc, &count, nentries);
 	pvrdma_cq_leave(cq);
 	if (err == ENOENT && pvrdma_has_backlogs(context))
 		pvrdma_refill_unpolled(context);
@@ -135,7 +147,11 @@ int pvrdma_req_notify_cq(struct ibv_cq *ibcq, int solicited_only)
 	struct pvrdma_backstop *backstop = &to_context(ibcq->context)->backstop;
 	struct pvrdma_cq *cq = to_cq(ibcq);
 
-	pvrdma_cq_ring(cq, solicited_only ? PVRDMA_UAR_CQ_ARM_SOL : PVRDMA_UAR_CQ_ARM);
+	/* If the CQ is lost after this test, the driver's own completion event answers the arm. */
+	if (pvrdma_cq_is_lost(cq))
+		pvrdma_flush_arm(cq);
+	else
+		pvrdma_cq_ring(cq, solicited_only ? PVRDMA_UAR_CQ_ARM_SOL : PVRDMA_UAR_CQ_ARM);
 	pvrdma_backstop_flush(backstop, &cq->poller);
 	pvrdma_refill_after_arm(cq, solicited_only);
 	return 0;

@@ -2,8 +2,8 @@
 /*
  * The provider's objects, and the verbs that each file implements.
  *
- * Lock order: a CQ's session, QP table, CQ, send or receive queue, a slot of the backstop. The
- * MR table's mutex can be taken under any of them.
+ * Lock order: a CQ's session, QP table, CQ, a CQ's feeders, send or receive queue, a slot of the
+ * backstop. The MR table's mutex can be taken under any of them.
  * Posting a send never takes a CQ's lock, and polling never takes a send queue's.
  *
  * Functions return zero or a positive errno. The verbs among them also set errno.
@@ -58,6 +58,21 @@ struct pvrdma_lookahead {
 	uint32_t polls_at_index;
 	uint32_t polls_at_visit;
 	uint32_t idle_visits; /* since it was last polled, or had a new CQE */
+};
+
+/* What flush.c keeps of a CQ. */
+struct pvrdma_flush {
+	/* Guards the feeders. Any thread may create a QP, even on a CQ whose lock is elided. */
+	pthread_mutex_t mutex;
+	struct list_head feeders;
+	uint32_t nfeeders;
+	struct pvrdma_waker waker;
+};
+
+/* A QP's send queue or its own receive queue, in the list of the CQ that it completes on. */
+struct pvrdma_feeder {
+	struct list_node entry;
+	struct pvrdma_qp *qp;
 };
 
 struct pvrdma_context {
@@ -122,6 +137,7 @@ struct pvrdma_cq {
 	uint32_t handle;
 	struct pvrdma_buf buf;
 	struct pvrdma_pd *parent;
+	struct pvrdma_flush flush;
 };
 
 struct pvrdma_srq {
@@ -160,6 +176,8 @@ struct pvrdma_qp {
 	struct pvrdma_buf rq_buf;
 	struct pvrdma_buf inline_buf;
 	struct ibv_mr *inline_mr;
+	struct pvrdma_feeder send_feeder;
+	struct pvrdma_feeder recv_feeder;
 };
 
 static inline struct pvrdma_context *to_context(struct ibv_context *context)

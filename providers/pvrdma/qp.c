@@ -3,6 +3,7 @@
 
 #include "commands.h"
 #include "cq_ring.h"
+#include "flush.h"
 #include "grh.h"
 #include "refill.h"
 #include "table.h"
@@ -36,6 +37,7 @@ static void pvrdma_qp_init_doorbells(struct pvrdma_qp *qp)
 	struct pvrdma_context *context = to_context(ibqp->context);
 	struct pvrdma_doorbell_attr attr = {
 		.backstop = &context->backstop,
+		.header = qp->sq.attr.header,
 		.kind = PVRDMA_NOTE_SQ,
 		.handle = qp->handle,
 		.pollers = { &to_cq(ibqp->send_cq)->poller, &to_cq(ibqp->recv_cq)->poller },
@@ -115,6 +117,7 @@ struct ibv_qp *pvrdma_create_qp_ex(struct ibv_context *context, struct ibv_qp_in
 	if (attr->srq)
 		pvrdma_outstanding_add(&to_cq(attr->recv_cq)->outstanding, 1, 1);
 	pvrdma_refill_add_qp(qp);
+	pvrdma_flush_add_qp(qp);
 	pvrdma_pd_get(attr->pd);
 	attr->cap = pvrdma_qp_cap(qp);
 	return &qp->verbs.qp;
@@ -168,12 +171,15 @@ static int pvrdma_qp_reset(struct pvrdma_qp *qp, struct ibv_qp_attr *attr, int m
 	err = ibv_cmd_modify_qp(&qp->verbs.qp, attr, mask, &cmd, sizeof(cmd));
 	if (!err) {
 		atomic_store(&qp->state, IBV_QPS_RESET);
+		/* The device may be reset just now, and a flush would retire the same WRs. */
+		pvrdma_flush_remove_qp(qp);
 		pvrdma_qp_purge(qp);
 		pvrdma_sq_reset(&qp->sq);
 		if (pvrdma_qp_owns_rq(qp))
 			pvrdma_rq_reset(qp->rq);
 		else
 			pvrdma_rq_qp_ended(qp->rq);
+		pvrdma_flush_add_qp(qp);
 	}
 	pvrdma_qp_resume(qp);
 	return pvrdma_result(err);
@@ -246,6 +252,7 @@ int pvrdma_destroy_qp(struct ibv_qp *ibqp)
 
 	/* In a child of fork(), the CQs may be locked for good, or their rings missing. */
 	if (!pvrdma_context_is_inherited(ibqp->context)) {
+		pvrdma_flush_remove_qp(qp);
 		pvrdma_qp_table_remove(&to_context(ibqp->context)->qps, qp);
 		pvrdma_refill_remove_qp(qp);
 		if (ibqp->srq)

@@ -78,6 +78,7 @@ static int pvrdma_qp_alloc_sq(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 		.nslots = pvrdma_ring_slots(attr->cap.max_send_wr),
 		.max_sge = max(attr->cap.max_send_sge, 1U),
 		.outstanding = &to_cq(attr->send_cq)->outstanding,
+		.waker = &to_cq(attr->send_cq)->flush.waker,
 		.single_threaded = pd->parent.td,
 	};
 	uint64_t npages = pvrdma_ring_npages(queue.nslots, pvrdma_sq_stride(queue.max_sge));
@@ -86,7 +87,7 @@ static int pvrdma_qp_alloc_sq(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 	err = pvrdma_buf_alloc(&qp->sq_buf, pd, PVRDMA_BUF_SQ, PVRDMA_QP_NUM_HEADER_PAGES + npages);
 	if (err)
 		return err;
-	queue.shared = &pvrdma_buf_header(&qp->sq_buf)->tx;
+	queue.header = pvrdma_buf_header(&qp->sq_buf);
 	queue.slots = pvrdma_buf_slots(&qp->sq_buf);
 	return pvrdma_sq_init(&qp->sq, &queue);
 }
@@ -103,9 +104,10 @@ static int pvrdma_qp_alloc_rq(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 	struct pvrdma_cq *cq = to_cq(attr->recv_cq);
 	struct pvrdma_pd *pd = to_pd(attr->pd);
 	struct pvrdma_rq_attr queue = {
-		.shared = &pvrdma_buf_header(&qp->sq_buf)->rx,
+		.header = pvrdma_buf_header(&qp->sq_buf),
 		.max_sge = max(attr->cap.max_recv_sge, 1U),
 		.outstanding = &cq->outstanding,
+		.waker = &cq->flush.waker,
 		.nbacklogs = &context->refill.nbacklogs,
 		.single_threaded = pvrdma_rq_is_single_threaded(pd, cq),
 	};

@@ -114,3 +114,55 @@ void pvrdma_receives_remove(struct pvrdma_receives *receives, struct pvrdma_recv
 	record->cookie = 0;
 	receives->free_records[receives->nfree++] = record - receives->records;
 }
+
+struct pvrdma_ages {
+	const struct pvrdma_recv_record *records;
+	uint32_t posted;
+};
+
+static uint32_t pvrdma_receives_age(const struct pvrdma_ages *ages, const uint32_t *index)
+{
+	return ages->posted - pvrdma_recv_cookie_sequence(ages->records[*index].cookie);
+}
+
+static int pvrdma_receives_compare_ages(const void *left, const void *right, void *ages)
+{
+	return pvrdma_receives_age(ages, left) < pvrdma_receives_age(ages, right) ? -1 : 1;
+}
+
+/* Chains the outstanding WRs, oldest first. Keeping that order all along would slow every post. */
+static void pvrdma_receives_chain(struct pvrdma_receives *receives, uint32_t posted)
+{
+	struct pvrdma_ages ages = { .records = receives->records, .posted = posted };
+	/* Above its top, the free stack has room for exactly the records that are in use. */
+	uint32_t *used = receives->free_records + receives->nfree, nused = 0;
+
+	for (uint32_t index = 0; nused < pvrdma_receives_count(receives); index++) {
+		if (receives->records[index].cookie)
+			used[nused++] = index;
+	}
+	qsort_r(used, nused, sizeof(*used), pvrdma_receives_compare_ages, &ages);
+
+	receives->next_to_flush = 0;
+	for (uint32_t i = 0; i < nused; i++) {
+		receives->records[used[i]].next_to_flush = receives->next_to_flush;
+		receives->next_to_flush = receives->records[used[i]].cookie;
+	}
+}
+
+/*
+ * The cookie of a lost queue's oldest WR, which the caller must then remove, or zero if there is
+ * none. WRs that are posted during a flush are chained once the present chain has run out.
+ */
+uint64_t pvrdma_receives_next_to_flush(struct pvrdma_receives *receives, uint32_t posted)
+{
+	uint64_t cookie;
+
+	if (!pvrdma_receives_count(receives))
+		return 0;
+	if (!receives->next_to_flush || !pvrdma_receives_find(receives, receives->next_to_flush))
+		pvrdma_receives_chain(receives, posted);
+	cookie = receives->next_to_flush;
+	receives->next_to_flush = pvrdma_receives_find(receives, cookie)->next_to_flush;
+	return cookie;
+}

@@ -15,7 +15,10 @@
 struct pvrdma_recv_record {
 	uint64_t wr_id;
 	uint64_t cookie; /* zero while the record is free */
-	struct ibv_sge first_sge; /* where a datagram's GRH lands */
+	union {
+		struct ibv_sge first_sge; /* where a datagram's GRH lands */
+		uint64_t next_to_flush; /* once the queue is lost: a cookie, or zero */
+	};
 };
 
 /* An SRQ's receives complete in any order, so free records are kept on a stack. */
@@ -25,6 +28,7 @@ struct pvrdma_receives {
 	uint32_t nfree;
 	uint32_t size;
 	uint32_t max_size;
+	uint64_t next_to_flush; /* the head of the chain through the records */
 };
 
 int pvrdma_receives_init(struct pvrdma_receives *receives, uint32_t depth);
@@ -38,6 +42,7 @@ uint64_t pvrdma_receives_add(struct pvrdma_receives *receives, uint32_t sequence
 struct pvrdma_recv_record *pvrdma_receives_find(const struct pvrdma_receives *receives,
 						uint64_t cookie);
 void pvrdma_receives_remove(struct pvrdma_receives *receives, struct pvrdma_recv_record *record);
+uint64_t pvrdma_receives_next_to_flush(struct pvrdma_receives *receives, uint32_t posted);
 
 static inline uint32_t pvrdma_receives_count(const struct pvrdma_receives *receives)
 {

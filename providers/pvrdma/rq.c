@@ -38,7 +38,7 @@ int pvrdma_rq_init(struct pvrdma_rq *rq, const struct pvrdma_rq_attr *attr)
 	}
 	/* Any thread's poll may refill a deep queue. */
 	pvrdma_lock_init(&rq->lock, attr->single_threaded && !is_deep);
-	pvrdma_producer_init(&rq->ring, attr->shared, attr->nslots);
+	pvrdma_producer_init(&rq->ring, &attr->header->rings.rx, attr->nslots);
 	return 0;
 }
 
@@ -79,7 +79,7 @@ void pvrdma_rq_reset(struct pvrdma_rq *rq)
 	pvrdma_receives_clear(&rq->receives);
 	rq->taken = rq->posted;
 	rq->shown = rq->posted;
-	pvrdma_producer_init(&rq->ring, rq->attr.shared, rq->attr.nslots);
+	pvrdma_producer_init(&rq->ring, &rq->attr.header->rings.rx, rq->attr.nslots);
 	pvrdma_unlock(&rq->lock);
 }
 
@@ -113,12 +113,24 @@ static int32_t pvrdma_rq_room(const struct pvrdma_rq *rq)
 	return rq->attr.nslots - reserve - (rq->shown - rq->taken);
 }
 
+/* For a lost queue, which needs only the records of its WRs, and no refills. */
+static void pvrdma_rq_drop_backlog(struct pvrdma_rq *rq)
+{
+	if (pvrdma_rq_has_backlog(rq))
+		atomic_fetch_sub(rq->attr.nbacklogs, 1);
+	rq->shown = rq->posted;
+}
+
 static void pvrdma_rq_move_backlog(struct pvrdma_rq *rq, int32_t nwrs)
 {
 	void *wqe;
 
 	if (!pvrdma_rq_has_backlog(rq) || rq->paused)
 		return;
+	if (pvrdma_queue_is_lost(rq->attr.header)) {
+		pvrdma_rq_drop_backlog(rq);
+		return;
+	}
 
 	while (nwrs-- > 0 && pvrdma_rq_has_backlog(rq) && !pvrdma_rq_claim(rq, &wqe))
 		memcpy(wqe, pvrdma_rq_backlog_slot(rq, rq->shown - 1), rq->stride);
@@ -152,7 +164,7 @@ void pvrdma_rq_pause(struct pvrdma_rq *rq, bool paused)
 void pvrdma_rq_start_flush(struct pvrdma_rq *rq)
 {
 	pvrdma_lock(&rq->lock);
-	if (!rq->paused && rq->shown != rq->taken)
+	if (!rq->paused && rq->shown != rq->taken && !pvrdma_queue_is_lost(rq->attr.header))
 		pvrdma_doorbell_ring(&rq->doorbell);
 	pvrdma_unlock(&rq->lock);
 }
@@ -193,7 +205,21 @@ static bool pvrdma_rq_has_free_record(struct pvrdma_rq *rq)
 	return rq->receives.nfree;
 }
 
-static int pvrdma_rq_stage(struct pvrdma_rq *rq, const struct ibv_recv_wr *wr)
+/*
+ * A lost SRQ takes receives too, although they never complete. Programs repost as they poll the
+ * last genuine completions, and many would take a refusal for a reason to exit.
+ */
+static int pvrdma_rq_stage_lost(struct pvrdma_rq *rq, const struct ibv_recv_wr *wr)
+{
+	if (rq->posted - rq->taken >= rq->attr.depth)
+		return ENOMEM;
+	pvrdma_rq_drop_backlog(rq);
+	pvrdma_receives_add(&rq->receives, rq->posted++, wr);
+	rq->shown++;
+	return 0;
+}
+
+static int pvrdma_rq_stage(struct pvrdma_rq *rq, const struct ibv_recv_wr *wr, bool is_lost)
 {
 	struct pvrdma_rq_wqe_hdr *wqe;
 	void *slot;
@@ -203,6 +229,8 @@ static int pvrdma_rq_stage(struct pvrdma_rq *rq, const struct ibv_recv_wr *wr)
 		return EINVAL;
 	if (!pvrdma_rq_has_free_record(rq))
 		return ENOMEM;
+	if (is_lost)
+		return pvrdma_rq_stage_lost(rq, wr);
 	err = pvrdma_rq_is_deep(rq) ? pvrdma_rq_place_deep(rq, &slot) : pvrdma_rq_claim(rq, &slot);
 	if (err)
 		return err;
@@ -219,11 +247,14 @@ static int pvrdma_rq_stage(struct pvrdma_rq *rq, const struct ibv_recv_wr *wr)
 int pvrdma_rq_post(struct pvrdma_rq *rq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
 {
 	uint32_t naccepted = 0, nstaged;
+	bool is_lost;
 	int err = 0;
 
 	pvrdma_lock(&rq->lock);
+	/* If the queue is lost any later, its flush waits for the lock and finds these WRs. */
+	is_lost = pvrdma_queue_is_lost(rq->attr.header);
 	for (; wr; wr = wr->next, naccepted++) {
-		err = pvrdma_rq_stage(rq, wr);
+		err = pvrdma_rq_stage(rq, wr, is_lost);
 		if (err) {
 			*bad_wr = wr;
 			break;
@@ -235,6 +266,8 @@ int pvrdma_rq_post(struct pvrdma_rq *rq, struct ibv_recv_wr *wr, struct ibv_recv
 	if (nstaged)
 		pvrdma_doorbell_post(&rq->doorbell, nstaged);
 	pvrdma_unlock(&rq->lock);
+	if (is_lost && naccepted && !pvrdma_rq_is_shared(rq))
+		pvrdma_waker_fire(rq->attr.waker);
 	return err;
 }
 
@@ -262,19 +295,51 @@ void pvrdma_rq_read_ahead(struct pvrdma_rq *rq, uint64_t cookie)
 	pvrdma_unlock(&rq->lock);
 }
 
+static bool pvrdma_rq_retire_locked(struct pvrdma_rq *rq, uint64_t cookie,
+				    struct pvrdma_recv_record *record)
+{
+	struct pvrdma_recv_record *found = pvrdma_rq_mark_taken(rq, cookie);
+
+	if (!found)
+		return false;
+	*record = *found;
+	pvrdma_receives_remove(&rq->receives, found);
+	if (!pvrdma_rq_is_shared(rq))
+		pvrdma_outstanding_sub(rq->attr.outstanding, 1, 1);
+	return true;
+}
+
 /* False if @cookie is no outstanding WR's. */
 bool pvrdma_rq_retire(struct pvrdma_rq *rq, uint64_t cookie, struct pvrdma_recv_record *record)
 {
-	struct pvrdma_recv_record *found;
+	bool is_retired;
 
 	pvrdma_lock(&rq->lock);
-	found = pvrdma_rq_mark_taken(rq, cookie);
-	if (found) {
-		*record = *found;
-		pvrdma_receives_remove(&rq->receives, found);
-		if (!pvrdma_rq_is_shared(rq))
-			pvrdma_outstanding_sub(rq->attr.outstanding, 1, 1);
-	}
+	is_retired = pvrdma_rq_retire_locked(rq, cookie, record);
 	pvrdma_unlock(&rq->lock);
-	return found;
+	return is_retired;
+}
+
+/* For a lost queue. False if no WR is outstanding. */
+bool pvrdma_rq_retire_oldest(struct pvrdma_rq *rq, struct pvrdma_recv_record *record)
+{
+	bool is_retired;
+	uint64_t cookie;
+
+	pvrdma_lock(&rq->lock);
+	pvrdma_rq_drop_backlog(rq);
+	cookie = pvrdma_receives_next_to_flush(&rq->receives, rq->posted);
+	is_retired = cookie && pvrdma_rq_retire_locked(rq, cookie, record);
+	pvrdma_unlock(&rq->lock);
+	return is_retired;
+}
+
+bool pvrdma_rq_has_wrs(struct pvrdma_rq *rq)
+{
+	bool has_wrs;
+
+	pvrdma_lock(&rq->lock);
+	has_wrs = pvrdma_receives_count(&rq->receives);
+	pvrdma_unlock(&rq->lock);
+	return has_wrs;
 }

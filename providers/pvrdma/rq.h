@@ -11,18 +11,20 @@
 #include "doorbell.h"
 #include "index.h"
 #include "lock.h"
+#include "lost.h"
 #include "outstanding.h"
 #include "receives.h"
 
 #define PVRDMA_MAX_RECV_DEPTH 32768
 
 struct pvrdma_rq_attr {
-	struct pvrdma_ring *shared;
+	struct pvrdma_queue_header *header;
 	void *slots;
 	uint32_t nslots;
 	uint32_t depth; /* a power of two, at least nslots */
 	uint32_t max_sge;
 	struct pvrdma_outstanding *outstanding; /* its CQ's; NULL for an SRQ */
+	struct pvrdma_waker *waker; /* likewise */
 	atomic_uint *nbacklogs; /* counts the context's queues whose backlog is not empty */
 	bool single_threaded;
 };
@@ -52,6 +54,8 @@ void pvrdma_rq_fini(struct pvrdma_rq *rq);
 void pvrdma_rq_reset(struct pvrdma_rq *rq);
 int pvrdma_rq_post(struct pvrdma_rq *rq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 bool pvrdma_rq_retire(struct pvrdma_rq *rq, uint64_t cookie, struct pvrdma_recv_record *record);
+bool pvrdma_rq_retire_oldest(struct pvrdma_rq *rq, struct pvrdma_recv_record *record);
+bool pvrdma_rq_has_wrs(struct pvrdma_rq *rq);
 
 /* These matter only to a deep queue. */
 void pvrdma_rq_pause(struct pvrdma_rq *rq, bool paused);

@@ -14,7 +14,7 @@ int pvrdma_sq_init(struct pvrdma_sq *sq, const struct pvrdma_sq_attr *attr)
 	if (!sq->records)
 		return ENOMEM;
 	pvrdma_lock_init(&sq->lock, attr->single_threaded);
-	pvrdma_producer_init(&sq->ring, attr->shared, attr->nslots);
+	pvrdma_producer_init(&sq->ring, &attr->header->rings.tx, attr->nslots);
 	return 0;
 }
 
@@ -41,7 +41,7 @@ void pvrdma_sq_reset(struct pvrdma_sq *sq)
 {
 	pvrdma_lock(&sq->lock);
 	pvrdma_sq_retire_to(sq, atomic_load(&sq->posted), sq->posted_signalled);
-	pvrdma_producer_init(&sq->ring, sq->attr.shared, sq->attr.nslots);
+	pvrdma_producer_init(&sq->ring, &sq->attr.header->rings.tx, sq->attr.nslots);
 	pvrdma_unlock(&sq->lock);
 }
 
@@ -59,6 +59,17 @@ bool pvrdma_sq_retire(struct pvrdma_sq *sq, uint64_t cookie, struct pvrdma_send_
 	return true;
 }
 
+/* For a lost queue. False if no WR is outstanding. */
+bool pvrdma_sq_retire_oldest(struct pvrdma_sq *sq, struct pvrdma_send_record *record)
+{
+	return pvrdma_sq_retire(sq, atomic_load(&sq->retired), record);
+}
+
+bool pvrdma_sq_has_wrs(struct pvrdma_sq *sq)
+{
+	return atomic_load(&sq->posted) != atomic_load(&sq->retired);
+}
+
 /* Gives the next slot, with a header that is blank but for the cookie. Claims nothing. */
 int pvrdma_sq_open(struct pvrdma_sq *sq, uint64_t wr_id, uint32_t wc_opcode, bool signalled,
 		   struct pvrdma_sq_wqe_hdr **wqe)
@@ -70,8 +81,12 @@ int pvrdma_sq_open(struct pvrdma_sq *sq, uint64_t wr_id, uint32_t wc_opcode, boo
 	if (sq->staged - retired == sq->attr.nslots)
 		return ENOMEM;
 	slot = pvrdma_producer_peek(&sq->ring);
-	if (slot < 0)
-		return slot == PVRDMA_RING_CORRUPT ? EIO : ENOMEM;
+	if (slot < 0) {
+		if (!pvrdma_queue_is_lost(sq->attr.header))
+			return slot == PVRDMA_RING_CORRUPT ? EIO : ENOMEM;
+		/* The head of a lost ring stands still, but nobody reads the slots either. */
+		slot = sq->ring.staged & (sq->attr.nslots - 1);
+	}
 
 	sq->records[sq->staged & (sq->attr.nslots - 1)] = (struct pvrdma_send_record){
 		.wr_id = wr_id,
@@ -122,6 +137,8 @@ void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once)
 		return;
 	}
 
+	/* Shows the records to pvrdma_sq_retire(), before the device can complete their WRs. */
+	atomic_store_explicit(&sq->posted, sq->staged, memory_order_release);
 	pvrdma_outstanding_add(sq->attr.outstanding, nwrs,
 			       sq->staged_signalled - sq->posted_signalled);
 	sq->posted_signalled = sq->staged_signalled;
@@ -129,10 +146,15 @@ void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once)
 	pvrdma_count(&sq->doorbell.counters, PVRDMA_COUNTER_TX_BYTES, sq->staged_bytes);
 	sq->staged_bytes = 0;
 
-	/* Shows the records to pvrdma_sq_retire(), before the device can complete their WRs. */
-	atomic_store_explicit(&sq->posted, sq->staged, memory_order_release);
 	pvrdma_producer_publish(&sq->ring);
-	if (at_once)
+
+	/*
+	 * The atomic addition above keeps this test after the store to posted. So if the queue is
+	 * lost any later, the poll that follows the driver's completion event finds these WRs.
+	 */
+	if (pvrdma_queue_is_lost(sq->attr.header))
+		pvrdma_waker_fire(sq->attr.waker);
+	else if (at_once)
 		pvrdma_doorbell_ring(&sq->doorbell);
 	else
 		pvrdma_doorbell_post(&sq->doorbell, nwrs);

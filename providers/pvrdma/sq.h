@@ -6,6 +6,7 @@
 #include "doorbell.h"
 #include "index.h"
 #include "lock.h"
+#include "lost.h"
 #include "outstanding.h"
 
 struct pvrdma_send_record {
@@ -15,7 +16,7 @@ struct pvrdma_send_record {
 };
 
 struct pvrdma_sq_attr {
-	struct pvrdma_ring *shared;
+	struct pvrdma_queue_header *header;
 	void *slots;
 	uint32_t nslots;
 	uint32_t max_sge;
@@ -23,6 +24,7 @@ struct pvrdma_sq_attr {
 	uint32_t max_inline;
 	uint32_t inline_lkey;
 	struct pvrdma_outstanding *outstanding; /* its CQ's */
+	struct pvrdma_waker *waker; /* likewise */
 	bool single_threaded;
 };
 
@@ -51,6 +53,8 @@ int pvrdma_sq_init(struct pvrdma_sq *sq, const struct pvrdma_sq_attr *attr);
 void pvrdma_sq_fini(struct pvrdma_sq *sq);
 void pvrdma_sq_reset(struct pvrdma_sq *sq);
 bool pvrdma_sq_retire(struct pvrdma_sq *sq, uint64_t cookie, struct pvrdma_send_record *record);
+bool pvrdma_sq_retire_oldest(struct pvrdma_sq *sq, struct pvrdma_send_record *record);
+bool pvrdma_sq_has_wrs(struct pvrdma_sq *sq);
 
 /* These need the queue's lock. */
 int pvrdma_sq_open(struct pvrdma_sq *sq, uint64_t wr_id, uint32_t wc_opcode, bool signalled,

@@ -28,7 +28,7 @@ static int pvrdma_srq_alloc_queue(struct pvrdma_srq *srq, struct ibv_pd *pd,
 			       pvrdma_srq_npages(queue.nslots, queue.max_sge));
 	if (err)
 		return err;
-	queue.shared = &pvrdma_buf_header(&srq->buf)->rx;
+	queue.header = pvrdma_buf_header(&srq->buf);
 	queue.slots = pvrdma_buf_slots(&srq->buf);
 	err = pvrdma_rq_init(&srq->rq, &queue);
 	if (err)
@@ -47,6 +47,7 @@ static void pvrdma_srq_init_doorbell(struct pvrdma_srq *srq, struct pvrdma_conte
 {
 	struct pvrdma_doorbell_attr attr = {
 		.backstop = &context->backstop,
+		.header = srq->rq.attr.header,
 		.kind = PVRDMA_NOTE_SRQ,
 		.handle = handle,
 		.batches = context->batch_receives,

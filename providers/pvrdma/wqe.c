@@ -45,7 +45,10 @@ static bool pvrdma_qp_takes_sends(struct pvrdma_qp *qp)
 {
 	int state = atomic_load_explicit(&qp->state, memory_order_relaxed);
 
-	return state != IBV_QPS_RESET && state != IBV_QPS_INIT && state != IBV_QPS_RTR;
+	/* A lost QP is in the error state, whether or not the program has asked. */
+	if (state == IBV_QPS_INIT || state == IBV_QPS_RTR)
+		return pvrdma_queue_is_lost(qp->sq.attr.header);
+	return state != IBV_QPS_RESET;
 }
 
 static uint32_t pvrdma_send_flags_encode(unsigned int flags)

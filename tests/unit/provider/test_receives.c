@@ -318,7 +318,7 @@ static void test_completions_out_of_order_refill_an_srq(void **state)
 	struct pvrdma_ring *ring;
 
 	fake.keeps_receive_slots = true;
-	ring = to_srq(bench_srq(DEEP))->rq.attr.shared;
+	ring = to_srq(bench_srq(DEEP))->rq.ring.shared;
 	older = open_split_qp(0);
 	newer = open_split_qp(0);
 	top_up(older);

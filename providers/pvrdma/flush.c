@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Flushes the work queues that feed a lost CQ, and takes over the CQ's arm from the device. */
+
+#include "cq_ring.h"
+#include "flush.h"
+
+void pvrdma_flush_init(struct pvrdma_cq *cq)
+{
+	pthread_mutex_init(&cq->flush.mutex, NULL);
+	list_head_init(&cq->flush.feeders);
+	cq->flush.waker.cq = &cq->verbs.cq;
+}
+
+void pvrdma_flush_fini(struct pvrdma_cq *cq)
+{
+	pthread_mutex_destroy(&cq->flush.mutex);
+}
+
+static void pvrdma_feeder_add(struct pvrdma_feeder *feeder, struct pvrdma_qp *qp, struct ibv_cq *cq)
+{
+	struct pvrdma_flush *flush = &to_cq(cq)->flush;
+
+	feeder->qp = qp;
+	pthread_mutex_lock(&flush->mutex);
+	list_add_tail(&flush->feeders, &feeder->entry);
+	flush->nfeeders++;
+	pthread_mutex_unlock(&flush->mutex);
+}
+
+static void pvrdma_feeder_remove(struct pvrdma_feeder *feeder, struct ibv_cq *cq)
+{
+	struct pvrdma_flush *flush = &to_cq(cq)->flush;
+
+	pthread_mutex_lock(&flush->mutex);
+	list_del(&feeder->entry);
+	flush->nfeeders--;
+	pthread_mutex_unlock(&flush->mutex);
+}
+
+/* An SRQ's receives belong to no QP, so verbs never flushes them. */
+void pvrdma_flush_add_qp(struct pvrdma_qp *qp)
+{
+	pvrdma_feeder_add(&qp->send_feeder, qp, qp->verbs.qp.send_cq);
+	if (pvrdma_qp_owns_rq(qp))
+		pvrdma_feeder_add(&qp->recv_feeder, qp, qp->verbs.qp.recv_cq);
+}
+
+/* On return, no thread is flushing the QP. */
+void pvrdma_flush_remove_qp(struct pvrdma_qp *qp)
+{
+	if (pvrdma_qp_owns_rq(qp))
+		pvrdma_feeder_remove(&qp->recv_feeder, qp->verbs.qp.recv_cq);
+	pvrdma_feeder_remove(&qp->send_feeder, qp->verbs.qp.send_cq);
+}
+
+static bool pvrdma_feeder_is_sq(const struct pvrdma_feeder *feeder)
+{
+	return feeder == &feeder->qp->send_feeder;
+}
+
+/*
+ * Retires the queue's oldest WR, if it has one. That may be an unsignalled send which succeeded:
+ * nothing tells it from one that never left, whose loss must not go unreported.
+ */
+static bool pvrdma_feeder_flush_one(struct pvrdma_feeder *feeder, struct ibv_wc *wc)
+{
+	struct ibv_wc flushed = { .status = IBV_WC_WR_FLUSH_ERR };
+	struct pvrdma_qp *qp = feeder->qp;
+	struct pvrdma_send_record send;
+	struct pvrdma_recv_record recv;
+
+	if (pvrdma_feeder_is_sq(feeder)) {
+		if (!pvrdma_sq_retire_oldest(&qp->sq, &send))
+			return false;
+		flushed.wr_id = send.wr_id;
+		flushed.opcode = send.wc_opcode;
+	} else {
+		if (!pvrdma_rq_retire_oldest(qp->rq, &recv))
+			return false;
+		flushed.wr_id = recv.wr_id;
+		flushed.opcode = IBV_WC_RECV;
+	}
+	flushed.qp_num = qp->verbs.qp.qp_num;
+	*wc = flushed;
+	return true;
+}
+
+/* The queues take turns, or a program that reposts each flushed WR would see only one queue's. */
+static bool pvrdma_flush_one(struct pvrdma_flush *flush, struct ibv_wc *wc)
+{
+	for (uint32_t i = 0; i < flush->nfeeders; i++) {
+		struct pvrdma_feeder *feeder = list_pop(&flush->feeders, struct pvrdma_feeder,
+							entry);
+
+		list_add_tail(&flush->feeders, &feeder->entry);
+		if (pvrdma_feeder_flush_one(feeder, wc))
+			return true;
+	}
+	return false;
+}
+
+/* Needs the CQ's lock, and no CQE may be left in its ring. Returns how much of @wc it filled. */
+int pvrdma_flush_poll(struct pvrdma_cq *cq, struct ibv_wc *wc, int nentries)
+{
+	int count = 0;
+
+	pthread_mutex_lock(&cq->flush.mutex);
+	while (count < nentries && pvrdma_flush_one(&cq->flush, &wc[count]))
+		count++;
+	pthread_mutex_unlock(&cq->flush.mutex);
+	pvrdma_count(&pvrdma_cq_context(cq)->counters, PVRDMA_COUNTER_FLUSH_ERRORS, count);
+	return count;
+}
+
+static bool pvrdma_flush_is_pending(struct pvrdma_flush *flush)
+{
+	struct pvrdma_feeder *feeder;
+	bool is_pending = false;
+
+	pthread_mutex_lock(&flush->mutex);
+	list_for_each(&flush->feeders, feeder, entry) {
+		is_pending = pvrdma_feeder_is_sq(feeder) ? pvrdma_sq_has_wrs(&feeder->qp->sq) :
+							   pvrdma_rq_has_wrs(feeder->qp->rq);
+		if (is_pending)
+			break;
+	}
+	pthread_mutex_unlock(&flush->mutex);
+	return is_pending;
+}
+
+/*
+ * A WR that waits to be flushed gives the event at once, since a program that posts and then arms
+ * may count on the completion to come later. A flush is an error, so solicited-only arms count too.
+ */
+void pvrdma_flush_arm(struct pvrdma_cq *cq)
+{
+	if (!cq->verbs.cq.channel)
+		return;
+
+	/* Pairs with the exchange of a post: either it finds the arm, or we find its WR. */
+	(void)__atomic_exchange_n(&cq->flush.waker.is_armed, true, __ATOMIC_SEQ_CST);
+	if (pvrdma_flush_is_pending(&cq->flush))
+		pvrdma_waker_fire(&cq->flush.waker);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/*
+ * Completes the WRs of the QPs that a reset has lost, since the device never will.
+ *
+ * No CQE is written. A poll of a lost CQ makes each work completion from the record of its WR.
+ */
+#ifndef PVRDMA_FLUSH_H
+#define PVRDMA_FLUSH_H
+
+#include "provider.h"
+
+void pvrdma_flush_init(struct pvrdma_cq *cq);
+void pvrdma_flush_fini(struct pvrdma_cq *cq);
+void pvrdma_flush_add_qp(struct pvrdma_qp *qp);
+void pvrdma_flush_remove_qp(struct pvrdma_qp *qp);
+
+/* These are for a lost CQ. */
+int pvrdma_flush_poll(struct pvrdma_cq *cq, struct ibv_wc *wc, int nentries);
+void pvrdma_flush_arm(struct pvrdma_cq *cq);
+
+#endif
