@@ -20,6 +20,7 @@
 
 struct fake_doorbells {
 	unsigned int send, recv, poll, arm, arm_solicited;
+	unsigned int lost; /* of any kind, for a lost queue; a race with the reset may cause one */
 };
 
 struct fake_settings {
@@ -30,6 +31,7 @@ struct fake_settings {
 	bool flushes_lazily; /* a queue in error, only at its next doorbell */
 	bool loses_completions; /* as if their QP were destroyed before a POLL could bring them */
 	bool has_no_backstop; /* as the in-tree driver */
+	bool has_no_recovery; /* likewise */
 	bool refuses_backstop; /* as a seccomp filter might */
 	bool speaks_roce_v1;
 	void (*before_doorbell)(void); /* the provider's, as if it had lost its CPU just then */
@@ -58,6 +60,19 @@ struct pvrdma_ring *fake_sq_indices(struct ibv_qp *qp);
 /* Returns those since the last call. */
 struct fake_doorbells fake_take_doorbells(void);
 unsigned int fake_count_objects(void);
+
+/*
+ * Resets the device, and marks every queue as lost. PD handles and MR keys then trade places in
+ * pairs, so that a new object gets what an old one had.
+ */
+void fake_reset(void);
+/* Its two halves: up to the marks of the QPs and SRQs, and then the CQs' marks and events. */
+void fake_begin_reset(void);
+void fake_end_reset(void);
+/* The completion events since the last call. Only a lost CQ gets any. */
+unsigned int fake_take_events(struct ibv_cq *cq);
+/* Likewise, the REQ_NOTIFY_CQ commands. */
+unsigned int fake_take_notify_commands(void);
 
 /* Has the timer, if it runs, find every note overdue. Returns the misses. */
 unsigned int fake_expire_timer(void);

@@ -99,7 +99,7 @@ static uint8_t *sge_bytes(const struct pvrdma_sge *sge)
 	uint32_t key = le32toh(sge->lkey);
 	uint64_t offset;
 
-	assert(key < FAKE_MAX_OBJECTS && objects.live[FAKE_MR][key]);
+	assert(key < FAKE_MAX_OBJECTS && objects.live[FAKE_MR][fake_renumber(key)]);
 	offset = le64toh(sge->addr) - objects.mrs[key].iova;
 	assert(offset + le32toh(sge->length) <= objects.mrs[key].length);
 	return objects.mrs[key].addr + offset;
@@ -209,7 +209,7 @@ static void ring_srq(uint32_t handle, uint32_t operation)
 	doorbells.recv++;
 	wq_fetch(&objects.srqs[handle], fake.keeps_receive_slots);
 	for (int i = 0; i < FAKE_MAX_OBJECTS; i++) {
-		if (objects.live[FAKE_QP][i])
+		if (objects.live[FAKE_QP][i] && !objects.dead[FAKE_QP][i])
 			progress(&objects.qps[i]);
 	}
 }
@@ -223,19 +223,31 @@ void pvrdma_uar_unmap(struct pvrdma_uar *uar)
 {
 }
 
-void fake_ring(uint32_t offset, uint32_t value)
+static enum fake_kind doorbell_kind(uint32_t offset)
+{
+	if (offset == PVRDMA_UAR_QP_OFFSET)
+		return FAKE_QP;
+	if (offset == PVRDMA_UAR_CQ_OFFSET)
+		return FAKE_CQ;
+	assert(offset == PVRDMA_UAR_SRQ_OFFSET);
+	return FAKE_SRQ;
+}
+
+bool fake_ring(uint32_t offset, uint32_t value)
 {
 	uint32_t handle = value & PVRDMA_UAR_HANDLE_MASK;
+	enum fake_kind kind = doorbell_kind(offset);
 
 	assert(handle < FAKE_MAX_OBJECTS);
-	if (offset == PVRDMA_UAR_QP_OFFSET) {
+	if (objects.dead[kind][handle])
+		return false;
+	if (kind == FAKE_QP)
 		ring_qp(handle, value ^ handle);
-	} else if (offset == PVRDMA_UAR_CQ_OFFSET) {
+	else if (kind == FAKE_CQ)
 		ring_cq(handle, value ^ handle);
-	} else {
-		assert(offset == PVRDMA_UAR_SRQ_OFFSET);
+	else
 		ring_srq(handle, value ^ handle);
-	}
+	return true;
 }
 
 void pvrdma_uar_write(struct pvrdma_uar *uar, uint32_t offset, uint32_t value)
@@ -244,7 +256,7 @@ void pvrdma_uar_write(struct pvrdma_uar *uar, uint32_t offset, uint32_t value)
 		fake.before_doorbell();
 
 	LOCK_OBJECTS();
-	fake_ring(offset, value);
+	doorbells.lost += !fake_ring(offset, value);
 }
 
 unsigned int fake_run(struct ibv_qp *qp, unsigned int count)

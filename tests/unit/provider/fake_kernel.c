@@ -22,6 +22,7 @@ static int object_create(enum fake_kind kind, uint32_t *handle)
 	for (*handle = 0; objects.live[kind][*handle]; ++*handle)
 		assert(*handle + 1 < FAKE_MAX_OBJECTS);
 	objects.live[kind][*handle] = true;
+	objects.dead[kind][*handle] = false;
 	return 0;
 }
 
@@ -55,6 +56,10 @@ int ibv_cmd_get_context(struct verbs_context *context, struct ibv_get_context *c
 {
 	PAYLOAD(pvrdma_context_cmd_resp, resp)->features =
 		PVRDMA_FEATURE_MR_IOVA | (fake.has_no_backstop ? 0 : PVRDMA_FEATURE_BACKSTOP);
+	if (!fake.has_no_recovery)
+		PAYLOAD(pvrdma_context_cmd_resp, resp)->features |= PVRDMA_FEATURE_RECOVERY;
+	objects.nresets = 0;
+	objects.nnotify_commands = 0;
 	context->context.cmd_fd = fake_open_command_file();
 	return 0;
 }
@@ -99,7 +104,7 @@ int ibv_cmd_alloc_pd(struct ibv_context *context, struct ibv_pd *pd, struct ibv_
 
 	LOCK_OBJECTS();
 	err = object_create(FAKE_PD, &pd->handle);
-	PAYLOAD(pvrdma_pd_cmd_resp, resp)->pdn = pd->handle;
+	PAYLOAD(pvrdma_pd_cmd_resp, resp)->pdn = fake_renumber(pd->handle);
 	return err;
 }
 
@@ -117,9 +122,9 @@ int ibv_cmd_reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova, 
 	LOCK_OBJECTS();
 	if (object_create(FAKE_MR, &mr->handle))
 		return ENOSPC;
-	objects.mrs[mr->handle] = (struct fake_mr){ addr, iova, length };
 	mr->context = pd->context;
-	mr->lkey = mr->handle;
+	mr->lkey = fake_renumber(mr->handle);
+	objects.mrs[mr->lkey] = (struct fake_mr){ addr, iova, length };
 	vmr->access = access;
 	return 0;
 }
@@ -143,7 +148,9 @@ int ibv_cmd_create_cq(struct ibv_context *context, int cqe, struct ibv_comp_chan
 	fake_cq->shared = &header->rx;
 	fake_cq->slots = (void *)header + PVRDMA_PAGE_SIZE;
 	fake_cq->nslots = cqe;
+	fake_cq->nevents = 0;
 	fake_cq->nheld = 0;
+	objects.headers[FAKE_CQ][cq->handle] = (void *)header;
 	cq->context = context;
 	cq->cqe = cqe;
 	PAYLOAD(pvrdma_cq_cmd_resp, resp)->cqn = cq->handle;
@@ -179,6 +186,7 @@ int ibv_cmd_create_srq(struct ibv_pd *pd, struct ibv_srq *srq, struct ibv_srq_in
 		return ENOSPC;
 	wq_init(&objects.srqs[srq->handle], &((struct pvrdma_ring_state *)buf)->rx,
 		buf + PVRDMA_PAGE_SIZE, attr->attr.max_wr, pvrdma_rq_stride(attr->attr.max_sge));
+	objects.headers[FAKE_SRQ][srq->handle] = (void *)buf;
 	PAYLOAD(pvrdma_srq_cmd_resp, resp)->srqn = srq->handle;
 	return 0;
 }
@@ -214,6 +222,7 @@ int ibv_cmd_create_qp_ex(struct ibv_context *context, struct verbs_qp *vqp,
 	if (object_create(FAKE_QP, &handle))
 		return ENOSPC;
 	qp_init(&objects.qps[handle], attr, PAYLOAD(pvrdma_qp_cmd, cmd));
+	objects.headers[FAKE_QP][handle] = (void *)PAYLOAD(pvrdma_qp_cmd, cmd)->sbuf_addr;
 	vqp->qp = (struct ibv_qp){
 		.context = context,
 		.pd = attr->pd,
@@ -225,6 +234,8 @@ int ibv_cmd_create_qp_ex(struct ibv_context *context, struct verbs_qp *vqp,
 		.qp_type = attr->qp_type,
 	};
 	PAYLOAD(pvrdma_qp_cmd_resp, resp)->qp_handle = handle;
+	if (!fake.has_no_recovery)
+		PAYLOAD(pvrdma_qp_cmd_resp, resp)->pd_handle = fake_renumber(attr->pd->handle);
 	return 0;
 }
 
@@ -235,6 +246,8 @@ int ibv_cmd_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 	LOCK_OBJECTS();
 	if (command_fails())
 		return ENOSPC;
+	if (objects.dead[FAKE_QP][qp->handle])
+		return mask == IBV_QP_STATE && attr->qp_state == IBV_QPS_ERR ? 0 : EIO;
 	if (mask & IBV_QP_STATE)
 		fake_qp_set_state(&objects.qps[qp->handle], attr->qp_state);
 	return 0;
@@ -246,7 +259,8 @@ int ibv_cmd_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 	LOCK_OBJECTS();
 	if (command_fails())
 		return ENOSPC;
-	attr->qp_state = objects.qps[qp->handle].state;
+	attr->qp_state = objects.dead[FAKE_QP][qp->handle] ? IBV_QPS_ERR :
+							     objects.qps[qp->handle].state;
 	return 0;
 }
 

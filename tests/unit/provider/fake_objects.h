@@ -5,6 +5,8 @@
 
 #include <pthread.h>
 
+#include <pvrdma/abi.h>
+
 #include "fake.h"
 
 #define FAKE_MAX_HELD 4096
@@ -25,6 +27,7 @@ struct fake_cq {
 	struct pvrdma_ring *shared;
 	struct pvrdma_cqe *slots;
 	uint32_t nslots;
+	uint32_t nevents;
 	uint32_t nheld;
 	struct pvrdma_cqe held[FAKE_MAX_HELD];
 };
@@ -54,7 +57,11 @@ enum fake_kind {
 struct fake_objects {
 	pthread_mutex_t mutex;
 	bool live[FAKE_KINDS][FAKE_MAX_OBJECTS];
-	struct fake_mr mrs[FAKE_MAX_OBJECTS];
+	bool dead[FAKE_KINDS][FAKE_MAX_OBJECTS]; /* a queue that dates from before a reset */
+	struct pvrdma_queue_header *headers[FAKE_KINDS][FAKE_MAX_OBJECTS];
+	unsigned int nresets;
+	unsigned int nnotify_commands;
+	struct fake_mr mrs[FAKE_MAX_OBJECTS]; /* by key */
 	struct fake_cq cqs[FAKE_MAX_OBJECTS];
 	struct fake_qp qps[FAKE_MAX_OBJECTS];
 	struct fake_wq srqs[FAKE_MAX_OBJECTS];
@@ -77,11 +84,18 @@ static inline void fake_unlock(pthread_mutex_t **mutex)
 	pthread_mutex_unlock(*mutex);
 }
 
+/* Turns a PD's or MR's index into the device's present handle or key for it, and back. */
+static inline uint32_t fake_renumber(uint32_t number)
+{
+	return number ^ objects.nresets % 2;
+}
+
 int fake_open_command_file(void);
 
 /* These need the objects' mutex. */
 void fake_qp_set_state(struct fake_qp *qp, enum ibv_qp_state state);
-void fake_ring(uint32_t offset, uint32_t value);
+/* Returns false, and does nothing, if the queue is lost. */
+bool fake_ring(uint32_t offset, uint32_t value);
 /* Returns how many of the notes were not being rung for already. */
 unsigned int fake_ring_notes(void);
 

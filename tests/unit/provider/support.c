@@ -94,6 +94,19 @@ struct ibv_srq *bench_srq(uint32_t max_wr)
 	return bench.srq;
 }
 
+struct ibv_ah *make_ah(struct ibv_pd *pd)
+{
+	struct ibv_ah_attr attr = {
+		.grh.dgid.raw = { 0xfe, 0x80, [8] = 0x02, 0x50, 0x56, 0xff, 0xfe, 1, 2, 3 },
+		.is_global = 1,
+		.port_num = 1,
+	};
+	struct ibv_ah *ah = ibv_create_ah(pd, &attr);
+
+	assert_non_null(ah);
+	return ah;
+}
+
 struct ibv_sge bench_sge(size_t offset, uint32_t length)
 {
 	return (struct ibv_sge){ (uintptr_t)bench.buffer + offset, length, bench.mr->lkey };

@@ -44,6 +44,7 @@ struct ibv_qp_init_attr_ex qp_attr(enum ibv_qp_type type, uint32_t send_wr, uint
 struct ibv_qp *make_qp(struct ibv_qp_init_attr_ex attr);
 struct ibv_qp *bench_qp(uint32_t send_wr, uint32_t recv_wr);
 struct ibv_srq *bench_srq(uint32_t max_wr);
+struct ibv_ah *make_ah(struct ibv_pd *pd);
 int move_qp(struct ibv_qp *qp, enum ibv_qp_state state);
 
 struct ibv_sge bench_sge(size_t offset, uint32_t length);

@@ -6,19 +6,6 @@
 
 #include "support.h"
 
-static struct ibv_ah *make_ah(struct ibv_pd *pd)
-{
-	struct ibv_ah_attr attr = {
-		.grh.dgid.raw = { 0xfe, 0x80, [8] = 0x02, 0x50, 0x56, 0xff, 0xfe, 1, 2, 3 },
-		.is_global = 1,
-		.port_num = 1,
-	};
-	struct ibv_ah *ah = ibv_create_ah(pd, &attr);
-
-	assert_non_null(ah);
-	return ah;
-}
-
 /* The good WR before it runs, and the one after it does not. */
 static void expect_refused(struct ibv_send_wr good, struct ibv_send_wr bad)
 {
