@@ -70,7 +70,7 @@ int cq_create(struct device *dev, struct command *cmd)
 	return 0;
 }
 
-static void cq_break(struct cq *cq, const char *reason)
+void cq_break(struct cq *cq, const char *reason)
 {
 	if (cq->broken)
 		return;

@@ -28,6 +28,8 @@ int cq_create(struct device *dev, struct command *cmd);
 void cq_complete(struct cq *cq, struct wq *wq, const struct pvrdma_cqe *cqe, bool solicited);
 /* Drops what is held for a QP, which can have no more CQEs. */
 void cq_forget(struct cq *cq, uint32_t qp_handle);
+/* Raises CQ_ERR, unless the CQ is broken already. It takes no more completions. */
+void cq_break(struct cq *cq, const char *reason);
 
 void cq_poll(struct cq *cq);
 void cq_arm(struct cq *cq, enum cq_arming arming);

@@ -66,22 +66,20 @@ static const char *forge_cqe(struct device *dev, const struct order *order)
 	return NULL;
 }
 
-/* Whether the event kills the device, or a queue that the kernel has no way to replace. */
-static bool calls_for_reset(const struct device *dev, uint32_t type, uint32_t handle)
-{
-	const struct cq *cq = object_find(dev, OBJECT_CQ, handle);
-
-	if (type == PVRDMA_EVENT_CQ_ERR)
-		return cq && cq->context == KERNEL_CONTEXT;
-	if (type == PVRDMA_EVENT_QP_FATAL)
-		return dev->gsi && dev->gsi->object.handle == handle;
-	return type == PVRDMA_EVENT_DEVICE_FATAL;
-}
-
+/* A queue that is reported as failed stops working, so that a driver has to replace it. */
 static void raise_event(struct device *dev, uint32_t type, uint32_t info)
 {
-	dev->faults.excused |= calls_for_reset(dev, type, info);
-	event_raise(dev, type, info);
+	struct cq *cq = object_find(dev, OBJECT_CQ, info);
+	struct qp *qp = object_find(dev, OBJECT_QP, info);
+
+	if (type == PVRDMA_EVENT_CQ_ERR && cq)
+		cq_break(cq, "was ordered to fail");
+	else
+		event_raise(dev, type, info);
+
+	if (type == PVRDMA_EVENT_QP_FATAL && qp)
+		qp_enter(qp, PVRDMA_QPS_ERR);
+	dev->faults.excused |= type == PVRDMA_EVENT_DEVICE_FATAL;
 }
 
 static const char *act_on_active_device(struct device *dev, const struct order *order)
