@@ -112,6 +112,16 @@ def test_the_timer_ends_with_the_context(cluster, how):
 
 
 @with_checkers
+def test_the_timer_rings_again_for_a_context_that_outlived_a_reset(cluster):
+    guest = cluster.client
+    program = device.CuedProgram(guest, "kept_context leave_doorbell_to_timer")
+    device.cause_outage(cluster, guest, "pci_reset")
+    misses = device.counter(guest, "backstop_misses")
+    program.finish()
+    assert device.counter(guest, "backstop_misses") == misses + 1
+
+
+@with_checkers
 @pytest.mark.topology(cpus=2)
 def test_the_timer_outlives_its_cpu(cluster):
     guest = cluster.client

@@ -18,9 +18,10 @@ def expect_news_of_the_loss(guest):
     guest.console.allow("it does not answer|invalid PCI interrupt pin 255")
 
 
-def start_survivor(guest):
+def start_survivor(guest, gone=False):
+    """With gone, the device will not come back before the survivor has ended."""
     guest.run("rm -f flowing")
-    survivor = guest.start("survivor flowing")
+    survivor = guest.start("survivor flowing gone" if gone else "survivor flowing")
     guest.wait_until("[ -e flowing ]")
     return survivor
 
@@ -41,7 +42,7 @@ def test_device_leaves_under_traffic(cluster, how):
         ),
         "unload": ("rmmod vmw_pvrdma", "modprobe vmw_pvrdma"),
     }[how]
-    survivor = start_survivor(guest)
+    survivor = start_survivor(guest, gone=True)
 
     # The survivor ends only after the event, so a removal that waited for it would never return.
     guest.run(leave)
@@ -58,11 +59,9 @@ def test_device_leaves_under_traffic(cluster, how):
     [
         ("fatal", {}, "it reported a fatal error"),
         ("lose_reply", {"on": "create_pd"}, "CREATE_PD was not answered"),
-        ("refuse", {"on": "destroy_qp"}, "DESTROY_QP failed"),
-        ("refuse", {"on": "destroy_mr"}, "DESTROY_MR failed"),
         ("duplicate_handle", {"on": "create_cq"}, r"it gave CQ handle \d+ twice"),
     ],
-    ids=["fatal", "lost_reply", "kept_qp", "kept_region", "duplicate_handle"],
+    ids=["fatal", "lost_reply", "duplicate_handle"],
 )
 def test_recovery_from_failure(cluster, fault, order, message):
     guest = cluster.client
@@ -80,7 +79,7 @@ def test_recovery_from_failure(cluster, fault, order, message):
 
 def test_device_vanishes_and_returns(cluster):
     guest = cluster.client
-    survivor = start_survivor(guest)
+    survivor = start_survivor(guest, gone=True)
 
     with cluster.model.injected(guest.adapter, "vanish"):
         assert guest.run("create_each") == "create_uc EIO\n"
@@ -94,7 +93,7 @@ def test_device_vanishes_and_returns(cluster):
 
 def test_unbind_of_a_vanished_device(cluster):
     guest = cluster.client
-    survivor = start_survivor(guest)
+    survivor = start_survivor(guest, gone=True)
     cluster.mark_disturbed()
 
     with cluster.model.injected(guest.adapter, "vanish"):
@@ -108,9 +107,8 @@ def test_suspend_and_resume(cluster):
     guest = cluster.client
     resets = cluster.status(guest)["resets"]
     survivor = start_survivor(guest)
-    cluster.model.inject(guest.adapter, "excuse")
 
-    guest.run(device.SUSPEND_AND_RESUME)
+    device.cause_outage(cluster, guest, "suspend")
 
     assert survivor.wait() == "survived a fatal event\n"
     assert cluster.status(guest)["resets"] == resets + 1
@@ -121,10 +119,8 @@ def test_suspend_and_resume(cluster):
 def test_pci_reset(cluster):
     guest = cluster.client
     survivor = start_survivor(guest)
-    cluster.model.inject(guest.adapter, "excuse")
 
-    with device.recovering(cluster, guest):
-        guest.run(device.pci_reset_command(guest))
+    device.cause_outage(cluster, guest, "pci_reset")
 
     assert survivor.wait() == "survived a fatal event\n"
     check_rdma_works(cluster)

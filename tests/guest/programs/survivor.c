@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Keeps writes going until the device reports a fatal error. Then it goes on ringing doorbells,
- * and closes what it had. It creates the file named by its argument once traffic flows.
+ * survivor FILE [gone]: keeps writes going until the device reports a fatal error. Then it goes on
+ * ringing doorbells, and closes what it had. It creates FILE once traffic flows. With "gone" the
+ * device does not come back for it, so it must be refused a new PD.
  */
 
 #include <fcntl.h>
@@ -54,7 +55,7 @@ int main(int argc, char **argv)
 {
 	struct endpoint endpoint = endpoint_open(IBV_QPT_RC, 64, 1, 4096);
 
-	CHECK_EQ(argc, 2);
+	CHECK(argc == 2 || argc == 3);
 	endpoint_connect(&endpoint, endpoint_address(&endpoint));
 	CHECK_EQ(post_write(&endpoint), 0);
 	CHECK_EQ(next_completion(endpoint.cq).status, IBV_WC_SUCCESS);
@@ -68,7 +69,8 @@ int main(int argc, char **argv)
 		ibv_req_notify_cq(endpoint.cq, 0);
 		usleep(PAUSE_MS * 1000);
 	}
-	CHECK_REFUSED(ibv_alloc_pd(endpoint.context), EIO);
+	if (argc == 3)
+		CHECK_REFUSED(ibv_alloc_pd(endpoint.context), EIO);
 	ibv_close_device(endpoint.context);
 	puts("survived a fatal event");
 	return 0;
