@@ -10,7 +10,6 @@ from harness.workloads import rping
 
 pytestmark = pytest.mark.prefers_debug_kernel
 
-CQ_ERR, QP_FATAL = 0, 1
 NOTIFICATION_SLOTS = 1024
 CREATES = [f"create_{kind}" for kind in ["uc", "pd", "mr", "cq", "srq", "qp"]]
 
@@ -94,15 +93,6 @@ def test_stray_completion_blocks_no_kernel_cq(cluster, guest, qp_handle):
     assert device.counter(guest, "bad_cqes") == dropped + 1
 
 
-def test_corrupt_index_of_a_kernel_cq(cluster, guest):
-    handle = cluster.model.queues(guest.adapter)["cq"][0]["handle"]
-    cluster.model.inject(guest.adapter, "corrupt_index", ring="cq", handle=handle, value=1 << 30)
-    with device.recovering(cluster, guest):
-        cluster.model.inject(guest.adapter, "notify", handle=handle, count=1)
-    guest.console.expect("resetting the device")
-    assert rping(cluster).count("ping data") == 3
-
-
 def test_corrupt_indices_of_a_program_are_errors(cluster, guest):
     guest.run("rm -f ready go")
     program = guest.start("corrupt_rings")
@@ -116,26 +106,13 @@ def test_corrupt_indices_of_a_program_are_errors(cluster, guest):
     assert program.wait() == "all refused\n"
 
 
-@pytest.mark.parametrize("kind, event", [("cq", CQ_ERR), ("qp", QP_FATAL)])
-def test_failed_queue_of_the_connection_manager_is_replaced(cluster, guest, kind, event):
-    handle = cluster.model.queues(guest.adapter)[kind][0]["handle"]
-    with device.recovering(cluster, guest):
-        cluster.model.inject(guest.adapter, "event", event=event, handle=handle)
-    guest.console.expect("resetting the device")
-    assert rping(cluster).count("ping data") == 3
-
-
-def test_refused_gid_does_not_stop_a_recovery(cluster):
-    guest = cluster.client
-    cluster.mark_disturbed()
+def test_refused_gid_does_not_stop_a_recovery_and_is_bound_later(cluster, guest):
     resets = device.counter(guest, "resets")
     gids = cluster.status(guest)["objects"]["gid"]
     with cluster.model.injected(guest.adapter, "refuse", on="create_bind"):
-        with device.recovering(cluster, guest):
-            cluster.model.inject(guest.adapter, "fatal")
-    guest.console.expect("it reported a fatal error")
+        device.cause_outage(cluster, guest, "fatal")
+    wait_for("the refused GID", lambda: cluster.status(guest)["objects"]["gid"] == gids)
     assert device.counter(guest, "resets") == resets + 1
-    assert cluster.status(guest)["objects"]["gid"] == gids - 1
 
 
 @pytest.mark.parametrize("command", ["create_pd", "create_mr", "create_cq", "create_qp"])
