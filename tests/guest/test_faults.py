@@ -117,6 +117,7 @@ def test_refused_gid_does_not_stop_a_recovery_and_is_bound_later(cluster, guest)
 
 @pytest.mark.parametrize("command", ["create_pd", "create_mr", "create_cq", "create_qp"])
 def test_recovery_starts_again_after_a_refusal(cluster, guest, command):
+    device.clear_back_off(cluster, guest)
     with cluster.model.injected(guest.adapter, "refuse", on=command):
         with device.recovering(cluster, guest):
             cluster.model.inject(guest.adapter, "fatal")
