@@ -6,7 +6,9 @@ import re
 import pytest
 
 from harness import device
+from harness.stack import Stack
 from harness.storage import SmbDirect, check_fio
+from harness.wait import wait_for
 from harness.workloads import rping
 
 pytestmark = pytest.mark.topology(kernel="debug", cpus=2)
@@ -42,6 +44,10 @@ FAILED_PROBE = [
     "kmemleak: Cannot allocate a scan area",
     r"infiniband vmw_pvrdma\d: Couldn't ",
 ]
+
+# By provider. The stock one clears a queue's memory before the driver can refuse the size, and
+# loops for ever when it rounds up more than 2^30.
+LARGEST_QUEUE = {"ours": 0xFFFFFFFF, "stock": 1025}
 
 
 def leaks(guest):
@@ -93,20 +99,26 @@ def test_each_allocation_of_a_probe_fails_in_turn(cluster, effort):
     guest.console.allow_bug_of_linux(MISSING_IRQ_ENTRY)
 
 
-def test_careless_program_harms_no_other(cluster, effort):
+@pytest.mark.parametrize(
+    "stack", [Stack(provider=each, device={"long_datagram_fails": True}) for each in LARGEST_QUEUE]
+)
+def test_careless_program_harms_no_other(cluster, stack, effort):
     guest = cluster.client
     objects = cluster.status(guest)["objects"]
-    resets = device.counter(guest, "resets")
+    resets = cluster.status(guest)["resets"]
     guest.run("chmod 666 /dev/infiniband/*")
     for seed in range(2 * effort):
-        careless = guest.start(f"random_verbs {seed} 1500")
+        careless = guest.start(f"random_verbs {seed} 1500 {LARGEST_QUEUE[stack.provider]}")
         assert rping(cluster, "-V -C 20").count("ping data") == 20
         assert int(careless.wait().split()[-1]) > 20
 
     # Any complaint against the driver is left to fail the test.
     assert cluster.model.take_complaints("user"), "the device never met a scribbled ring"
-    assert cluster.status(guest)["objects"] == objects
-    assert device.counter(guest, "resets") == resets
+    assert cluster.status(guest)["resets"] == resets
+    assert device.counter(guest, "queue_repairs"), "no datagram ever failed QP 1"
+    wait_for("the last repair", lambda: cluster.status(guest)["objects"] == objects)
+    # The RDMA core's remark on each datagram that is short enough to arrive.
+    guest.console.expect("MAD received with unsupported base version 0")
 
 
 def random_order(draw):
@@ -152,8 +164,7 @@ def test_random_misbehaviour_of_the_device(cluster, effort):
 
     guest.wait_until(f"grep ACTIVE {device.IBDEV}/ports/1/state")
     assert rping(cluster).count("ping data") == 3
-    after = cluster.status(guest)
-    assert after["objects"] == before["objects"]
-    assert after["faults"] - before["faults"] >= 6 * effort
+    wait_for("an empty quarantine", lambda: cluster.status(guest)["objects"] == before["objects"])
+    assert cluster.status(guest)["faults"] - before["faults"] >= 6 * effort
     guest.console.expect("resetting the device")
     guest.console.allow("handle 0x[0-9a-f]+: too large|it refused ACTIVATE")

@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * random_verbs SEED STEPS: a careless program. As an ordinary user it calls verbs in random
- * order, with bad sizes and stale handles, scribbles on its own rings, and exits with its
- * objects open. Any call may fail. It prints how many objects it managed to create.
+ * random_verbs SEED STEPS LARGEST: a careless program. As an ordinary user it calls verbs in
+ * random order, with bad sizes and stale handles, scribbles on its own rings, sends datagrams of
+ * any length to QP 1, and exits with its objects open. Any call may fail. It asks for no more
+ * than LARGEST entries or SGEs in a queue. It prints how many objects it managed to create.
  */
 
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include "lib/check.h"
-#include "lib/endpoint.h"
+#include "lib/gsi.h"
 
 #define NOBODY 65534
 #define POOL 6
@@ -29,6 +31,8 @@ static struct iovec rings[8 * POOL];
 static size_t nrings;
 static uint8_t buffer[BUFFER_SIZE];
 static union ibv_gid own_gid;
+static struct gsi_sender gsi_sender;
+static uint32_t largest_queue;
 static int ncreated;
 
 #define ANY(pool) ((pool)[random() % POOL])
@@ -39,6 +43,13 @@ static uint32_t any_size(uint32_t sensible)
 	static const uint32_t odd[] = { 0, 1023, 1025, 1 << 20, INT32_MAX, UINT32_MAX };
 
 	return random() % 8 ? 1 + random() % sensible : odd[random() % ARRAY_SIZE(odd)];
+}
+
+static uint32_t queue_size(uint32_t sensible)
+{
+	uint32_t size = any_size(sensible);
+
+	return MIN(size, largest_queue);
 }
 
 /* Destroys what a random slot holds, or fills it. */
@@ -55,12 +66,12 @@ static uint32_t any_size(uint32_t sensible)
 
 static void toggle_object(void)
 {
-	struct ibv_srq_init_attr srq = { .attr = { any_size(64), any_size(4), any_size(4) } };
+	struct ibv_srq_init_attr srq = { .attr = { queue_size(64), queue_size(4), any_size(4) } };
 	struct ibv_qp_init_attr qp = {
 		.send_cq = ANY(cqs),
 		.recv_cq = ANY(cqs),
 		.srq = random() % 3 ? NULL : ANY(srqs),
-		.cap = { any_size(32), any_size(32), any_size(4), any_size(4), 0 },
+		.cap = { queue_size(32), queue_size(32), queue_size(4), queue_size(4), 0 },
 		.qp_type = random() % 4 ? IBV_QPT_RC : random() % 10,
 	};
 	struct ibv_pd *pd = ANY(pds);
@@ -74,7 +85,7 @@ static void toggle_object(void)
 				  any_size(15)),
 		       ibv_dereg_mr);
 	else if (kind == 2)
-		TOGGLE(cqs, ibv_create_cq(context, any_size(256), NULL, NULL, 0), ibv_destroy_cq);
+		TOGGLE(cqs, ibv_create_cq(context, queue_size(256), NULL, NULL, 0), ibv_destroy_cq);
 	else if (kind == 3)
 		TOGGLE(srqs, ibv_create_srq(pd, &srq), ibv_destroy_srq);
 	else if (qp.send_cq && qp.recv_cq)
@@ -178,15 +189,23 @@ static void step(void)
 		post(qp, mr);
 	else if (choice < 93)
 		ibv_poll_cq(qp->send_cq, ARRAY_SIZE(wcs), wcs);
-	else if (choice < 98)
+	else if (choice < 97)
 		ibv_req_notify_cq(qp->recv_cq, random() % 2);
+	else if (choice < 98)
+		gsi_send(&gsi_sender, random() % (random() % 2 ? 512 : GSI_MAX_DATAGRAM + 1));
 	else
 		scribble();
 }
 
 int main(int argc, char **argv)
 {
-	CHECK_EQ(argc, 3);
+	CHECK_EQ(argc, 4);
+	largest_queue = strtoul(argv[3], NULL, 0);
+	gsi_sender = gsi_sender_open();
+	gsi_sender_set_qkey(&gsi_sender);
+	/* Its datagrams must arrive, so its rings are kept from scribble(). */
+	nrings = 0;
+
 	CHECK(!setgid(NOBODY) && !setuid(NOBODY));
 	context = open_device();
 	CHECK(!ibv_query_gid(context, ENDPOINT_PORT, ipv4_gid_index(context), &own_gid));
