@@ -7,6 +7,7 @@ struct completion {
 	struct pvrdma_cqe cqe;
 	struct wq *wq;
 	uint32_t nwqes;
+	bool solicited;
 
 	TAILQ_ENTRY(completion) link;
 };
@@ -30,6 +31,7 @@ static void cq_release(struct object *object)
 
 	while (cq->nheld)
 		unhold(cq, TAILQ_FIRST(&cq->held));
+	free(cq->postponed);
 	context_put(object->dev, cq->context);
 }
 
@@ -118,37 +120,65 @@ void cq_poll(struct cq *cq)
 	release(cq, cq->object.dev->settings.poll_limit ?: cq->nheld);
 }
 
+static struct completion *copy_of(const struct completion *completion)
+{
+	return memcpy(zalloc(1, sizeof(*completion)), completion, sizeof(*completion));
+}
+
 static void hold(struct cq *cq, const struct completion *completion)
 {
-	struct completion *held = zalloc(1, sizeof(*held));
+	struct completion *held = copy_of(completion);
 
-	*held = *completion;
 	TAILQ_INSERT_TAIL(&cq->held, held, link);
 	cq->nheld++;
 }
 
-void cq_complete(struct cq *cq, struct wq *wq, const struct pvrdma_cqe *cqe, bool solicited)
+static void report(struct cq *cq, const struct completion *completion)
 {
-	struct completion completion = { .cqe = *cqe, .wq = wq, .nwqes = wq ? wq->unreported : 0 };
+	bool solicited = completion->solicited || completion->cqe.status;
 	struct device *dev = cq->object.dev;
 
-	if (wq)
-		wq->unreported = 0;
 	if (room(cq) <= cq->nheld) {
-		retire(&completion);
+		retire(completion);
 		cq_break(cq, "overflowed");
 		return;
 	}
 
 	if (dev->settings.completions == COMPLETIONS_AT_ONCE)
-		publish(cq, &completion);
+		publish(cq, completion);
 	else
-		hold(cq, &completion);
+		hold(cq, completion);
 
-	if (cq->arming >= (solicited || cqe->status ? CQ_ARMED_SOLICITED : CQ_ARMED)) {
+	if (cq->arming >= (solicited ? CQ_ARMED_SOLICITED : CQ_ARMED)) {
 		cq->arming = CQ_UNARMED;
 		release(cq, cq->nheld);
 		event_notify_cq(dev, cq->object.handle);
+	}
+}
+
+static void drop_postponed(struct cq *cq)
+{
+	free(cq->postponed);
+	cq->postponed = NULL;
+}
+
+void cq_complete(struct cq *cq, struct wq *wq, const struct pvrdma_cqe *cqe, bool solicited)
+{
+	struct completion completion = {
+		.cqe = *cqe, .wq = wq, .nwqes = wq ? wq->unreported : 0, .solicited = solicited
+	};
+
+	if (wq)
+		wq->unreported = 0;
+
+	if (cq->postponed) {
+		report(cq, &completion);
+		report(cq, cq->postponed);
+		drop_postponed(cq);
+	} else if (fault_strikes(cq->object.dev, FAULT_POSTPONE_CQE, ANY_SUBJECT, NULL)) {
+		cq->postponed = copy_of(&completion);
+	} else {
+		report(cq, &completion);
 	}
 }
 
@@ -156,6 +186,10 @@ void cq_forget(struct cq *cq, uint32_t qp_handle)
 {
 	struct completion *completion, *next;
 
+	if (cq->postponed && cq->postponed->cqe.qp == qp_handle) {
+		retire(cq->postponed);
+		drop_postponed(cq);
+	}
 	for (completion = TAILQ_FIRST(&cq->held); completion; completion = next) {
 		next = TAILQ_NEXT(completion, link);
 		if (completion->cqe.qp == qp_handle) {

@@ -18,6 +18,7 @@ struct cq {
 	enum cq_arming arming;
 	bool broken;
 	uint32_t nheld;
+	struct completion *postponed; /* by a fault order, until after the next one */
 
 	TAILQ_HEAD(, completion) held;
 };

@@ -22,6 +22,7 @@ static const char *const kind_names[] = {
 	[FAULT_DROP_INTERRUPT] = "drop_interrupt",
 	[FAULT_CORRUPT_DATA] = "corrupt_data",
 	[FAULT_DROP_DATA] = "drop_data",
+	[FAULT_POSTPONE_CQE] = "postpone_cqe",
 	[FAULT_INTERRUPT] = "interrupt",
 	[FAULT_HOLD_INTERRUPTS] = "hold_interrupts",
 	[FAULT_EVENT] = "event",
@@ -53,6 +54,7 @@ static const struct field order_fields[] = {
 	CHOICE("ring", ring, fault_ring_names),
 	FIELD(struct order, skip),
 	FIELD(struct order, count),
+	FIELD(struct order, fatal),
 	FIELD(struct order, delay_ms),
 	FIELD(struct order, event),
 	FIELD(struct order, handle),
@@ -156,6 +158,8 @@ bool fault_strikes(struct device *dev, enum fault_kind kind, uint32_t subject, s
 
 		if (order)
 			*order = *candidate;
+		if (candidate->fatal)
+			fault_act(dev, &(struct order){ .kind = FAULT_FATAL });
 		standing->has_struck = true;
 		if (candidate->count && !--candidate->count)
 			withdraw(dev, standing);

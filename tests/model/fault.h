@@ -20,6 +20,7 @@ enum fault_kind {
 	FAULT_DROP_INTERRUPT,
 	FAULT_CORRUPT_DATA,
 	FAULT_DROP_DATA,
+	FAULT_POSTPONE_CQE,
 	/* These act at once. */
 	FAULT_FIRST_IMMEDIATE,
 	FAULT_INTERRUPT = FAULT_FIRST_IMMEDIATE,
@@ -44,6 +45,7 @@ struct order {
 	uint32_t subject; /* a command, an opcode or a cause */
 	uint32_t skip;
 	uint32_t count; /* 0 for no limit */
+	uint32_t fatal; /* each strike also kills the device */
 	uint32_t delay_ms;
 	uint32_t ring;
 	uint32_t event;

@@ -6,23 +6,27 @@
 #define PHYS_STATE_LINK_UP 5
 #define DEFAULT_PKEY 0xffff
 
-int port_query(struct device *dev, struct command *cmd)
+struct pvrdma_port_attr port_default_attr(const struct pvrdma_device_caps *caps)
 {
-	if (cmd->req.query_port.port_num != PORT_NUMBER)
-		return complain(dev, "a query of port %u", cmd->req.query_port.port_num);
-
-	cmd->resp.query_port_resp.attrs = (struct pvrdma_port_attr){
+	return (struct pvrdma_port_attr){
 		.state = PVRDMA_PORT_ACTIVE,
 		.max_mtu = PVRDMA_MTU_4096,
 		.active_mtu = PVRDMA_MTU_4096,
-		.gid_tbl_len = dev->settings.caps.gid_tbl_len,
+		.gid_tbl_len = caps->gid_tbl_len,
 		.max_msg_sz = MAX_MESSAGE_BYTES,
-		.pkey_tbl_len = dev->settings.caps.max_pkeys,
+		.pkey_tbl_len = caps->max_pkeys,
 		.max_vl_num = 1,
 		.active_width = WIDTH_4X,
 		.active_speed = SPEED_EDR,
 		.phys_state = PHYS_STATE_LINK_UP,
 	};
+}
+
+int port_query(struct device *dev, struct command *cmd)
+{
+	if (cmd->req.query_port.port_num != PORT_NUMBER)
+		return complain(dev, "a query of port %u", cmd->req.query_port.port_num);
+	cmd->resp.query_port_resp.attrs = dev->settings.port;
 	return 0;
 }
 
@@ -41,7 +45,7 @@ int port_bind(struct device *dev, struct command *cmd)
 	const struct pvrdma_cmd_create_bind *req = &cmd->req.create_bind;
 	struct port *port = &dev->port;
 
-	if (req->index >= MIN(dev->settings.caps.gid_tbl_len, MAX_GIDS))
+	if (req->index >= MIN(dev->settings.port.gid_tbl_len, MAX_GIDS))
 		return complain(dev, "a GID for slot %u", req->index);
 	if (port->bound[req->index])
 		return complain(dev, "GID slot %u is bound already (U25)", req->index);

@@ -17,6 +17,8 @@ struct port {
 	uint32_t end; /* no slot from here on was ever bound */
 };
 
+struct pvrdma_port_attr port_default_attr(const struct pvrdma_device_caps *caps);
+
 int port_query(struct device *dev, struct command *cmd);
 int port_query_pkey(struct device *dev, struct command *cmd);
 int port_bind(struct device *dev, struct command *cmd);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include "fields.h"
 #include "pci.h"
+#include "port.h"
 #include "settings.h"
 
 static const char *const completion_modes[] = {
@@ -30,6 +31,14 @@ static const struct field behaviours[] = {
 	SETTING(early_rkey_check),
 	SETTING(long_datagram_fails),
 	SETTING(reply_delay_ms),
+	{},
+};
+
+static const struct field port_attributes[] = {
+	SETTING(port.max_mtu),
+	SETTING(port.active_mtu),
+	SETTING(port.gid_tbl_len),
+	SETTING(port.pkey_tbl_len),
 	{},
 };
 
@@ -140,6 +149,12 @@ static void derive_caps(struct settings *settings, const uint8_t *mac)
 	}
 }
 
+static bool is_setting(const char *name)
+{
+	return field_find(behaviours, name) || field_find(capabilities, name) ||
+	       field_find(port_attributes, name);
+}
+
 static const char *parse(const struct field *fields, void *base, json_object *object)
 {
 	if (!object)
@@ -147,7 +162,7 @@ static const char *parse(const struct field *fields, void *base, json_object *ob
 	json_object_object_foreach(object, name, value) {
 		const struct field *field = field_find(fields, name);
 
-		if (!field_find(behaviours, name) && !field_find(capabilities, name))
+		if (!is_setting(name))
 			return failure("there is no setting \"%s\"", name);
 		if (field && !field_parse(field, base, value))
 			return failure("%s cannot be %s", name, json_object_to_json_string(value));
@@ -169,5 +184,10 @@ const char *settings_parse(struct settings *settings, const uint8_t *mac, json_o
 		settings->roce = settings->version < PVRDMA_ROCEV2_VERSION ? 1 : 2;
 
 	derive_caps(settings, mac);
-	return parse(capabilities, &settings->caps, object);
+	problem = parse(capabilities, &settings->caps, object);
+	if (problem)
+		return problem;
+
+	settings->port = port_default_attr(&settings->caps);
+	return parse(port_attributes, settings, object);
 }

@@ -33,6 +33,7 @@ struct settings {
 	uint8_t long_datagram_fails;
 	uint32_t reply_delay_ms;
 	struct pvrdma_device_caps caps;
+	struct pvrdma_port_attr port;
 };
 
 /* Takes the default for whatever @object, which may be NULL, leaves out. Returns a failure(). */
