@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from harness import device
 from harness.cluster import RDMA_CM_LISTENING
 from harness.ethernet import (
     OUR_DRIVER,
@@ -17,6 +18,7 @@ from harness.ethernet import (
     driver_of,
     unbind_command,
 )
+from harness.model import UNTIL_CLEARED
 from harness.stack import link_up_command
 from harness.topology import PLAIN_NIC_SLOT
 from harness.wait import wait_for
@@ -121,19 +123,22 @@ def test_a_port_without_a_netdev_is_down_and_has_no_gids(ethernet):
     guest.run(bind_command(ethernet.address, OUR_DRIVER))
 
 
+def watch_port_events(ethernet):
+    """Returns a function that lists the events from now on."""
+    guest = ethernet.guest
+    guest.run("rm -f events")
+    guest.start(f"ibv_asyncwatch -d $(ls {rdma_sysfs(ethernet.adapter)}) >events")
+    guest.wait_until("grep 'async event FD' events")
+    return lambda: re.findall(r"IBV_EVENT_PORT_(\w+)", guest.run("cat events"))
+
+
 @full_slots
 @pytest.mark.parametrize("driver", [OUR_DRIVER, STOCK_DRIVER])
 def test_one_port_event_for_each_change(ethernet, driver):
     guest = ethernet.guest
     if driver_of(guest, ethernet.address) != driver:
         ethernet.rebind(driver)
-    guest.run("rm -f events")
-    guest.start(f"ibv_asyncwatch -d $(ls {rdma_sysfs(ethernet.adapter)}) >events")
-    guest.wait_until("grep 'async event FD' events")
-
-    def events():
-        return re.findall(r"IBV_EVENT_PORT_(\w+)", guest.run("cat events"))
-
+    events = watch_port_events(ethernet)
     changes = [
         lambda: ethernet.run("ip link set $dev down"),
         lambda: ethernet.run("ip link set $dev up"),
@@ -150,19 +155,42 @@ def test_one_port_event_for_each_change(ethernet, driver):
     assert events() == ["ERR", "ACTIVE", "ERR", "ACTIVE"]
 
 
+def test_an_unanswered_command_holds_up_no_change_of_the_link(cluster, ethernet):
+    """If a change waited for the command, under the RTNL, it would end only by a timeout."""
+    guest = ethernet.guest
+    events = watch_port_events(ethernet)
+    faults = cluster.status(guest)["faults"]
+    order = {"on": "create_pd", "delay_ms": UNTIL_CLEARED}
+    with cluster.model.injected(guest.adapter, "delay_reply", **order):
+        program = guest.start("create_each")
+        wait_for("the command", lambda: cluster.status(guest)["faults"] > faults)
+        ethernet.run("for state in down up down up; do echo link set $dev $state; done | ip -b -")
+    assert program.wait() == "all created\n"
+
+    # The driver could act on none of the changes before the last.
+    wait_for("the port events", lambda: len(events()) >= 4)
+    assert events() == ["ERR", "ACTIVE", "ERR", "ACTIVE"]
+
+
 @pytest.mark.prefers_debug_kernel
 @pytest.mark.parametrize("driver", [OUR_DRIVER, STOCK_DRIVER])
-def test_unquiesced_after_every_restart(cluster, ethernet, driver):
+def test_unquiesced_after_a_restart_and_not_for_the_carrier(cluster, ethernet, driver):
     ethernet.rebind(driver)
 
     def unquiesces():
         return cluster.status(ethernet.guest)["unquiesces"]
 
-    for restart in (
-        "ethtool -G $dev tx 256",
-        "ip link set $dev mtu 4000",
-        "ip link set $dev down; ip link set $dev up",
-    ):
+    before = unquiesces()
+    for carrier, state in (False, "DOWN"), (True, "ACTIVE"):
+        ethernet.set_carrier(carrier)
+        ethernet.guest.wait_until(f"grep {state} {device.IBDEV}/ports/1/state")
+    assert unquiesces() == before
+
+    restarts = ["ip link set $dev mtu 4000", "ip link set $dev down; ip link set $dev up"]
+    if driver == OUR_DRIVER:
+        # The stock driver restarts for this too, but tells nobody.
+        restarts.append("ethtool -G $dev tx 256")
+    for restart in restarts:
         before = unquiesces()
         ethernet.run(restart)
         wait_for(f"UNQUIESCE after {restart}", lambda: unquiesces() > before)

@@ -5,27 +5,28 @@ import time
 import pytest
 
 from harness import device
+from harness.ethernet import Ethernet
 from harness.model import UNTIL_CLEARED
 from harness.personalities import AWKWARD_DEVICE
 from harness.stack import OURS, Stack
-from harness.storage import MIB, Nfs, Nvme, NvmeWithSrq, check_fio, fio_command
+from harness.storage import (
+    MIB,
+    Nfs,
+    Nvme,
+    NvmeWithSrq,
+    check_fio,
+    fio_command,
+    take_reconnection_warnings,
+)
 from harness.wait import wait_for
 
 pytestmark = pytest.mark.prefers_debug_kernel
 
 PAUSE_S = 60
 
-# What the storage stacks say when they lose a connection, and what the driver says of a reset.
-RECONNECTING = r"nvme|RPC|rpcrdma|svcrdma|nfs|it reported a fatal error|it refused ACTIVATE"
-
 # The RDMA core arms a CQ and sleeps with no poll in between. If an arm released nothing, what a
 # completion handler had posted would never complete.
 AWKWARD_TO_STORAGE = Stack(device=AWKWARD_DEVICE | {"completions": "held"})
-
-
-def take_reconnection_warnings(cluster):
-    for guest in cluster.guests:
-        guest.console.allow(RECONNECTING)
 
 
 def rdma_bytes(cluster):
@@ -62,9 +63,13 @@ def test_a_disconnect_during_a_reset_is_completed(cluster):
 def flap_link(cluster, guest):
     guest.machine.qmp("set_link", name="link0", up=False)
     guest.wait_until(f"grep DOWN {device.IBDEV}/ports/1/state")
-    cluster.model.inject(guest.adapter, "quiesce")
     guest.machine.qmp("set_link", name="link0", up=True)
     guest.wait_until(f"grep ACTIVE {device.IBDEV}/ports/1/state")
+
+
+def stall_until_a_restart(cluster, guest):
+    cluster.model.inject(guest.adapter, "quiesce")
+    Ethernet(guest).run("ip link set $dev mtu 1400; ip link set $dev mtu 1500")
 
 
 def pause_within_a_command(cluster, guest):
@@ -94,6 +99,7 @@ def test_no_write_is_lost_to_resets_a_link_flap_or_a_pause(cluster):
         (reset, cluster.client),
         (reset, cluster.server),
         (flap_link, cluster.client),
+        (stall_until_a_restart, cluster.client),
         (pause_within_a_command, cluster.client),
     ]:
         start = rdma_bytes(cluster)

@@ -1,14 +1,16 @@
 """Our driver and provider say to the device what the in-tree pair says, or we know why not."""
 
 import tomllib
+from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
 from harness.device import IBDEV
+from harness.ethernet import Ethernet
 from harness.paths import BUILD
 from harness.perftest import perftest
 from harness.stack import IN_TREE, OURS
-from harness.statements import statements
+from harness.statements import BUSY_REGISTERS, register_access, statements
 from harness.storage import Nfs
 from harness.workloads import rping
 
@@ -37,6 +39,13 @@ def change_gids(guest):
         while {bound}; do sleep 0.05; done""")
 
 
+def flap_link(cluster):
+    ethernet = Ethernet(cluster.client)
+    ethernet.set_carrier(False)
+    ethernet.set_carrier(True)
+    cluster.links_up()
+
+
 def use_nfs(cluster):
     nfs = Nfs(cluster)
     nfs.connect()
@@ -51,12 +60,23 @@ def live(cluster, stack):
     cluster.run_on_both(stack.load_command())
     cluster.links_up()
     change_gids(cluster.client)
+    flap_link(cluster)
     for command in PERFTESTS:
         perftest(cluster, f"{command} -F -n 20")
     cluster.client.run("; ".join(f"model_scenario {name}" for name in SCENARIOS))
     rping(cluster)
     use_nfs(cluster)
     cluster.unload()
+
+
+def control_counts(guest, trace):
+    """Statements of how often each register was written. The others do not say how often."""
+    writes = Counter(
+        register_access(record)
+        for record in trace
+        if record["type"] == "write" and record["name"] not in BUSY_REGISTERS
+    )
+    return {f"{guest.name} {write}: count={count}" for write, count in writes.items()}
 
 
 def said_by(cluster, stack):
@@ -68,7 +88,7 @@ def said_by(cluster, stack):
             path = TRACES / f"{stack.driver}.{guest.name}.jsonl"
             traces.append(tracing.enter_context(cluster.model.tracing(guest.adapter, path)))
         live(cluster, stack)
-    return statements(traces)
+    return statements(traces).union(*map(control_counts, cluster.guests, traces))
 
 
 def mismatches(side, found):

@@ -13,6 +13,9 @@ NVME_PORT = 4420
 # What NVMe says of a keep-alive that falls due while it disconnects.
 LAST_KEEP_ALIVE = "long keepalive RTT|failed nvme_keep_alive_end_io"
 
+# What the storage stacks say when they lose a connection, and what the driver says of a reset.
+RECONNECTING = r"nvme|RPC|rpcrdma|svcrdma|nfs|it reported a fatal error|it refused ACTIVATE"
+
 
 class Storage(ABC):
     """Served by the first guest and used by the second, where "path" is a file or a disk.
@@ -121,6 +124,11 @@ def fio_command(storage: Storage, mib: int, options: str = "") -> str:
         "--bsrange=4k-256k --direct=1 --ioengine=libaio --iodepth=8 --verify=crc32c "
         f"--verify_fatal=1 --verify_state_save=0 --fallocate=none {options}"
     )
+
+
+def take_reconnection_warnings(cluster: Cluster) -> None:
+    for guest in cluster.guests:
+        guest.console.allow(RECONNECTING)
 
 
 def check_fio(cluster: Cluster, storage: Storage) -> None:
