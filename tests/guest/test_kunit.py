@@ -5,18 +5,38 @@ import re
 import pytest
 
 from harness.paths import CHECKOUT
-from harness.stack import AWKWARD, OURS
+from harness.personalities import SMALL_DEVICE
+from harness.stack import AWKWARD, OURS, Stack
 
 pytestmark = pytest.mark.topology(kernel="debug", cpus=2)
 
 SOURCES = set((CHECKOUT / "tests/kunit").glob("*_test.c"))
 CLIENT_SOURCES = {CHECKOUT / "tests/kunit/client_test.c"}
 
+
+def refuse(command, skip):
+    return {"fault": "refuse", "on": command, "skip": skip}
+
+
 # What a case needs the device to do.
 ORDERS = {
-    "a_refused_modify_changes_nothing": {"fault": "refuse", "on": "modify_qp", "skip": 2},
-    "a_pci_error_flushes_queues_and_is_recovered_from": {"fault": "excuse"},
+    "a_refused_modify_changes_nothing": [refuse("modify_qp", skip=2)],
+    "a_pci_error_flushes_queues_and_is_recovered_from": [{"fault": "excuse"}],
+    "a_refusal_is_an_error_that_clients_retry": [
+        *(refuse(f"create_{kind}", skip=1) for kind in ["pd", "mr", "cq", "qp"]),
+        refuse("create_srq", skip=0),
+        refuse("modify_qp", skip=0),
+    ],
+    "a_halt_is_an_error_that_clients_retry": [{"fault": "excuse"}],
+    "sends_may_complete_out_of_order": [{"fault": "postpone_cqe"}],
+    "receives_may_complete_out_of_order": [{"fault": "postpone_cqe"}],
+    "no_event_handler_runs_inside_modify": [refuse("modify_qp", skip=3)],
+    "no_event_handler_runs_inside_destroy": [{"fault": "hold_interrupts", "cause": "async"}],
 }
+
+# The devices that a case runs on, by name.
+USUAL_STACKS = {"plain": OURS, "awkward": AWKWARD}
+STACKS = {"exhaustion_is_an_error_that_clients_retry": {"small": Stack(device=SMALL_DEVICE)}}
 
 
 def cases_in(sources):
@@ -38,9 +58,15 @@ def test_logic(guests):
     assert run_kunit(guests.client, "pvrdma_logic_test") == cases_in(SOURCES - CLIENT_SOURCES)
 
 
-@pytest.mark.parametrize("stack", [OURS, AWKWARD], ids=["plain", "awkward"])
-@pytest.mark.parametrize("case", cases_in(CLIENT_SOURCES))
+@pytest.mark.parametrize(
+    "case, stack",
+    [
+        pytest.param(case, stack, id=f"{case}-{name}")
+        for case in cases_in(CLIENT_SOURCES)
+        for name, stack in STACKS.get(case, USUAL_STACKS).items()
+    ],
+)
 def test_kernel_client(cluster, case):
-    if case in ORDERS:
-        cluster.model.inject(cluster.client.adapter, **ORDERS[case])
+    for order in ORDERS.get(case, []):
+        cluster.model.inject(cluster.client.adapter, **order)
     assert run_kunit(cluster.client, "pvrdma_client_test", case) == [case]

@@ -22,6 +22,9 @@ QEMU_7_2: Settings = {
     "no_header_type": True,
 }
 
+# A device whose objects a test can use up quickly.
+SMALL_DEVICE: Settings = {"max_pd": 16, "max_cq": 32, "max_qp": 16, "max_mr": 128}
+
 DEVICES: dict[str, Settings] = {
     "17-bare": {"version": 17, "max_srq": 0, "atomic_ops": 0},
     "18-roce1": {"version": 18, "roce": 1},

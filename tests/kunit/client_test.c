@@ -440,6 +440,125 @@ static void a_pci_error_flushes_queues_and_is_recovered_from(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, send_and_receive(test, &empty_send).opcode, IB_WC_RECV);
 }
 
+/* NFS reconnects after EHOSTUNREACH and ENOBUFS, but gives most other errors to its caller. */
+static void expect_every_verb_to_be_unreachable(struct kunit *test)
+{
+	struct ib_srq_init_attr srq = { .attr = { .max_wr = 1, .max_sge = 1 } };
+	struct loopback *loop = test->priv;
+
+	KUNIT_EXPECT_EQ(test, PTR_ERR_OR_ZERO(ib_alloc_pd(loop->device, 0)), -EHOSTUNREACH);
+	KUNIT_EXPECT_EQ(test, PTR_ERR_OR_ZERO(ib_alloc_mr(loop->pd, IB_MR_TYPE_MEM_REG, 1)),
+			-EHOSTUNREACH);
+	KUNIT_EXPECT_EQ(test,
+			PTR_ERR_OR_ZERO(ib_alloc_cq(loop->device, NULL, 1, 0, IB_POLL_DIRECT)),
+			-EHOSTUNREACH);
+	KUNIT_EXPECT_EQ(test, PTR_ERR_OR_ZERO(ib_create_srq(loop->pd, &srq)), -EHOSTUNREACH);
+	KUNIT_EXPECT_EQ(test, PTR_ERR_OR_ZERO(loopback_create_qp(loop)), -EHOSTUNREACH);
+	KUNIT_EXPECT_EQ(test, loopback_modify(loop, IB_QPS_INIT), -EHOSTUNREACH);
+}
+
+/* The test's runner has told the device to refuse each command once the QP exists. */
+static void a_refusal_is_an_error_that_clients_retry(struct kunit *test)
+{
+	loopback_open(test, IB_QPS_RESET);
+	expect_every_verb_to_be_unreachable(test);
+}
+
+static void a_halt_is_an_error_that_clients_retry(struct kunit *test)
+{
+	struct loopback *loop = loopback_open(test, IB_QPS_RESET);
+	struct pci_dev *pdev = to_pci_dev(loop->device->dev.parent);
+
+	pdev->driver->err_handler->reset_prepare(pdev);
+	expect_every_verb_to_be_unreachable(test);
+	pdev->driver->err_handler->reset_done(pdev);
+}
+
+/* The test's runner has given the device few regions. A PD needs one too. */
+static void exhaustion_is_an_error_that_clients_retry(struct kunit *test)
+{
+	struct loopback *loop = test->priv;
+	int limit = loop->device->attrs.max_mr, count = 0;
+	struct ib_mr **mrs = kunit_kcalloc(test, limit, sizeof(*mrs), GFP_KERNEL);
+	struct ib_mr *mr;
+
+	KUNIT_ASSERT_NOT_NULL(test, mrs);
+	while (!IS_ERR(mr = ib_alloc_mr(loop->pd, IB_MR_TYPE_MEM_REG, 1)) && count < limit)
+		mrs[count++] = mr;
+	KUNIT_EXPECT_EQ(test, PTR_ERR_OR_ZERO(mr), -ENOBUFS);
+	KUNIT_EXPECT_EQ(test, PTR_ERR_OR_ZERO(ib_alloc_pd(loop->device, 0)), -ENOBUFS);
+	while (count--)
+		ib_dereg_mr(mrs[count]);
+}
+
+/* For requests 0, 1 and 2, of which the test's runner has had the first CQE postponed. */
+static void expect_first_two_swapped(struct kunit *test, enum ib_wc_opcode opcode)
+{
+	struct loopback *loop = test->priv;
+	struct ib_wc wc;
+
+	KUNIT_EXPECT_EQ(test, expect_wc(test, opcode).wr_id, 1);
+	KUNIT_EXPECT_EQ(test, expect_wc(test, opcode).wr_id, 0);
+	KUNIT_EXPECT_EQ(test, expect_wc(test, opcode).wr_id, 2);
+	KUNIT_EXPECT_EQ(test, ib_poll_cq(loop->cq, 1, &wc), 0);
+}
+
+static void sends_may_complete_out_of_order(struct kunit *test)
+{
+	struct loopback *loop = loopback_open(test, IB_QPS_RTS);
+	struct ib_rdma_wr write = empty_write;
+
+	for (write.wr.wr_id = 0; write.wr.wr_id < 3; write.wr.wr_id++)
+		KUNIT_ASSERT_EQ(test, ib_post_send(loop->qp, &write.wr, NULL), 0);
+	expect_first_two_swapped(test, IB_WC_RDMA_WRITE);
+
+	/* Every slot is free again. */
+	for (int i = 0; i < LOOPBACK_DEPTH; i++)
+		KUNIT_ASSERT_EQ(test, ib_post_send(loop->qp, &write.wr, NULL), 0);
+}
+
+static void receives_may_complete_out_of_order(struct kunit *test)
+{
+	const struct ib_send_wr unsignalled = { .opcode = IB_WR_SEND };
+	struct loopback *loop = loopback_open(test, IB_QPS_RTS);
+
+	for (struct ib_recv_wr wr = {}; wr.wr_id < 3; wr.wr_id++) {
+		KUNIT_ASSERT_EQ(test, ib_post_recv(loop->qp, &wr, NULL), 0);
+		KUNIT_ASSERT_EQ(test, ib_post_send(loop->qp, &unsignalled, NULL), 0);
+	}
+	expect_first_two_swapped(test, IB_WC_RECV);
+	post_receives(test, LOOPBACK_DEPTH);
+}
+
+/*
+ * A client may call a verb under a lock that its handler takes (core_locking.rst). The test's
+ * runner has told the device to refuse this modify, so LAST_WQE_REACHED comes from the driver.
+ */
+static void no_event_handler_runs_inside_modify(struct kunit *test)
+{
+	unsigned long timeout = msecs_to_jiffies(LOOPBACK_TIMEOUT_MS);
+	struct loopback *loop;
+
+	loopback_add_srq(test);
+	loop = loopback_open(test, IB_QPS_RTS);
+	KUNIT_ASSERT_EQ(test, loopback_modify(loop, IB_QPS_ERR), 0);
+	KUNIT_ASSERT_GT(test, wait_for_completion_timeout(&loop->qp_event, timeout), 0);
+	KUNIT_EXPECT_FALSE(test, loop->qp_event_was_in_verb);
+}
+
+/* The test's runner holds the interrupt back, so LAST_WQE_REACHED is still in the event ring. */
+static void no_event_handler_runs_inside_destroy(struct kunit *test)
+{
+	struct loopback *loop;
+
+	loopback_add_srq(test);
+	loop = loopback_open(test, IB_QPS_RTS);
+	KUNIT_ASSERT_EQ(test, loopback_modify(loop, IB_QPS_ERR), 0);
+	KUNIT_EXPECT_EQ(test, ib_destroy_qp(loop->qp), 0);
+	loop->qp = NULL;
+	KUNIT_EXPECT_FALSE(test, loop->qp_event_was_in_verb);
+}
+
 static struct kunit_case cases[] = { KUNIT_CASE(requests_before_a_bad_one_run),
 				     KUNIT_CASE(an_opcode_that_the_device_lacks_is_refused),
 				     KUNIT_CASE(each_opcode_does_its_job),
@@ -458,6 +577,13 @@ static struct kunit_case cases[] = { KUNIT_CASE(requests_before_a_bad_one_run),
 				     KUNIT_CASE(a_failed_qp_flushes_everything),
 				     KUNIT_CASE(a_refused_modify_changes_nothing),
 				     KUNIT_CASE(a_pci_error_flushes_queues_and_is_recovered_from),
+				     KUNIT_CASE(a_refusal_is_an_error_that_clients_retry),
+				     KUNIT_CASE(a_halt_is_an_error_that_clients_retry),
+				     KUNIT_CASE(exhaustion_is_an_error_that_clients_retry),
+				     KUNIT_CASE(sends_may_complete_out_of_order),
+				     KUNIT_CASE(receives_may_complete_out_of_order),
+				     KUNIT_CASE(no_event_handler_runs_inside_modify),
+				     KUNIT_CASE(no_event_handler_runs_inside_destroy),
 				     {} };
 
 static struct kunit_suite suite = {

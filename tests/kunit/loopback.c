@@ -43,6 +43,8 @@ int loopback_init(struct kunit *test)
 	loop->device = the_device;
 	init_completion(&loop->cq_event);
 	init_completion(&loop->srq_limit_reached);
+	init_completion(&loop->qp_event);
+	loop->task = current;
 
 	loop->buffer = kunit_kzalloc(test, LOOPBACK_BUFFER_SIZE, GFP_KERNEL);
 	KUNIT_ASSERT_NOT_NULL(test, loop->buffer);
@@ -129,10 +131,20 @@ int loopback_modify(struct loopback *loop, enum ib_qp_state state)
 	return ib_modify_qp(loop->qp, &attr, IB_QP_STATE | masks[state]);
 }
 
-struct loopback *loopback_open(struct kunit *test, enum ib_qp_state state)
+static void on_qp_event(struct ib_event *event, void *context)
 {
-	struct loopback *loop = test->priv;
+	struct loopback *loop = context;
+
+	if (in_task() && current == loop->task)
+		loop->qp_event_was_in_verb = true;
+	complete(&loop->qp_event);
+}
+
+struct ib_qp *loopback_create_qp(struct loopback *loop)
+{
 	struct ib_qp_init_attr init = {
+		.event_handler = on_qp_event,
+		.qp_context = loop,
 		.send_cq = loop->cq,
 		.recv_cq = loop->cq,
 		.srq = loop->srq,
@@ -142,7 +154,14 @@ struct loopback *loopback_open(struct kunit *test, enum ib_qp_state state)
 		.port_num = PORT,
 	};
 
-	loop->qp = ib_create_qp(loop->pd, &init);
+	return ib_create_qp(loop->pd, &init);
+}
+
+struct loopback *loopback_open(struct kunit *test, enum ib_qp_state state)
+{
+	struct loopback *loop = test->priv;
+
+	loop->qp = loopback_create_qp(loop);
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, loop->qp);
 	for (enum ib_qp_state next = IB_QPS_INIT; next <= state; next++)
 		KUNIT_ASSERT_EQ(test, loopback_modify(loop, next), 0);

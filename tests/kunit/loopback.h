@@ -21,6 +21,9 @@ struct loopback {
 	struct scatterlist sg;
 	struct completion cq_event;
 	struct completion srq_limit_reached;
+	struct completion qp_event;
+	struct task_struct *task; /* the test's, which calls every verb */
+	bool qp_event_was_in_verb;
 };
 
 int loopback_suite_init(struct kunit_suite *suite);
@@ -29,6 +32,8 @@ int loopback_init(struct kunit *test);
 void loopback_exit(struct kunit *test);
 
 void loopback_add_srq(struct kunit *test);
+/* Returns what ib_create_qp() does. */
+struct ib_qp *loopback_create_qp(struct loopback *loop);
 /* Creates the QP and takes it to @state: RESET, RTR or RTS. */
 struct loopback *loopback_open(struct kunit *test, enum ib_qp_state state);
 int loopback_modify(struct loopback *loop, enum ib_qp_state state);
