@@ -1,0 +1,21 @@
+"""A fault hits each command of a storage client's reconnect in turn, and fio sees no error.
+
+Of a run of like commands, such as those that make a pool of regions, it hits the first, the middle
+and the last.
+"""
+
+import pytest
+
+from guest.reconnect import FAULTS, reconnecting, thinned
+from harness.storage import Nfs, Nvme
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("kind", [Nfs, Nvme])
+def test_a_fault_at_each_command(cluster, kind, fault, record_property):
+    with reconnecting(cluster, kind(cluster)) as reconnector:
+        steps = list(thinned(reconnector.rehearse()))
+        assert {"destroy_qp", "create_qp", "modify_qp", "create_mr"} <= {s.command for s in steps}
+        for step in steps:
+            reconnector.reconnect_with(fault, step)
+    record_property("commands hit", len(steps))
