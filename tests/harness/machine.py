@@ -93,7 +93,8 @@ class Machine:
 
     def __init__(self, number: int, topology: Topology, directory: Path) -> None:
         self.kernel = Kernel.find(topology.kernel)
-        self._kmemleak = "on" if topology.kmemleak and number == CLIENT else "off"
+        kmemleak = "on" if topology.kmemleak and number == CLIENT else "off"
+        self._arguments = f"kmemleak={kmemleak} {topology.kernel_arguments}"
         self.console = directory / f"guest{number}.console"
         self.agent_socket = directory / f"guest{number}.agent"
         self.qtest_socket = directory / f"guest{number}.qtest"
@@ -111,7 +112,7 @@ class Machine:
         return [
             ("-kernel", str(self.kernel.image)),
             ("-initrd", str(self.kernel.initramfs)),
-            ("-append", f"{KERNEL_ARGUMENTS} {DEBUG_ARGUMENTS} kmemleak={self._kmemleak}"),
+            ("-append", f"{KERNEL_ARGUMENTS} {DEBUG_ARGUMENTS} {self._arguments}"),
             ("-fsdev", "local,id=rig,path=/,security_model=none,readonly=on,multidevs=remap"),
             *surviving_suspend("virtio-9p-pci,fsdev=rig,mount_tag=rig", slot=0x1D),
         ]

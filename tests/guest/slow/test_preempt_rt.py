@@ -1,12 +1,20 @@
-"""The backstop on a kernel where most locks sleep, and most timers run in a thread."""
+"""A kernel where most locks sleep, and most timers and interrupt handlers run in a thread.
+
+It runs the tests of the main job and of storage, on two CPUs so that completions cross between
+them, and a test of the backstop.
+"""
 
 import pytest
 
+from guest.test_smoke import *  # noqa: F401, F403
+from guest.test_storage import *  # noqa: F401, F403
 from harness.workloads import rping
 
-pytestmark = [pytest.mark.topology(kernel="rt"), pytest.mark.last_on_these_guests]
+pytestmark = pytest.mark.topology(kernel="rt", cpus=2)
 
 
+@pytest.mark.topology(cpus=1)
+@pytest.mark.last_on_these_guests
 def test_the_timer_rings_beneath_a_real_time_thread(cluster):
     guest = cluster.client
     assert "PREEMPT_RT" in guest.run("uname -v")

@@ -1,0 +1,16 @@
+"""The storage tests with bounce buffers, where a missing or misplaced DMA sync loses data."""
+
+import pytest
+
+from guest.test_storage import *  # noqa: F401, F403
+
+pytestmark = pytest.mark.topology(kernel_arguments="swiotlb=force")
+
+
+def test_the_drivers_buffers_are_bounced(cluster):
+    guest = cluster.client
+    guest.run("mount -t debugfs debugfs /sys/kernel/debug")
+    slots_in_use = "cat /sys/kernel/debug/swiotlb/io_tlb_used"
+    with_driver = int(guest.run(slots_in_use))
+    cluster.unload()
+    assert int(guest.run(slots_in_use)) < with_driver
