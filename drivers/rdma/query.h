@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The device's attributes, as kernel clients and programs see them. */
+/* The device's attributes, as kernel clients and user space see them. */
 #ifndef PVRDMA_RDMA_QUERY_H
 #define PVRDMA_RDMA_QUERY_H
 
@@ -7,6 +7,5 @@
 
 int pvrdma_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 			struct ib_udata *udata);
-int pvrdma_query_device_legacy(struct uverbs_attr_bundle *attrs);
 
 #endif

@@ -76,6 +76,13 @@ static u32 pvrdma_max_objects(const struct pvrdma_caps *caps, enum pvrdma_kind k
 	return limits[kind];
 }
 
+u32 pvrdma_table_user_limit(const struct pvrdma_caps *caps, enum pvrdma_kind kind)
+{
+	u32 limit = pvrdma_max_objects(caps, kind);
+
+	return limit - min(pvrdma_kinds[kind].kernel_reserve, limit / 4);
+}
+
 static struct pvrdma_table *pvrdma_table_of(const struct pvrdma_object *object)
 {
 	return &object->adapter->tables[object->type->kind];
@@ -110,11 +117,11 @@ int pvrdma_table_claim(const struct pvrdma_object *object)
 	struct pvrdma_table *table = pvrdma_table_of(object);
 	struct pvrdma_dev *dev = &object->adapter->dev;
 	u32 limit = pvrdma_max_objects(&dev->caps, object->type->kind);
-	u32 reserve = min(kind->kernel_reserve, limit / 4);
+	u32 user_limit = pvrdma_table_user_limit(&dev->caps, object->type->kind);
 
 	lockdep_assert_held(&dev->lock);
 
-	if (table->count < (object->context ? limit - reserve : limit)) {
+	if (table->count < (object->context ? user_limit : limit)) {
 		table->count++;
 		return 0;
 	}
@@ -122,7 +129,7 @@ int pvrdma_table_claim(const struct pvrdma_object *object)
 	dev_notice_ratelimited(
 		&dev->pdev->dev,
 		"no new %s: the device's limit is %u, of which the last %u are for the kernel\n",
-		kind->name, limit, reserve);
+		kind->name, limit, limit - user_limit);
 	return -ENOMEM;
 }
 

@@ -8,6 +8,7 @@
 #include "dev/cmd.h"
 
 struct pvrdma_adapter;
+struct pvrdma_caps;
 struct pvrdma_object;
 
 enum pvrdma_kind {
@@ -28,8 +29,8 @@ enum pvrdma_kind {
  * @name: for messages
  * @destroy: the command
  * @max_handle: what doorbells, address vectors and CQEs can hold
- * @kernel_reserve: programs get none while only so many are left, so that storage can still
- *	connect. At most a quarter of the device's limit is kept.
+ * @kernel_reserve: how many of the last free ones user space cannot have, so that storage can
+ *	still connect. At most a quarter of the device's limit is kept.
  * @events: a bit for each type of async event that names such an object
  */
 struct pvrdma_kind_info {
@@ -49,6 +50,9 @@ struct pvrdma_table {
 
 void pvrdma_tables_init(struct pvrdma_adapter *adapter);
 void pvrdma_tables_cleanup(struct pvrdma_adapter *adapter);
+
+/* The device's limit less the kernel's reserve. */
+u32 pvrdma_table_user_limit(const struct pvrdma_caps *caps, enum pvrdma_kind kind);
 
 /* These need the device's lock. To claim is to count an object against the device's limit. */
 int pvrdma_table_claim(const struct pvrdma_object *object);

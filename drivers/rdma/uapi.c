@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* What we add to the core's user interface, or replace in it. */
+/* What we add to the core's user interface. */
 
-#include "rdma/query.h"
+#include "rdma/pvrdma.h"
 #include "rdma/uapi.h"
 
 #define UVERBS_MODULE_NAME pvrdma
@@ -22,15 +22,5 @@ ADD_UVERBS_METHODS(pvrdma_device_methods, UVERBS_OBJECT_DEVICE,
 
 const struct uapi_definition pvrdma_uapi_defs[] = {
 	UAPI_DEF_CHAIN_OBJ_TREE(UVERBS_OBJECT_DEVICE, &pvrdma_device_methods),
-	{ .kind = UAPI_DEF_OBJECT_START, .object_start.object_id = UVERBS_OBJECT_DEVICE },
-	{
-		.kind = UAPI_DEF_WRITE,
-		.scope = UAPI_SCOPE_OBJECT,
-		.write.command_num = IB_USER_VERBS_CMD_QUERY_DEVICE,
-		.write.has_resp = true,
-		.write.req_size = sizeof(struct ib_uverbs_query_device),
-		.write.resp_size = sizeof(struct ib_uverbs_query_device_resp),
-		.func_write = pvrdma_query_device_legacy,
-	},
 	{},
 };

@@ -16,6 +16,7 @@ def test_memory_grows_linearly(cluster, kind, count):
 
 @pytest.mark.parametrize("stack", [Stack(device={"max_cq": 20})])
 def test_one_past_a_limit_is_exhaustion(cluster):
+    """A quarter of so small a limit is kept for the kernel."""
     kernel_cqs = cluster.status(cluster.client)["objects"]["cq"]
-    assert cluster.client.run("scale limit") == f"{20 - kernel_cqs} ENOMEM\n"
+    assert cluster.client.run("scale limit") == f"{15 - kernel_cqs} ENOMEM\n"
     assert "no new CQ: the device's limit is 20" in cluster.client.run("dmesg | tail")

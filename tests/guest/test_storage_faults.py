@@ -45,8 +45,9 @@ def test_a_program_cannot_take_what_a_mount_needs(cluster):
 
     assert guest.run("cat hoarded").split() == ["ENOMEM"] * 4
     # A device this small keeps a quarter of each kind for the kernel, and no more.
+    shown = dict(re.findall(r"max_(\w+):\s+(\d+)", guest.run("ibv_devinfo -v")))
     for kind in "pd", "cq", "qp", "mr":
-        assert taken[kind] == SMALL_DEVICE[f"max_{kind}"] * 3 // 4
+        assert taken[kind] == int(shown[kind]) == SMALL_DEVICE[f"max_{kind}"] * 3 // 4
 
 
 @pytest.mark.topology(kernel="6.12")

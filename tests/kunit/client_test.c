@@ -478,7 +478,7 @@ static void a_halt_is_an_error_that_clients_retry(struct kunit *test)
 static void exhaustion_is_an_error_that_clients_retry(struct kunit *test)
 {
 	struct loopback *loop = test->priv;
-	int limit = loop->device->attrs.max_mr, count = 0;
+	int limit = 2 * loop->device->attrs.max_mr, count = 0; /* more than the reserve adds */
 	struct ib_mr **mrs = kunit_kcalloc(test, limit, sizeof(*mrs), GFP_KERNEL);
 	struct ib_mr *mr;
 
