@@ -15,6 +15,8 @@ PROVIDERS = [OURS, STOCK]
 # The longest that a program may stay blocked once the port is back.
 BLOCKED_S = 5
 
+MAX_DECOYS = 256
+
 # In the response to CREATE_MR.
 KEY_OFFSETS = {"lkey": 20, "rkey": 24}
 
@@ -147,18 +149,43 @@ def test_no_other_program_gets_the_handle_of_a_lost_queue(cluster):
     owner.finish()
 
 
-@pytest.mark.parametrize("keys", [["lkey"], ["rkey"]], ids="-".join)
-def test_no_new_region_gets_a_key_of_a_lost_one(cluster, keys):
-    """The device offers these of the old keys, one for each region that it creates."""
+def test_many_lost_queues_slow_only_their_owner_without_bound(cluster):
+    guest = cluster.client
+    reuse_first_handles(cluster)
+    owner = device.CuedProgram(guest, "kept_context keep_many_cqs")
+    nlost = len(user_queues(cluster))
+    device.cause_outage(cluster, guest, "pci_reset")
+    with cost_of(cluster, guest) as cost:
+        device.CuedProgram(guest, "bystander").finish()
+    assert cost.commands["create_cq"] == MAX_DECOYS + 1 < nlost
+
+    # The model would not offer the first handles again until it had run through all others.
+    reuse_first_handles(cluster)
+    with cost_of(cluster, guest) as cost:
+        owner.finish()
+    assert cost.commands["create_cq"] == nlost + 1
+
+
+def test_a_device_with_no_room_for_a_decoy_still_serves_others(cluster):
+    guest = cluster.client
+    reuse_first_handles(cluster)
+    owner = device.CuedProgram(guest, "kept_context connect_again")
+    device.cause_outage(cluster, guest, "pci_reset")
+    cluster.model.inject(guest.adapter, "refuse", on="create_cq", skip=1)
+    device.CuedProgram(guest, "bystander").finish()
+    owner.finish()
+
+
+@pytest.mark.parametrize("key", KEY_OFFSETS)
+def test_no_new_region_gets_a_key_of_a_lost_one(cluster, key):
     guest = cluster.client
     with cluster.model.tracing(guest.adapter) as records:
         program = device.CuedProgram(guest, "kept_context register_again")
     old, = [each["response"] for each in records if each.get("name") == "create_mr"]
     device.cause_outage(cluster, guest, "pci_reset")
 
-    for key in keys:
-        order = {"on": "create_mr", "offset": KEY_OFFSETS[key], "value": old[key]}
-        cluster.model.inject(guest.adapter, "patch_reply", **order)
+    order = {"on": "create_mr", "offset": KEY_OFFSETS[key], "value": old[key]}
+    cluster.model.inject(guest.adapter, "patch_reply", **order)
     with cost_of(cluster, guest) as cost:
         program.finish()
-    assert cost.commands["create_mr"] == cost.commands["destroy_mr"] == len(keys) + 1
+    assert cost.commands["create_mr"] == cost.commands["destroy_mr"] == 2

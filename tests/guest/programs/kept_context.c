@@ -7,6 +7,8 @@
 #include "lib/notes.h"
 #include "lib/queues.h"
 
+#define MANY_CQS 260
+
 static struct ibv_pd *pd;
 
 static void await_reset(void)
@@ -72,6 +74,14 @@ static void use_old_queues(void)
 	queues_check_traffic(&new, NULL);
 }
 
+static void keep_many_cqs(void)
+{
+	for (int i = 0; i < MANY_CQS; i++)
+		MUST(ibv_create_cq(pd->context, 1, NULL, NULL, 0));
+	await_reset();
+	check_new_queues(pd, IBV_QPT_RC, NULL);
+}
+
 static void register_again(void)
 {
 	static char buffer[1];
@@ -116,6 +126,7 @@ int main(int argc, char **argv)
 		{ "connect_again", connect_again },
 		{ "send_datagrams_again", send_datagrams_again },
 		{ "use_old_queues", use_old_queues },
+		{ "keep_many_cqs", keep_many_cqs },
 		{ "register_again", register_again },
 		{ "leave_doorbell_to_timer", leave_doorbell_to_timer },
 		{ "create_too_soon", create_too_soon },
