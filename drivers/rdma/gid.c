@@ -51,15 +51,19 @@ int pvrdma_add_gid(const struct ib_gid_attr *attr, void **context)
 	mutex_lock(&adapter->dev.lock);
 	/* The slot is still bound if the device refused to delete its last GID (U25). */
 	err = pvrdma_gid_unbind(adapter, attr->index);
-	if (!err) {
+	if (!slot->bound) {
 		slot->gid = attr->gid;
 		slot->wanted = true;
 		err = pvrdma_gid_sync(adapter, attr->index);
-		slot->wanted = !err;
 	}
 
-	/* The core forgets a GID that fails, though the device may only have been dying. */
+	/* The restart binds it. */
+	if (!pvrdma_dev_is_running(&adapter->dev))
+		err = 0;
+
+	/* The core forgets a GID that is refused, though the device may only have been dying. */
 	if (err) {
+		slot->wanted = false;
 		gids->is_incomplete = true;
 		pvrdma_gids_retry(gids);
 	}
@@ -79,7 +83,7 @@ int pvrdma_del_gid(const struct ib_gid_attr *attr, void **context)
 	return err;
 }
 
-/* A GID that the device refuses does not keep the others out. Returns whether there was none. */
+/* A GID that the device refuses does not keep the others out. Returns false if any was refused. */
 static bool pvrdma_gids_sync(struct pvrdma_adapter *adapter)
 {
 	bool is_in_step = true;
@@ -119,6 +123,7 @@ void pvrdma_gids_rescan(struct pvrdma_adapter *adapter)
 	lockdep_assert_held(&adapter->dev.lock);
 
 	gids->is_incomplete = true;
+	pvrdma_backoff_clear(&gids->backoff);
 	cancel_delayed_work(&gids->work);
 	schedule_delayed_work(&gids->work, 0);
 }
