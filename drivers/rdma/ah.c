@@ -17,7 +17,7 @@ int pvrdma_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct 
 		return -EINVAL;
 
 	if (!atomic_add_unless(&adapter->nahs, 1, adapter->dev.caps.max_ah))
-		return -ENOMEM;
+		return pvrdma_ulp_errno(-ENOMEM);
 
 	*av = (struct pvrdma_av){
 		.port_pd = cpu_to_le32(PVRDMA_PORT_NUM << PVRDMA_AV_PORT_SHIFT),

@@ -74,10 +74,12 @@ static int pvrdma_user_cq_alloc(struct pvrdma_cq *cq, struct ib_udata *udata)
 
 static int pvrdma_kernel_cq_alloc(struct pvrdma_cq *cq)
 {
+	struct pvrdma_dev *dev = &to_adapter(cq->ibcq.device)->dev;
+
 	pvrdma_cq_ring_init(cq);
 	pvrdma_cq_notify_enable(cq, true);
-	return pvrdma_buf_alloc(&to_adapter(cq->ibcq.device)->dev, &cq->object.memory.buf,
-				pvrdma_cq_npages(cq->nslots));
+	return pvrdma_ulp_errno(
+		pvrdma_buf_alloc(dev, &cq->object.memory.buf, pvrdma_cq_npages(cq->nslots)));
 }
 
 int pvrdma_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,

@@ -105,6 +105,7 @@ static struct ib_mr *pvrdma_mr_finish(struct pvrdma_mr *mr, const struct pvrdma_
 	if (!err)
 		return &mr->ibmr;
 
+	err = pvrdma_object_errno(&mr->object, err);
 	pvrdma_mr_free(mr);
 	return ERR_PTR(err);
 }
@@ -118,7 +119,7 @@ struct ib_mr *pvrdma_get_dma_mr(struct ib_pd *ibpd, int access)
 
 	mr = pvrdma_mr_alloc(ibpd, 0);
 	if (!mr)
-		return ERR_PTR(-ENOMEM);
+		return ERR_PTR(pvrdma_ulp_errno(-ENOMEM));
 
 	mr->params.flags = PVRDMA_MR_FLAG_DMA;
 	mr->params.access = pvrdma_encode_access(access);
@@ -214,7 +215,7 @@ struct ib_mr *pvrdma_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max_
 
 	mr = pvrdma_mr_alloc(ibpd, max_num_sg);
 	if (!mr)
-		return ERR_PTR(-ENOMEM);
+		return ERR_PTR(pvrdma_ulp_errno(-ENOMEM));
 
 	mr->params.flags = PVRDMA_MR_FLAG_FRMR;
 	mr->params.npages = max_num_sg;
@@ -224,7 +225,7 @@ struct ib_mr *pvrdma_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max_
 	/* One of this region's keys would be taken for the DMA key. */
 	if (!IS_ERR(ibmr) && (ibmr->lkey | PVRDMA_KEY_VARIANT_MASK) == PVRDMA_DMA_LKEY) {
 		pvrdma_dereg_mr(ibmr, NULL);
-		return ERR_PTR(pvrdma_object_errno(&to_pd(ibpd)->object, -EPROTO));
+		return ERR_PTR(pvrdma_ulp_errno(-EPROTO));
 	}
 	return ibmr;
 }

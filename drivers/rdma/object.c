@@ -101,7 +101,7 @@ static int pvrdma_object_wake(struct pvrdma_object *object)
 	return pvrdma_object_install(object);
 }
 
-/* The owner comes first, as it is also the parent of any user PD among them. */
+/* The user context is created first, since a user PD is created with its handle. */
 static int pvrdma_object_wake_parents(struct pvrdma_object *object)
 {
 	int err = 0;
@@ -115,14 +115,11 @@ static int pvrdma_object_wake_parents(struct pvrdma_object *object)
 
 /*
  * Storage reconnects the moment its QP fails, while the device is still dying or halted. NFS
- * passes an error on to the program that is writing, unless call_connect_status() knows it. Every
- * kernel retries these two; from 6.15 on, ENETDOWN and ENETUNREACH are fatal in a container.
+ * passes an error on to the application, unless call_connect_status() knows it. Every kernel
+ * retries these two; from 6.15 on, ENETDOWN and ENETUNREACH are fatal in a container.
  */
-int pvrdma_object_errno(const struct pvrdma_object *object, int err)
+int pvrdma_ulp_errno(int err)
 {
-	if (object->context)
-		return err;
-
 	switch (err) {
 	case -EIO:
 	case -EPROTO:
@@ -134,6 +131,11 @@ int pvrdma_object_errno(const struct pvrdma_object *object, int err)
 	default:
 		return err;
 	}
+}
+
+int pvrdma_object_errno(const struct pvrdma_object *object, int err)
+{
+	return object->context ? err : pvrdma_ulp_errno(err);
 }
 
 void pvrdma_object_lock(struct pvrdma_object *object)
@@ -196,7 +198,7 @@ void pvrdma_object_destroy(struct pvrdma_object *object)
 	pvrdma_object_lock(object);
 	was_live = pvrdma_object_is_live(object);
 	pvrdma_object_remove(object);
-	/* When the driver leaves, the core destroys the queues on which programs are waiting. */
+	/* When the driver leaves, the core destroys the queues on which processes are waiting. */
 	if (was_live && object->context && object->type->fail &&
 	    object->adapter->registration == PVRDMA_LEAVING)
 		object->type->fail(object);

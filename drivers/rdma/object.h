@@ -105,16 +105,21 @@ void pvrdma_object_unlock(struct pvrdma_object *object);
 
 /*
  * These take the device's lock. Once create has failed or destroy has returned, the caller frees
- * the object's memory. Any that the device may still use has been taken from there.
+ * what is in @object->memory. If the device still uses that memory, the quarantine has taken it
+ * and left @object->memory empty.
  */
 int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *object,
 			 const struct pvrdma_object_type *type);
 void pvrdma_object_destroy(struct pvrdma_object *object);
 
-/* What to tell the object's owner of a failed command. */
+/* Turns a failure of the device, or a shortage, into an error after which storage tries again. */
+int pvrdma_ulp_errno(int err);
+/* Does that if the object is the kernel's. */
 int pvrdma_object_errno(const struct pvrdma_object *object, int err);
 
-/* The rest need the device's lock. This one fails if the device refuses, and leaves it paused. */
+/* The rest need the device's lock. */
+
+/* Destroys the object on the device only. If the device refuses, it stays live and paused. */
 int pvrdma_object_withdraw(struct pvrdma_object *object);
 /* Kills an object that is never restored, whatever the device says, and tells its owner. */
 void pvrdma_object_evict(struct pvrdma_object *object);

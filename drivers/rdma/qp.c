@@ -286,7 +286,8 @@ int pvrdma_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 		return err;
 
 	pvrdma_qp_init(qp, init);
-	err = udata ? pvrdma_user_qp_create(qp, udata) : pvrdma_kernel_qp_create(qp);
+	err = udata ? pvrdma_user_qp_create(qp, udata) :
+		      pvrdma_ulp_errno(pvrdma_kernel_qp_create(qp));
 	if (err) {
 		pvrdma_qp_free(qp);
 		return err;

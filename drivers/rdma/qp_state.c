@@ -60,11 +60,9 @@ static int pvrdma_qp_transition(struct pvrdma_qp *qp, const struct ib_qp_attr *a
 {
 	int err;
 
-	/* The GSI QP takes up its state when it is restored. */
-	if (qp->object.state == PVRDMA_OBJECT_DORMANT)
+	/* A dead QP is in error already. The GSI QP takes up its state when it is restored. */
+	if (!pvrdma_object_is_live(&qp->object))
 		return 0;
-	if (qp->object.state == PVRDMA_OBJECT_DEAD)
-		return next == IB_QPS_ERR ? 0 : -EIO;
 	if (next == IB_QPS_RESET && qp->state == IB_QPS_RESET)
 		return 0;
 	if (next == IB_QPS_RESET && !pvrdma_qp_is_user(qp))
@@ -89,6 +87,11 @@ static int pvrdma_qp_modify(struct pvrdma_qp *qp, const struct ib_qp_attr *attr,
 	err = pvrdma_qp_check_attr(qp->object.adapter, attr, mask);
 	if (err)
 		return err;
+
+	/* A reset moves a QP to ERR between two steps of a connect, which is no fault of its owner.
+	 */
+	if (qp->object.state == PVRDMA_OBJECT_DEAD && next != IB_QPS_ERR)
+		return -EIO;
 	if (!ib_modify_qp_is_ok(now, next, qp->ibqp.qp_type, mask))
 		return -EINVAL;
 

@@ -136,7 +136,7 @@ int pvrdma_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struc
 	npages = pvrdma_srq_npages(srq->size.nslots, srq->size.max_sge);
 	srq->object.parents[0] = &to_pd(ibsrq->pd)->object;
 	err = udata ? pvrdma_user_srq_create(srq, npages, udata) :
-		      pvrdma_kernel_srq_create(srq, npages);
+		      pvrdma_ulp_errno(pvrdma_kernel_srq_create(srq, npages));
 	if (err) {
 		pvrdma_memory_free(dev, &srq->object.memory);
 		return err;
