@@ -14,7 +14,7 @@
 #include "dev/uar.h"
 
 /**
- * struct pvrdma_dev_ops - news from the device, whose handles are not yet checked
+ * struct pvrdma_dev_ops - events of the device, whose handles are not yet checked
  * @async_event: an entry of the async ring; interrupts are off
  * @cq_notified: an entry of the notification ring; interrupts are off
  * @cq_notifications_lost: that ring overran; interrupts are off

@@ -9,7 +9,8 @@
 struct pvrdma_pair;
 
 /**
- * struct pvrdma_pair_ops - news of function 0, given under the RTNL, so none may wait for a command
+ * struct pvrdma_pair_ops - events of function 0; called under the RTNL, so none may wait for a
+ * command
  * @netdev_changed: its netdev arrived, or is leaving (NULL) and must be let go
  * @restarted: it has been started or restarted, which quiesces function 1
  * @link_changed: its link, which starts down, has come up or gone down

@@ -127,7 +127,7 @@ static void pvrdma_disconnects_lock(struct pvrdma_disconnects *disconnects)
 		list_add_tail(&disconnect->node, &disconnects->pending);
 }
 
-/* Waits for the GSI QP, so it comes after the lock is dropped. */
+/* Call without the lock: destroying a CM ID waits for its sends on the GSI QP to complete. */
 static void pvrdma_disconnects_free(struct list_head *list)
 {
 	struct pvrdma_disconnect *disconnect, *next;
@@ -179,7 +179,7 @@ void pvrdma_disconnect_before_reuse(struct pvrdma_adapter *adapter, u32 qpn)
 		if (disconnect->qpn != qpn)
 			continue;
 
-		/* Once, and ahead of the new QP's own messages. */
+		/* The REQ goes out now, with no retry: a later one would disconnect the new QP. */
 		if (disconnect->state == PVRDMA_DISCONNECT_WAITING)
 			pvrdma_disconnect_send(disconnect);
 		list_move(&disconnect->node, &done);

@@ -74,7 +74,8 @@ void pvrdma_memory_mark_lost(struct pvrdma_memory *memory)
 {
 	struct pvrdma_queue_header *header;
 
-	/* It may have gone into quarantine, as the driver leaves. */
+	/* The memory is in quarantine if the device refused a destroy during the driver's removal.
+	 */
 	if (!memory->umems[0])
 		return;
 

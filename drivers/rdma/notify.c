@@ -3,7 +3,8 @@
  * Calls CQs' completion handlers.
  *
  * The device has one interrupt for all CQs (U19), so completion vectors are made here: a kernel
- * CQ's handler runs from a BH workqueue, on the CPU that its vector stands for.
+ * CQ's handler runs on the CPU that its vector stands for. If the interrupt came to another CPU,
+ * a BH workqueue takes it there.
  */
 
 #include <linux/sched/isolation.h>

@@ -9,9 +9,9 @@
 #include "rdma/report.h"
 
 /* What the netdev's notifier leaves to the port's work, which may wait for commands. */
-enum pvrdma_port_news {
-	PVRDMA_NEWS_NETDEV,
-	PVRDMA_NEWS_RESTART,
+enum pvrdma_port_task {
+	PVRDMA_TASK_RESCAN_GIDS,
+	PVRDMA_TASK_RESTORE,
 };
 
 static struct pvrdma_adapter *pair_to_adapter(struct pvrdma_pair *pair)
@@ -55,7 +55,7 @@ static bool pvrdma_port_has_link_changes(const struct pvrdma_port *port)
 
 static bool pvrdma_port_is_behind(const struct pvrdma_port *port)
 {
-	return READ_ONCE(port->pending_news) || pvrdma_port_has_link_changes(port);
+	return READ_ONCE(port->pending_tasks) || pvrdma_port_has_link_changes(port);
 }
 
 void pvrdma_port_restore(struct pvrdma_adapter *adapter)
@@ -71,10 +71,10 @@ void pvrdma_port_update(struct pvrdma_adapter *adapter)
 
 	lockdep_assert_held(&adapter->dev.lock);
 
-	if (test_and_clear_bit(PVRDMA_NEWS_RESTART, &port->pending_news))
+	if (test_and_clear_bit(PVRDMA_TASK_RESTORE, &port->pending_tasks))
 		pvrdma_port_restore(adapter);
 	/* The core may have looked at the new netdev before we had claimed it. */
-	if (test_and_clear_bit(PVRDMA_NEWS_NETDEV, &port->pending_news))
+	if (test_and_clear_bit(PVRDMA_TASK_RESCAN_GIDS, &port->pending_tasks))
 		pvrdma_gids_rescan(adapter);
 
 	/* One change at a time, so that a short flap is reported too. */
@@ -119,9 +119,9 @@ void pvrdma_port_registered(struct pvrdma_adapter *adapter)
 	pvrdma_gids_rescan(adapter);
 }
 
-static void pvrdma_port_tell(struct pvrdma_port *port, enum pvrdma_port_news news)
+static void pvrdma_port_defer(struct pvrdma_port *port, enum pvrdma_port_task task)
 {
-	set_bit(news, &port->pending_news);
+	set_bit(task, &port->pending_tasks);
 	schedule_work(&port->work);
 }
 
@@ -132,12 +132,12 @@ static void pvrdma_port_netdev_changed(struct pvrdma_pair *pair, struct net_devi
 	if (ib_device_set_netdev(&adapter->ibdev, netdev, PVRDMA_PORT_NUM))
 		dev_err(&adapter->dev.pdev->dev, "no memory to give the port its netdev\n");
 	if (netdev)
-		pvrdma_port_tell(&adapter->port, PVRDMA_NEWS_NETDEV);
+		pvrdma_port_defer(&adapter->port, PVRDMA_TASK_RESCAN_GIDS);
 }
 
 static void pvrdma_port_restarted(struct pvrdma_pair *pair)
 {
-	pvrdma_port_tell(&pair_to_adapter(pair)->port, PVRDMA_NEWS_RESTART);
+	pvrdma_port_defer(&pair_to_adapter(pair)->port, PVRDMA_TASK_RESTORE);
 }
 
 static void pvrdma_port_link_changed(struct pvrdma_pair *pair)

@@ -63,13 +63,14 @@ struct pvrdma_gids {
 /**
  * struct pvrdma_port - the one port
  * @pair: follows the netdev
- * @work: acts on the next three, which interrupts and the netdev's notifier set with no lock
+ * @work: acts on @pending_events, @pending_tasks and @nlink_changes, which interrupts and the
+ *	netdev's notifier set with no lock
  * @pending_events: a bit for each ib_event_type that the device has raised
- * @pending_news: a bit for each &enum pvrdma_port_news
+ * @pending_tasks: a bit for each &enum pvrdma_port_task
  * @nlink_changes: how often the link has come up or gone down; odd while it is up
- * @pkeys: constant
- * @npkeys: likewise
- * @gids: the device's lock guards this and the rest
+ * @pkeys: the P_Key table, which is constant
+ * @npkeys: its length
+ * @gids: the GID table. The device's lock guards this and the rest.
  * @attr: the device's last answer
  * @attr_expiry: when to ask again
  * @max_mtu: from the last answer that had a valid one
@@ -82,7 +83,7 @@ struct pvrdma_port {
 	struct pvrdma_pair pair;
 	struct work_struct work;
 	unsigned long pending_events;
-	unsigned long pending_news;
+	unsigned long pending_tasks;
 	atomic_t nlink_changes;
 	u16 *pkeys;
 	u32 npkeys;

@@ -120,7 +120,7 @@ void pvrdma_quarantine_admit(struct pvrdma_object *object)
 	quarantine->nadmitted++;
 	adapter->tables[remains->name.kind].count++;
 
-	/* Later ones wait their turn, or a device that refuses all would get little but retries. */
+	/* Only the first starts the delay afresh, so that a run of refusals still backs off. */
 	if (quarantine->nheld == 1) {
 		pvrdma_backoff_clear(&quarantine->backoff);
 		cancel_delayed_work(&quarantine->retry_work);

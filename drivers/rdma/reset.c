@@ -5,7 +5,7 @@
  *
  * The ib_device stays registered, because storage clients take its removal as final.
  * They see their QPs fail, and reconnect with the PDs, CQs and SRQs that they have.
- * Programs lose their queues and regions, and make new ones in the same contexts and PDs.
+ * Processes lose their queues and regions, and make new ones in the same contexts and PDs.
  */
 
 #include "rdma/gid.h"
@@ -14,8 +14,8 @@
 #include "rdma/report.h"
 #include "rdma/reset.h"
 
-/* The delay before a restart doubles with each failure, and halves for each such time without. */
-#define PVRDMA_RESTART_RELIEF (2 * HZ)
+/* The delay before a restart doubles with each failure. Running for this long halves it again. */
+#define PVRDMA_RESTART_HALF_LIFE (2 * HZ)
 
 static void pvrdma_restart_later(struct pvrdma_adapter *adapter)
 {
@@ -44,7 +44,7 @@ void pvrdma_reset_halted(struct pvrdma_dev *dev)
 	pvrdma_port_update(adapter);
 
 	pvrdma_backoff_halve(&adapter->restart_backoff,
-			     (jiffies - adapter->start_time) / PVRDMA_RESTART_RELIEF);
+			     (jiffies - adapter->start_time) / PVRDMA_RESTART_HALF_LIFE);
 	pvrdma_restart_later(adapter);
 }
 

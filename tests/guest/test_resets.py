@@ -4,13 +4,11 @@ import re
 
 import pytest
 
+from guest.tracepoints import recording
 from harness import device
 
 # The debug kernel has no tracepoints.
 pytestmark = pytest.mark.topology(kernel="6.12")
-
-TRACING = "/sys/kernel/tracing"
-TRACEPOINT = f"{TRACING}/events/vmw_pvrdma/pvrdma_reset"
 
 FIRST_DELAY_S = 0.1
 HALVING_S = 2  # of running
@@ -47,16 +45,13 @@ CAUSES = {
 def test_the_cause_is_logged_and_traced(cluster, provoke, cause):
     guest = cluster.client
     device.clear_back_off(cluster, guest)
-    guest.run(f"""
-        [ -e {TRACING}/trace ] || mount -t tracefs tracefs {TRACING}
-        : >{TRACING}/trace; echo 1 >{TRACEPOINT}/enable""")
-    with device.recovering(cluster, guest):
+    with recording(guest, "vmw_pvrdma:pvrdma_reset") as trace, device.recovering(cluster, guest):
         provoke(cluster, guest)
-    traced = guest.run(f"echo 0 >{TRACEPOINT}/enable; grep pvrdma_reset: {TRACING}/trace")
 
+    traced, = trace
     logged, = guest.console.allow("resetting the device")
     assert re.search(f"resetting the device: {cause}$", logged)
-    assert re.fullmatch(f".* {guest.adapter.pci_address(1)} {cause}\n", traced)
+    assert re.fullmatch(f".* {guest.adapter.pci_address(1)} {cause}", traced)
 
 
 def logged_times(log, message):

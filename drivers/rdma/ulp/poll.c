@@ -211,7 +211,7 @@ int pvrdma_arm_cq(struct pvrdma_cq *cq, enum ib_cq_notify_flags notify)
 	bool missed;
 
 	spin_lock_irqsave(&cq->ulp.lock, flags);
-	/* A full barrier: either we see a software flush below, or its notice sees us armed. */
+	/* A full barrier: either we see a software flush below, or the flush sees us armed. */
 	atomic_xchg(&cq->notify.is_armed, true);
 	if (cq->ulp.state == PVRDMA_QUEUE_ONLINE)
 		pvrdma_cq_ring_doorbell(cq, arm);

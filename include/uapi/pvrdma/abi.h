@@ -84,8 +84,9 @@ static inline enum pvrdma_counter pvrdma_error_counter(__u32 wc_status)
  * The start of a queue's header page; for a QP, that is the first page of its send buffer.
  *
  * Once a reset has made the device forget the queue, the driver sets @fate to PVRDMA_QUEUE_LOST,
- * for good. It marks a CQ after all of its QPs, and then sends the CQ one completion event. The
- * uverbs command REQ_NOTIFY_CQ sends a lost CQ another, and does nothing to any other CQ.
+ * for good. It marks a CQ after all of its QPs. If the CQ has ever had a QP, it then gets one
+ * completion event, and another for each REQ_NOTIFY_CQ. That uverbs command does nothing to a CQ
+ * that is not lost.
  */
 struct pvrdma_queue_header {
 	struct pvrdma_ring_state rings;
