@@ -24,7 +24,8 @@ def test_through_our_provider(cluster, verbs):
     assert cost.messages == 1, "only the good message that ends the program may reach the device"
     if verbs == "modify":
         # The model would refuse a bad one with the same errno.
-        assert cost.commands["modify_qp"] == 6, "only the ways of two QPs to RTS may reach it"
+        ways_to_rts, read_depths = 2 * 3, 2  # the device is left to judge those depths
+        assert cost.commands["modify_qp"] == ways_to_rts + read_depths
 
 
 @pytest.mark.parametrize("stack", [Stack("ours", "stock")])

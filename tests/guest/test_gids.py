@@ -13,7 +13,10 @@ pytestmark = pytest.mark.prefers_debug_kernel
 
 @contextmanager
 def new_addresses(cluster):
-    """Yields a function that adds one. Each must have a GID in the end, and on the device too."""
+    """Yields a function that adds one, of which the device refuses the first.
+
+    Each must have a GID in the end, and on the device too.
+    """
     guest = cluster.client
     hosts = []
     ngids = cluster.status(guest)["objects"]["gid"]
@@ -23,6 +26,8 @@ def new_addresses(cluster):
         Ethernet(guest).run(f"ip address add 198.51.100.{hosts[-1]}/32 dev $dev")
 
     yield add_address
+    guest.console.expect("GID add failed")
+    guest.console.expect("unable to add gid .*:c633:6401")
     for host in hosts:
         guest.wait_until(f"grep -s ffff:c633:64{host:02x} {device.IBDEV}/ports/1/gids/?")
     wait_for("the binds", lambda: cluster.status(guest)["objects"]["gid"] == ngids + len(hosts))
