@@ -1,7 +1,7 @@
 """A fault hits each command of a storage client's reconnect in turn, and fio sees no error.
 
-Of a run of like commands, such as those that make a pool of regions, it hits the first, the middle
-and the last.
+Of a run of like commands, such as those that make a pool of regions, it hits only the first, the
+middle and the last, unless --effort is above 1.
 """
 
 import pytest
@@ -12,9 +12,11 @@ from harness.storage import Nfs, Nvme
 
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("kind", [Nfs, Nvme])
-def test_a_fault_at_each_command(cluster, kind, fault, record_property):
+def test_a_fault_at_each_command(cluster, kind, fault, effort, record_property):
     with reconnecting(cluster, kind(cluster)) as reconnector:
-        steps = list(thinned(reconnector.rehearse()))
+        steps = reconnector.rehearse()
+        if effort == 1:
+            steps = list(thinned(steps))
         assert {"destroy_qp", "create_qp", "modify_qp", "create_mr"} <= {s.command for s in steps}
         for step in steps:
             reconnector.reconnect_with(fault, step)
