@@ -74,8 +74,7 @@ void pvrdma_memory_mark_lost(struct pvrdma_memory *memory)
 {
 	struct pvrdma_queue_header *header;
 
-	/* The memory is in quarantine if the device refused a destroy during the driver's removal.
-	 */
+	/* The memory is in quarantine if the device refused a destroy as the driver left. */
 	if (!memory->umems[0])
 		return;
 

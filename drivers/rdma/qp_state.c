@@ -88,8 +88,7 @@ static int pvrdma_qp_modify(struct pvrdma_qp *qp, const struct ib_qp_attr *attr,
 	if (err)
 		return err;
 
-	/* A reset moves a QP to ERR between two steps of a connect, which is no fault of its owner.
-	 */
+	/* A reset between two steps of a connect is no fault of the owner, so not EINVAL. */
 	if (qp->object.state == PVRDMA_OBJECT_DEAD && next != IB_QPS_ERR)
 		return -EIO;
 	if (!ib_modify_qp_is_ok(now, next, qp->ibqp.qp_type, mask))

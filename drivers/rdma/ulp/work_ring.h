@@ -17,8 +17,7 @@ struct pvrdma_pd;
  */
 #define PVRDMA_COOKIE_RECV BIT_ULL(32)
 
-/* The state of a kernel work queue, receive pool or CQ. docs/architecture.md has the transitions.
- */
+/* Of a kernel work queue, receive pool or CQ. docs/architecture.md has the transitions. */
 enum pvrdma_queue_state {
 	PVRDMA_QUEUE_OFFLINE, /* the device does not have the queue */
 	PVRDMA_QUEUE_ONLINE,
