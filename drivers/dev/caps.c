@@ -2,6 +2,7 @@
 /* A checked, private copy of the device's capabilities, in which every limit is usable. */
 
 #include <linux/bits.h>
+#include <linux/limits.h>
 #include <linux/log2.h>
 #include <linux/minmax.h>
 #include <pvrdma/queue.h>
