@@ -45,12 +45,10 @@ static struct pvrdma_object *pvrdma_handle_find_namesake(struct pvrdma_object *o
 	if (object->type->find_namesake)
 		other = object->type->find_namesake(object, handle);
 	else
-		other = pvrdma_table_find(object, handle);
+		other = pvrdma_table_find_dead(object, handle);
 
 	/* If the device repeats a name that a decoy has, asking again would never end. */
-	return other && other->state == PVRDMA_OBJECT_DEAD && list_empty(&other->decoy_node) ?
-		       other :
-		       NULL;
+	return other && list_empty(&other->decoy_node) ? other : NULL;
 }
 
 /*

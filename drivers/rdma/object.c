@@ -173,6 +173,7 @@ int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *o
 	object->adapter = adapter;
 	object->type = type;
 	refcount_set(&object->refs, 1);
+	INIT_LIST_HEAD(&object->namesakes);
 	INIT_LIST_HEAD(&object->decoy_node);
 	init_completion(&object->released);
 

@@ -69,6 +69,8 @@ struct pvrdma_object_type {
  * @needs_repair: set from any context
  * @node: in &pvrdma_adapter.objects. The device's lock guards this and the rest.
  * @handle: the device's name for it, while it is live
+ * @namesakes: a ring of those that have had to share @handle. The table holds one of them,
+ *	which is the live one if there is any.
  * @state: also read without the lock
  * @decoy: for a dead object, the handle of a namesake that is being kept out of the way
  * @decoy_node: in the list of those that have one
@@ -84,6 +86,7 @@ struct pvrdma_object {
 	bool needs_repair;
 	struct list_head node;
 	u32 handle;
+	struct list_head namesakes;
 	enum pvrdma_object_state state;
 	u32 decoy;
 	struct list_head decoy_node;

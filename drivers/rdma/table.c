@@ -138,16 +138,30 @@ void pvrdma_table_unclaim(const struct pvrdma_object *object)
 	pvrdma_table_of(object)->count--;
 }
 
-struct pvrdma_object *pvrdma_table_find(const struct pvrdma_object *object, u32 handle)
+static struct pvrdma_object *pvrdma_table_find(const struct pvrdma_object *object, u32 handle)
 {
 	lockdep_assert_held(&object->adapter->dev.lock);
 
 	return xa_load(&pvrdma_table_of(object)->by_handle, handle);
 }
 
+struct pvrdma_object *pvrdma_table_find_dead(const struct pvrdma_object *object, u32 handle)
+{
+	struct pvrdma_object *other, *holder = pvrdma_table_find(object, handle);
+
+	if (!holder || pvrdma_object_is_live(holder))
+		return NULL;
+
+	list_for_each_entry(other, &holder->namesakes, namesakes) {
+		if (other->context == object->context)
+			return other;
+	}
+	return holder;
+}
+
 int pvrdma_table_insert(struct pvrdma_object *object, u32 handle)
 {
-	const struct pvrdma_object *holder = pvrdma_table_find(object, handle);
+	struct pvrdma_object *holder = pvrdma_table_find(object, handle);
 	const struct pvrdma_kind_info *kind = pvrdma_kind_of(object);
 	struct pvrdma_dev *dev = &object->adapter->dev;
 
@@ -163,12 +177,18 @@ int pvrdma_table_insert(struct pvrdma_object *object, u32 handle)
 		return -EPROTO;
 	}
 
+	if (holder)
+		list_add(&object->namesakes, &holder->namesakes);
 	WRITE_ONCE(object->handle, handle);
 	return xa_err(xa_store_irq(&pvrdma_table_of(object)->by_handle, handle, object, GFP_NOIO));
 }
 
 void pvrdma_table_remove(struct pvrdma_object *object)
 {
-	xa_cmpxchg_irq(&pvrdma_table_of(object)->by_handle, object->handle, object, NULL, 0);
+	struct pvrdma_object *heir =
+		list_first_entry_or_null(&object->namesakes, struct pvrdma_object, namesakes);
+
+	list_del_init(&object->namesakes);
+	xa_cmpxchg_irq(&pvrdma_table_of(object)->by_handle, object->handle, object, heir, 0);
 	pvrdma_backstop_sync(&object->adapter->backstop);
 }

@@ -57,8 +57,8 @@ u32 pvrdma_table_user_limit(const struct pvrdma_caps *caps, enum pvrdma_kind kin
 /* These need the device's lock. To claim is to count an object against the device's limit. */
 int pvrdma_table_claim(const struct pvrdma_object *object);
 void pvrdma_table_unclaim(const struct pvrdma_object *object);
-/* Finds the object of the same kind that has @handle. */
-struct pvrdma_object *pvrdma_table_find(const struct pvrdma_object *object, u32 handle);
+/* Finds a dead object of the same kind that has @handle, in the same context if there is one. */
+struct pvrdma_object *pvrdma_table_find_dead(const struct pvrdma_object *object, u32 handle);
 int pvrdma_table_insert(struct pvrdma_object *object, u32 handle);
 void pvrdma_table_remove(struct pvrdma_object *object);
 

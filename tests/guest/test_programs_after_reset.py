@@ -163,7 +163,7 @@ def test_many_lost_queues_slow_only_their_owner_without_bound(cluster):
     reuse_first_handles(cluster)
     with cost_of(cluster, guest) as cost:
         owner.finish()
-    assert cost.commands["create_cq"] == nlost + 1
+    assert cost.commands["create_cq"] == nlost + 1, "the owner got the handle that was shared"
 
 
 def test_a_device_with_no_room_for_a_decoy_still_serves_others(cluster):
