@@ -102,6 +102,8 @@ def test_no_write_is_lost_to_resets_a_link_flap_or_a_pause(cluster):
         (stall_until_a_restart, cluster.client),
         (pause_within_a_command, cluster.client),
     ]:
+        # Linux's NVMe host gives up for good if its target is reset in the middle of a connect.
+        cluster.client.wait_until("grep live /sys/class/nvme/nvme0/state")
         start = rdma_bytes(cluster)
         wait_for("traffic", lambda: rdma_bytes(cluster) > start + MIB)
         disturb(cluster, guest)
