@@ -36,7 +36,11 @@ ORDERS = {
 
 # The devices that a case runs on, by name.
 USUAL_STACKS = {"plain": OURS, "awkward": AWKWARD}
-STACKS = {"exhaustion_is_an_error_that_clients_retry": {"small": Stack(device=SMALL_DEVICE)}}
+STACKS = {
+    "exhaustion_is_an_error_that_clients_retry": {"small": Stack(device=SMALL_DEVICE)},
+    # The awkward device raises no LAST_WQE_REACHED.
+    "no_event_handler_runs_inside_destroy": {"plain": OURS},
+}
 
 
 def cases_in(sources):

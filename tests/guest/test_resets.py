@@ -15,6 +15,12 @@ HALVING_S = 2  # of running
 JIFFY_S = 0.01
 
 
+@pytest.fixture(autouse=True)
+def reload_afterwards(cluster):
+    """The doctor would report these resets to later tests."""
+    cluster.mark_disturbed()
+
+
 def report_fatal_error(cluster, guest):
     cluster.model.inject(guest.adapter, "fatal")
 
