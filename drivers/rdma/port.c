@@ -19,12 +19,27 @@ static struct pvrdma_adapter *pair_to_adapter(struct pvrdma_pair *pair)
 	return container_of(pair, struct pvrdma_adapter, port.pair);
 }
 
-static void pvrdma_port_report_change(struct pvrdma_adapter *adapter)
+/*
+ * The core delivers each event from a work item of its own, which sleeps in pvrdma_query_port().
+ * Two could overtake each other and leave PORT_ERR as the last word on an active port, so each is
+ * waited for.
+ */
+static void pvrdma_port_report_work(struct work_struct *work)
 {
+	struct pvrdma_adapter *adapter = container_of(work, typeof(*adapter), port.report_work);
 	struct pvrdma_port *port = &adapter->port;
 
-	port->has_unreported_change = adapter->registration != PVRDMA_REGISTERED;
-	pvrdma_report(adapter, port->is_active ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR);
+	mutex_lock(&adapter->dev.lock);
+	while (port->nunreported_changes && adapter->registration == PVRDMA_REGISTERED) {
+		/* The changes alternate, and the last one led to the present state. */
+		bool came_up = port->nunreported_changes-- % 2 ? port->is_active : !port->is_active;
+
+		pvrdma_report(adapter, came_up ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR);
+		mutex_unlock(&adapter->dev.lock);
+		flush_workqueue(ib_wq);
+		mutex_lock(&adapter->dev.lock);
+	}
+	mutex_unlock(&adapter->dev.lock);
 }
 
 /* The host may know of a fault that function 0's link does not show, so ask both. */
@@ -43,7 +58,9 @@ static void pvrdma_port_refresh(struct pvrdma_adapter *adapter)
 		return;
 
 	WRITE_ONCE(port->is_active, is_active);
-	pvrdma_port_report_change(adapter);
+	port->nunreported_changes++;
+	if (adapter->registration == PVRDMA_REGISTERED)
+		schedule_work(&port->report_work);
 	if (is_active)
 		pvrdma_disconnects_start(adapter);
 }
@@ -96,8 +113,6 @@ static void pvrdma_port_report_pending(struct pvrdma_adapter *adapter)
 	unsigned long events = xchg(&adapter->port.pending_events, 0);
 	unsigned int type;
 
-	if (adapter->port.has_unreported_change)
-		pvrdma_port_report_change(adapter);
 	for_each_set_bit(type, &events, BITS_PER_LONG)
 		pvrdma_report(adapter, type);
 }
@@ -115,6 +130,11 @@ static void pvrdma_port_work(struct work_struct *work)
 
 void pvrdma_port_registered(struct pvrdma_adapter *adapter)
 {
+	struct pvrdma_port *port = &adapter->port;
+
+	/* The core took no events until now, so only the last change matters. */
+	port->nunreported_changes = min(port->nunreported_changes, 1U);
+	schedule_work(&port->report_work);
 	pvrdma_port_report_pending(adapter);
 	pvrdma_gids_rescan(adapter);
 }
@@ -173,6 +193,7 @@ void pvrdma_port_stop(struct pvrdma_adapter *adapter)
 void pvrdma_port_work_init(struct pvrdma_adapter *adapter)
 {
 	INIT_WORK(&adapter->port.work, pvrdma_port_work);
+	INIT_WORK(&adapter->port.report_work, pvrdma_port_report_work);
 	pvrdma_gids_work_init(adapter);
 }
 
@@ -184,6 +205,7 @@ int pvrdma_port_init(struct pvrdma_adapter *adapter)
 void pvrdma_port_cleanup(struct pvrdma_adapter *adapter)
 {
 	cancel_work_sync(&adapter->port.work);
+	cancel_work_sync(&adapter->port.report_work);
 	pvrdma_gids_free(adapter);
 	kfree(adapter->port.pkeys);
 }

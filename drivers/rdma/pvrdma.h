@@ -65,6 +65,7 @@ struct pvrdma_gids {
  * @pair: follows the netdev
  * @work: acts on @pending_events, @pending_tasks and @nlink_changes, which interrupts and the
  *	netdev's notifier set with no lock
+ * @report_work: acts on @nunreported_changes
  * @pending_events: a bit for each ib_event_type that the device has raised
  * @pending_tasks: a bit for each &enum pvrdma_port_task
  * @nlink_changes: how often the link has come up or gone down; odd while it is up
@@ -77,11 +78,12 @@ struct pvrdma_gids {
  * @active_mtu: likewise
  * @nlink_changes_seen: how many of @nlink_changes have been acted on
  * @is_active: the port's state; also read without the lock
- * @has_unreported_change: @is_active changed while the core took no events
+ * @nunreported_changes: of @is_active
  */
 struct pvrdma_port {
 	struct pvrdma_pair pair;
 	struct work_struct work;
+	struct work_struct report_work;
 	unsigned long pending_events;
 	unsigned long pending_tasks;
 	atomic_t nlink_changes;
@@ -95,7 +97,7 @@ struct pvrdma_port {
 	enum ib_mtu active_mtu;
 	u32 nlink_changes_seen;
 	bool is_active;
-	bool has_unreported_change;
+	u32 nunreported_changes;
 };
 
 struct pvrdma_counters {

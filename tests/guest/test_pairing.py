@@ -157,19 +157,20 @@ def test_one_port_event_for_each_change(ethernet, driver):
 
 def test_an_unanswered_command_holds_up_no_change_of_the_link(cluster, ethernet):
     """If a change waited for the command, under the RTNL, it would end only by a timeout."""
-    guest = ethernet.guest
+    guest, nflaps = ethernet.guest, 5
     events = watch_port_events(ethernet)
     faults = cluster.status(guest)["faults"]
     order = {"on": "create_pd", "delay_ms": UNTIL_CLEARED}
     with cluster.model.injected(guest.adapter, "delay_reply", **order):
         program = guest.start("create_each")
         wait_for("the command", lambda: cluster.status(guest)["faults"] > faults)
-        ethernet.run("for state in down up down up; do echo link set $dev $state; done | ip -b -")
+        states = "down up " * nflaps
+        ethernet.run(f"for state in {states}; do echo link set $dev $state; done | ip -b -")
     assert program.wait() == "all created\n"
 
-    # The driver could act on none of the changes before the last.
-    wait_for("the port events", lambda: len(events()) >= 4)
-    assert events() == ["ERR", "ACTIVE", "ERR", "ACTIVE"]
+    # The driver now has all of the changes to report at once, and must keep them in order.
+    wait_for("the port events", lambda: len(events()) >= 2 * nflaps)
+    assert events() == ["ERR", "ACTIVE"] * nflaps
 
 
 @pytest.mark.prefers_debug_kernel
