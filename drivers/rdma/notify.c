@@ -11,6 +11,12 @@
 
 #include "rdma/notify.h"
 
+/*
+ * On PREEMPT_RT a BH workqueue would take the work from the interrupt's real-time thread to
+ * ksoftirqd. There it can be preempted by a second run of irq_poll, which then corrupts its list.
+ */
+#define PVRDMA_STEERS_HANDLERS (!IS_ENABLED(CONFIG_PREEMPT_RT))
+
 /* A program arms with no system call, so only a kernel CQ's stray events can be dropped. */
 static void pvrdma_cq_notify(struct pvrdma_cq *cq)
 {
@@ -56,7 +62,7 @@ void pvrdma_cq_notified(struct pvrdma_dev *dev, u32 handle)
 		return;
 
 	cq = container_of(object, struct pvrdma_cq, object);
-	if (object->context || cq->notify.cpu == raw_smp_processor_id())
+	if (object->context || !PVRDMA_STEERS_HANDLERS || cq->notify.cpu == raw_smp_processor_id())
 		pvrdma_cq_notify(cq);
 	else
 		pvrdma_cq_notify_later(cq);

@@ -11,7 +11,7 @@ from pathlib import Path
 from harness.paths import BUILD, CHECKOUT
 
 USUAL_FLAVOUR = "(?<!-rt)-amd64"
-PATTERNS = {"newest": f".*{USUAL_FLAVOUR}", "debug": ".*-debug", "rt": ".*-rt-amd64"}
+PATTERNS = {"newest": f".*{USUAL_FLAVOUR}", "debug": ".*-debug", "rt": r"6\.12\..*-rt-amd64"}
 
 
 @dataclass(frozen=True)

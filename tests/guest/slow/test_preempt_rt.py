@@ -1,16 +1,34 @@
 """A kernel where most locks sleep, and most timers and interrupt handlers run in a thread.
 
-It runs the tests of the main job and of storage, on two CPUs so that completions cross between
-them, and a test of the backstop.
+It runs the tests of the main job and of storage, on two CPUs so that posts and completions run
+at once, and a test of the backstop.
 """
+
+import re
 
 import pytest
 
 from guest.test_smoke import *  # noqa: F401, F403
 from guest.test_storage import *  # noqa: F401, F403
+from guest.tracepoints import recording
+from harness.storage import LAST_KEEP_ALIVE, Nvme, fio_command
 from harness.workloads import rping
 
 pytestmark = pytest.mark.topology(kernel="rt", cpus=2)
+
+
+def test_completion_handlers_stay_in_the_interrupts_thread(cluster):
+    """From ksoftirqd they crash a kernel whose softirqs can preempt each other, as in Linux 7.3."""
+    guest, storage = cluster.client, Nvme(cluster)
+    storage.connect()
+    with recording(guest, "rdma_core:cq_schedule") as calls:
+        guest.run(fio_command(storage, 2, "--cpus_allowed=0"))
+        guest.run(fio_command(storage, 2, "--cpus_allowed=1"))
+    storage.disconnect()
+    guest.console.allow(LAST_KEEP_ALIVE)
+    threads = {re.search(r"-(\d+) +\[\d+\] ", call)[1] for call in calls}
+    assert len(threads) == 1
+    assert guest.run(f"cat /proc/{threads.pop()}/comm").startswith("irq/")
 
 
 @pytest.mark.topology(cpus=1)
