@@ -94,7 +94,8 @@ class Machine:
     def __init__(self, number: int, topology: Topology, directory: Path) -> None:
         self.kernel = Kernel.find(topology.kernel)
         kmemleak = "on" if topology.kmemleak and number == CLIENT else "off"
-        self._arguments = f"kmemleak={kmemleak} {topology.kernel_arguments}"
+        own_arguments = topology.client_arguments if number == CLIENT else ""
+        self._arguments = f"kmemleak={kmemleak} {own_arguments}"
         self.console = directory / f"guest{number}.console"
         self.agent_socket = directory / f"guest{number}.agent"
         self.qtest_socket = directory / f"guest{number}.qtest"

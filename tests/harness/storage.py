@@ -64,6 +64,7 @@ class Nfs(Storage):
 class Nvme(Storage):
     path = "/dev/nvme0n1"
     use_srq = "N"
+    connect_options = ""
 
     def connect(self) -> None:
         self.server.run(f"""
@@ -81,7 +82,8 @@ class Nvme(Storage):
             echo rdma >addr_trtype; echo ipv4 >addr_adrfam
             echo {self.address} >addr_traddr; echo {NVME_PORT} >addr_trsvcid
             ln -s /sys/kernel/config/nvmet/subsystems/disk subsystems""")
-        self.client.run(as_root("using.md", "NVMe over Fabrics")[0])
+        connect = as_root("using.md", "NVMe over Fabrics")[0]
+        self.client.run(f"{connect.rstrip()} {self.connect_options}")
         self.client.run("echo 1 >/sys/class/nvme/nvme0/reconnect_delay")
         self.client.wait_until(f"[ -b {self.path} ]")
         self.client.console.allow("Please enable CONFIG_NVME_MULTIPATH")

@@ -72,7 +72,7 @@ class Adapter:
 @dataclass(frozen=True)
 class Topology:
     kernel: str = "6.12"
-    kernel_arguments: str = ""  # besides those that every guest has
+    client_arguments: str = ""  # for its kernel, besides those that every guest has
     cpus: int = 1
     memory_mib: int = 1024
     adapters: int = 1
