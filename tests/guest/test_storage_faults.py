@@ -77,5 +77,3 @@ def test_unbinding_a_halted_device_waits_for_no_retries(cluster):
     for storage in stores:
         storage.disconnect()
     take_reconnection_warnings(cluster)
-    # NVMe says this if it tries to reconnect through a device that is leaving.
-    guest.console.allow("no client data found")

@@ -14,7 +14,10 @@ NVME_PORT = 4420
 LAST_KEEP_ALIVE = "long keepalive RTT|failed nvme_keep_alive_end_io"
 
 # What the storage stacks say when they lose a connection, and what the driver says of a reset.
-RECONNECTING = r"nvme|RPC|rpcrdma|svcrdma|nfs|it reported a fatal error|it refused ACTIVATE"
+RECONNECTING = (
+    "nvme|RPC|rpcrdma|svcrdma|nfs|it reported a fatal error|it refused ACTIVATE"
+    "|no client data found"  # NVMe's words for getting no PD
+)
 
 
 class Storage(ABC):

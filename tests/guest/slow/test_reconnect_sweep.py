@@ -20,4 +20,7 @@ def test_a_fault_at_each_command(cluster, kind, fault, effort, record_property):
         assert {"destroy_qp", "create_qp", "modify_qp", "create_mr"} <= {s.command for s in steps}
         for step in steps:
             reconnector.reconnect_with(fault, step)
+    if fault == "reset":
+        # A device that dies as a QP is closed refuses to stop it before its event is handled.
+        cluster.client.console.allow("it would not stop a kernel QP")
     record_property("commands hit", len(steps))
