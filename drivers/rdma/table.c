@@ -185,8 +185,8 @@ int pvrdma_table_insert(struct pvrdma_object *object, u32 handle)
 
 void pvrdma_table_remove(struct pvrdma_object *object)
 {
-	struct pvrdma_object *heir =
-		list_first_entry_or_null(&object->namesakes, struct pvrdma_object, namesakes);
+	struct pvrdma_object *heir = list_first_entry_or_null(&object->namesakes,
+							      struct pvrdma_object, namesakes);
 
 	list_del_init(&object->namesakes);
 	xa_cmpxchg_irq(&pvrdma_table_of(object)->by_handle, object->handle, object, heir, 0);
