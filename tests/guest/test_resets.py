@@ -11,7 +11,6 @@ from harness import device
 pytestmark = pytest.mark.topology(kernel="6.12")
 
 FIRST_DELAY_S = 0.1
-HALVING_S = 2  # of running
 JIFFY_S = 0.01
 
 
@@ -79,7 +78,7 @@ def test_restarts_back_off_while_the_cause_recurs(cluster):
     assert len(resets) == len(restarts) == nresets
     delay = FIRST_DELAY_S / 2
     for last_restart, reset, restart in zip([resets[0], *restarts], resets, restarts):
-        halvings = (reset - last_restart + JIFFY_S) // HALVING_S
+        halvings = (reset - last_restart + JIFFY_S) // device.BACK_OFF_HALVING_S
         delay = max(FIRST_DELAY_S, 2 * delay / 2**halvings)
         assert restart - reset >= delay - JIFFY_S, log
 
@@ -100,7 +99,7 @@ def test_running_shortens_the_delay_and_a_pci_reset_clears_it(cluster):
     device.clear_back_off(cluster, guest)
     assert announced_delays_ms(cluster, guest, nrefusals=2) == [100, 200, 400]
 
-    guest.run(f"sleep {HALVING_S}")
+    guest.run(f"sleep {device.BACK_OFF_HALVING_S}")
     assert announced_delays_ms(cluster, guest)[0] <= 400
 
     device.clear_back_off(cluster, guest)

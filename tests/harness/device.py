@@ -18,6 +18,9 @@ SUSPEND_AND_RESUME = (
 # The ways in which the device loses all of its objects and comes back.
 OUTAGES = ["fatal", "pci_reset", "suspend"]
 
+# Running for this long halves the delay before the next restart.
+BACK_OFF_HALVING_S = 2
+
 # Of enum pvrdma_eqe_type.
 CQ_ERR, QP_FATAL = 0, 1
 

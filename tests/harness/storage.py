@@ -87,7 +87,9 @@ class Nvme(Storage):
             ln -s /sys/kernel/config/nvmet/subsystems/disk subsystems""")
         connect = as_root("using.md", "NVMe over Fabrics")[0]
         self.client.run(f"{connect.rstrip()} {self.connect_options}")
-        self.client.run("echo 1 >/sys/class/nvme/nvme0/reconnect_delay")
+        # NVMe counts attempts, so the shorter delay alone would cut its default time to a tenth.
+        self.client.run("""
+            cd /sys/class/nvme/nvme0; echo 1 >reconnect_delay; echo 600 >ctrl_loss_tmo""")
         self.client.wait_until(f"[ -b {self.path} ]")
         self.client.console.allow("Please enable CONFIG_NVME_MULTIPATH")
 
