@@ -238,14 +238,14 @@ static void bad_posts(struct endpoint *endpoint)
 {
 	struct ibv_sge sges[MAX_SGE + 1] = { endpoint_sge(endpoint, 0, BUFFER_SIZE) };
 	const struct ibv_send_wr sends[] = {
-		{ .opcode = IBV_WR_SEND, .sg_list = sges, .num_sge = MAX_SGE + 1 },
-		{ .opcode = IBV_WR_SEND, .sg_list = sges, .num_sge = -1 },
 		{ .opcode = IBV_WR_SEND,
 		  .sg_list = sges,
 		  .num_sge = 1,
 		  .send_flags = IBV_SEND_INLINE },
 		{ .opcode = IBV_WR_SEND, .send_flags = IBV_SEND_IP_CSUM },
 		{ .opcode = IBV_WR_ATOMIC_FETCH_AND_ADD, .sg_list = sges, .num_sge = 1 },
+		{ .opcode = IBV_WR_SEND, .sg_list = sges, .num_sge = MAX_SGE + 1 },
+		{ .opcode = IBV_WR_SEND, .sg_list = sges, .num_sge = -1 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(sends); i++)
