@@ -30,14 +30,20 @@ static int pvrdma_gid_sync(struct pvrdma_adapter *adapter, u32 index)
 	return err;
 }
 
+/* Ends the current series of attempts, so that the next one starts from the shortest delay. */
+static void pvrdma_gids_end_attempts(struct pvrdma_gids *gids)
+{
+	pvrdma_backoff_clear(&gids->backoff);
+	cancel_delayed_work(&gids->work);
+}
+
 /* Starts a series of attempts, unless this is one of them. */
 static void pvrdma_gids_retry(struct pvrdma_gids *gids)
 {
 	if (current_work() == &gids->work.work)
 		return;
 
-	pvrdma_backoff_clear(&gids->backoff);
-	cancel_delayed_work(&gids->work);
+	pvrdma_gids_end_attempts(gids);
 	schedule_delayed_work(&gids->work, pvrdma_backoff_next(&gids->backoff));
 }
 
@@ -123,8 +129,7 @@ void pvrdma_gids_rescan(struct pvrdma_adapter *adapter)
 	lockdep_assert_held(&adapter->dev.lock);
 
 	gids->is_incomplete = true;
-	pvrdma_backoff_clear(&gids->backoff);
-	cancel_delayed_work(&gids->work);
+	pvrdma_gids_end_attempts(gids);
 	schedule_delayed_work(&gids->work, 0);
 }
 

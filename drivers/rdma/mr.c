@@ -100,12 +100,13 @@ static void pvrdma_mr_free(struct pvrdma_mr *mr)
 static struct ib_mr *pvrdma_mr_finish(struct pvrdma_mr *mr, const struct pvrdma_object_type *type,
 				      int err)
 {
-	if (!err)
+	if (err)
+		err = pvrdma_object_errno(&mr->object, err);
+	else
 		err = pvrdma_object_create(mr->pd->object.adapter, &mr->object, type);
 	if (!err)
 		return &mr->ibmr;
 
-	err = pvrdma_object_errno(&mr->object, err);
 	pvrdma_mr_free(mr);
 	return ERR_PTR(err);
 }
