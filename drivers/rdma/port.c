@@ -149,8 +149,7 @@ static void pvrdma_port_netdev_changed(struct pvrdma_pair *pair, struct net_devi
 {
 	struct pvrdma_adapter *adapter = pair_to_adapter(pair);
 
-	if (ib_device_set_netdev(&adapter->ibdev, netdev, PVRDMA_PORT_NUM))
-		dev_err(&adapter->dev.pdev->dev, "no memory to give the port its netdev\n");
+	WARN_ON(ib_device_set_netdev(&adapter->ibdev, netdev, PVRDMA_PORT_NUM));
 	if (netdev)
 		pvrdma_port_defer(&adapter->port, PVRDMA_TASK_RESCAN_GIDS);
 }
@@ -177,6 +176,14 @@ static const struct pvrdma_pair_ops pvrdma_port_pair_ops = {
 int pvrdma_port_start(struct pvrdma_adapter *adapter)
 {
 	int err;
+
+	/*
+	 * The core allocates its port data in the first call, and no later one can fail. Make that
+	 * call here, since the netdev notifier could not fail the probe.
+	 */
+	err = ib_device_set_netdev(&adapter->ibdev, NULL, PVRDMA_PORT_NUM);
+	if (err)
+		return err;
 
 	err = pvrdma_pair_start(&adapter->port.pair, adapter->dev.pdev, &pvrdma_port_pair_ops);
 	flush_work(&adapter->port.work);
