@@ -34,7 +34,8 @@ MISSING_IRQ_ENTRY = r"WARNING: .* remove_proc_entry"
 # The failed allocation can be that of a page fault, which the kernel then repeats.
 REPEATED_PAGE_FAULT = "VM_FAULT_OOM leaked out to the #PF handler"
 
-# What the kernel says when a probe runs out of memory.
+# What the kernel says when a probe runs out of memory. Which allocation is the nth varies from run
+# to run, so this list must be whole: --effort 100 fails every one, and shows what is missing.
 FAILED_PROBE = [
     "probe with driver vmw_pvrdma failed",
     "really_probe: driver_sysfs_add failed",
@@ -43,6 +44,11 @@ FAILED_PROBE = [
     "ioremap memtype_reserve failed",
     "kmemleak: Cannot allocate a scan area",
     r"infiniband vmw_pvrdma\d: Couldn't ",
+    r"kobject_add_internal failed for \S+ \(error: -12 ",
+    "kobject_create_and_add: kobject_add error: -12",
+    "kobject: can not set name properly",
+    "Failed to add kobject for irq",
+    r"unable to add gid \S+ error=-12",
 ]
 
 # By provider. The stock one clears a queue's memory before the driver can refuse the size, and
@@ -77,7 +83,7 @@ def test_each_allocation_of_each_verb_fails_in_turn(cluster):
 
 @pytest.mark.topology(kmemleak=True)
 def test_each_allocation_of_a_probe_fails_in_turn(cluster, effort):
-    """The core's sysfs files make hundreds, after ours. All of those are failed only on request."""
+    """Most are the kernel's own, for sysfs. Past the first hundred, --effort sets the share."""
     guest = cluster.client
     cluster.mark_disturbed()
     guest.run(f"{FAIL_ALLOCATIONS}{device.unbind_command(guest)}")
