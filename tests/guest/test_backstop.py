@@ -1,5 +1,7 @@
 """The driver's timer, and what a process that leaves doorbells to it may do."""
 
+import math
+
 import pytest
 
 from harness import device
@@ -74,8 +76,10 @@ def test_an_idle_context_runs_no_timer(cluster):
 def test_a_tick_does_bounded_work(cluster):
     with cost_of(cluster, cluster.client) as cost:
         counted = run_counted(cluster.client, "raw_notes own_queue")
-    assert cost.exits["send"] == counted["misses"] == 10 * SLOTS
-    assert counted["ticks"] >= counted["misses"] / RINGS_PER_TICK
+    assert cost.exits["send"] == counted["misses"] == SLOTS
+    # One more tick finds the last notes cleared, and the timer lingers for two more than all those.
+    busy_ticks = math.ceil(SLOTS / RINGS_PER_TICK) + 1
+    assert counted["ticks"] >= 2 * busy_ticks + 2, "a tick rang for too many notes"
 
 
 @with_checkers

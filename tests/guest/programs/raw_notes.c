@@ -11,7 +11,6 @@
 #include "lib/notes.h"
 
 #define MAX_WATCHED 128
-#define ROUNDS 10
 
 static struct endpoint self;
 static struct pvrdma_backstop_page *page;
@@ -28,14 +27,19 @@ static void fill(struct pvrdma_backstop_page *target, uint64_t note)
 		__atomic_store_n(&target->slots[slot].note, note, __ATOMIC_SEQ_CST);
 }
 
+static void run_timer_until_it_stops(void)
+{
+	CHECK_EQ(start_backstop(self.context), 0);
+	while (__atomic_load_n(&page->is_ticking, __ATOMIC_SEQ_CST))
+		usleep(1000);
+	CHECK_EQ(count_notes(page), 0);
+}
+
 /* Only the timer rings, since no command comes until the page is clear. */
 static void own_queue(void)
 {
-	for (int round = 0; round < ROUNDS; round++) {
-		fill(page, note_for(self.qp));
-		CHECK_EQ(start_backstop(self.context), 0);
-		await_notes(page);
-	}
+	fill(page, note_for(self.qp));
+	run_timer_until_it_stops();
 }
 
 /* Another context's QP, the kernel's GSI QP, and queues that do not exist. */
@@ -109,10 +113,7 @@ static void keep_ticking(void)
 static void idle(void)
 {
 	page->slots[0].note = note_for(self.qp);
-	CHECK_EQ(start_backstop(self.context), 0);
-	while (__atomic_load_n(&page->is_ticking, __ATOMIC_SEQ_CST))
-		usleep(1000);
-	CHECK_EQ(count_notes(page), 0);
+	run_timer_until_it_stops();
 	CHECK(creat("idle", 0600) >= 0);
 	pause();
 }
