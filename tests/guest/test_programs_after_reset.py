@@ -114,7 +114,7 @@ def test_creates_fail_only_while_the_device_is_down(cluster):
 
 @pytest.mark.parametrize("stack, nstray", [(OURS, 0), (STOCK, 4)])
 def test_a_lost_queues_doorbell_reaches_nothing(cluster, nstray):
-    """Only the stock provider rings: for a receive, a send, an arm and a poll."""
+    """Only the stock provider rings: for a receive, a send, the second arm and a poll."""
     reuse_first_handles(cluster)
     run_across_reset(cluster, "kept_context use_old_queues")
     complaints = cluster.model.take_complaints("user")

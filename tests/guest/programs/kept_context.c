@@ -55,7 +55,10 @@ static void send_datagrams_again(void)
 	}
 }
 
-/* New queues bring the doorbell page back, so the old queues' doorbells could reach the device. */
+/*
+ * After a reset the device knows no context for the doorbell page, so the first arm must not reach
+ * it. New queues bring the page back, and with it the old queues' doorbells.
+ */
 static void use_old_queues(void)
 {
 	struct ibv_send_wr send = { .opcode = IBV_WR_RDMA_WRITE }, *bad_wr;
@@ -63,6 +66,7 @@ static void use_old_queues(void)
 	struct ibv_wc wc;
 
 	await_reset();
+	CHECK_EQ(ibv_req_notify_cq(old.cq, 0), 0);
 	new = queues_create(pd, IBV_QPT_RC);
 	CHECK_EQ(try_receive(old.qp, 0, (struct ibv_sge){}), 0);
 	CHECK_EQ(ibv_post_send(old.qp, &send, &bad_wr), 0);
