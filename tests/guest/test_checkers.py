@@ -6,6 +6,7 @@ import re
 import pytest
 
 from harness import device
+from harness.cluster import RDMA_CM_LISTENING
 from harness.stack import Stack
 from harness.storage import SmbDirect, check_fio
 from harness.wait import wait_for
@@ -105,6 +106,19 @@ def test_each_allocation_of_a_probe_fails_in_turn(cluster, effort):
     guest.console.allow_bug_of_linux(MISSING_IRQ_ENTRY)
 
 
+def rping_over_a_failing_gsi_qp(cluster):
+    """Returns the client's output. The server is stopped, since it may never see a disconnect.
+
+    The client exits without waiting for an answer to its DREQ, so a lost one is not sent again.
+    """
+    options = f"-V -C 20 -a {cluster.server.adapter.ipv4}"
+    server = cluster.server.start(f"rping -s {options}")
+    cluster.server.wait_until(RDMA_CM_LISTENING)
+    output = cluster.client.run(f"rping -c -v {options}")
+    server.stop()
+    return output
+
+
 @pytest.mark.parametrize(
     "stack", [Stack(provider=each, device={"long_datagram_fails": True}) for each in LARGEST_QUEUE]
 )
@@ -115,7 +129,7 @@ def test_careless_program_harms_no_other(cluster, stack, effort):
     guest.run("chmod 666 /dev/infiniband/*")
     for seed in range(2 * effort):
         careless = guest.start(f"random_verbs {seed} 1500 {LARGEST_QUEUE[stack.provider]}")
-        assert rping(cluster, "-V -C 20").count("ping data") == 20
+        assert rping_over_a_failing_gsi_qp(cluster).count("ping data") == 20
         assert int(careless.wait().split()[-1]) > 20
 
     # Any complaint against the driver is left to fail the test.
@@ -123,6 +137,7 @@ def test_careless_program_harms_no_other(cluster, stack, effort):
     assert cluster.status(guest)["resets"] == resets
     assert device.counter(guest, "queue_repairs"), "no datagram ever failed QP 1"
     wait_for("the last repair", lambda: cluster.status(guest)["objects"] == objects)
+    assert rping(cluster).count("ping data") == 3
     # The RDMA core's remark on each datagram that is short enough to arrive.
     guest.console.expect("MAD received with unsupported base version 0")
 
