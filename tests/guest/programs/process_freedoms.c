@@ -32,6 +32,8 @@ static void await_idle_timer(void)
 {
 	while (__atomic_load_n(&page->is_ticking, __ATOMIC_SEQ_CST))
 		usleep(1000);
+	/* One more tick is due, and a note would keep it going. A later timer expires after it. */
+	usleep(10000);
 }
 
 static void count_threads(void)
