@@ -2,8 +2,10 @@
 # shellcheck shell=sh disable=SC2034  # the scripts that source this use the variables
 # What "make install" and "make uninstall" share.
 
+. tools/install/system.sh
 . tools/install/boot.sh
 . tools/install/checks.sh
+. tools/install/secure_boot.sh
 . tools/install/provider.sh
 
 PATH=$PATH:/usr/sbin:/sbin
