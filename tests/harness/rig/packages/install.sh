@@ -69,7 +69,10 @@ build_guest "$guest" trixie "deb $mirror trixie main"
 build_archive
 build_sid_archive
 
+# Debian 11's installer merges /usr, and mmdebstrap's own hook for that needs a later release.
+# shellcheck disable=SC2016  # the hook's shell expands them
+merge_usr='for dir in bin sbin lib lib64; do mkdir -p "$1/usr/$dir"; ln -s "usr/$dir" "$1"; done'
 build_guest "$guest-11" bullseye "deb $mirror bullseye main" \
 	"deb ${mirror%/}-security bullseye-security main" \
-	--hook-dir=/usr/share/mmdebstrap/hooks/merged-usr \
+	--setup-hook="$merge_usr" \
 	--include="busybox debhelper build-essential fio nfs-kernel-server nvme-cli"
