@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 # Builds pvrdma-doctor.
 
+PKG_CONFIG ?= pkg-config
+
 DOCTOR_DIR := tools/doctor
 DOCTOR_SOURCES := $(wildcard $(DOCTOR_DIR)/*.c $(DOCTOR_DIR)/selftest/*.c)
 DOCTOR_HEADERS := $(wildcard $(DOCTOR_DIR)/*.h $(DOCTOR_DIR)/selftest/*.h)
@@ -8,8 +10,8 @@ DOCTOR_OBJECTS := $(DOCTOR_SOURCES:$(DOCTOR_DIR)/%.c=build/doctor/%.o)
 DOCTOR_LIBRARIES := libibverbs libnl-3.0 json-c
 
 DOCTOR_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -I$(DOCTOR_DIR) \
-	$(patsubst -I%,-isystem %,$(shell pkgconf --cflags $(DOCTOR_LIBRARIES)))
-DOCTOR_WARNINGS := -Wall -Wextra -Werror -Wmissing-prototypes -Wshadow
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(DOCTOR_LIBRARIES)))
+DOCTOR_WARNINGS = -Wall -Wextra -Wmissing-prototypes -Wshadow $(WERROR)
 
 .PHONY: doctor doctor-sparse
 
@@ -21,7 +23,7 @@ build/doctor/%.o: $(DOCTOR_DIR)/%.c $(DOCTOR_HEADERS) dkms.conf
 
 build/pvrdma-doctor: $(DOCTOR_OBJECTS)
 	@echo "linking $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(shell pkgconf --libs $(DOCTOR_LIBRARIES)) -ldl
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(shell $(PKG_CONFIG) --libs $(DOCTOR_LIBRARIES)) -ldl
 
 doctor-sparse:
 	@for source in $(DOCTOR_SOURCES); do \

@@ -95,6 +95,7 @@ struct adapter {
 	struct gid gid;
 
 	LIST_OF(struct holder) holders;
+	bool srqs_tracked; /* Linux 5.10 does not say who holds an SRQ */
 };
 
 struct machine {

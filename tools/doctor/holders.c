@@ -10,6 +10,13 @@
 
 #include "facts.h"
 
+/*
+ * RDMA_NLDEV_CMD_RES_SRQ_GET and RDMA_NLDEV_ATTR_RES_SRQ, which the headers of Linux 5.10 lack.
+ * The running kernel may be newer than the headers, so the doctor always asks.
+ */
+#define NLDEV_CMD_RES_SRQ_GET 23
+#define NLDEV_ATTR_RES_SRQ 88
+
 struct resource_kind {
 	int command;
 	int table;
@@ -19,9 +26,11 @@ struct resource_kind {
 static const struct resource_kind resource_kinds[] = {
 	{ RDMA_NLDEV_CMD_RES_QP_GET, RDMA_NLDEV_ATTR_RES_QP, offsetof(struct holder, qps) },
 	{ RDMA_NLDEV_CMD_RES_CQ_GET, RDMA_NLDEV_ATTR_RES_CQ, offsetof(struct holder, cqs) },
-	{ RDMA_NLDEV_CMD_RES_SRQ_GET, RDMA_NLDEV_ATTR_RES_SRQ, offsetof(struct holder, srqs) },
 	{ RDMA_NLDEV_CMD_RES_MR_GET, RDMA_NLDEV_ATTR_RES_MR, offsetof(struct holder, mrs) },
 };
+
+static const struct resource_kind srq_kind = { NLDEV_CMD_RES_SRQ_GET, NLDEV_ATTR_RES_SRQ,
+					       offsetof(struct holder, srqs) };
 
 struct census {
 	struct adapter *adapter;
@@ -80,16 +89,18 @@ static int count_entries(struct nl_msg *message, void *data)
 	return NL_OK;
 }
 
-static void take_census(struct nl_sock *socket, struct census *census, int device_index)
+/* Fails if the kernel does not track this kind. */
+static bool take_census(struct nl_sock *socket, struct census *census, int device_index)
 {
 	int type = RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, census->kind->command);
 	struct nl_msg *request = must_have(nlmsg_alloc_simple(type, NLM_F_DUMP));
+	bool answered;
 
 	nl_socket_modify_cb(socket, NL_CB_VALID, NL_CB_CUSTOM, count_entries, census);
-	if (!nla_put_u32(request, RDMA_NLDEV_ATTR_DEV_INDEX, device_index) &&
-	    nl_send_auto(socket, request) >= 0)
-		nl_recvmsgs_default(socket);
+	answered = !nla_put_u32(request, RDMA_NLDEV_ATTR_DEV_INDEX, device_index) &&
+		   nl_send_auto(socket, request) >= 0 && !nl_recvmsgs_default(socket);
 	nlmsg_free(request);
+	return answered;
 }
 
 /* Finds none in a container that is denied netlink. */
@@ -98,9 +109,12 @@ void holders_find(struct adapter *adapter, int device_index)
 	struct nl_sock *socket = must_have(nl_socket_alloc());
 
 	nl_socket_disable_auto_ack(socket);
-	if (device_index >= 0 && !nl_connect(socket, NETLINK_RDMA))
+	if (device_index >= 0 && !nl_connect(socket, NETLINK_RDMA)) {
 		for (size_t i = 0; i < ARRAY_SIZE(resource_kinds); i++)
 			take_census(socket, &(struct census){ adapter, &resource_kinds[i] },
 				    device_index);
+		adapter->srqs_tracked = take_census(socket, &(struct census){ adapter, &srq_kind },
+						    device_index);
+	}
 	nl_socket_free(socket);
 }

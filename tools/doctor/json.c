@@ -5,6 +5,7 @@
  */
 
 #include <json.h>
+#include <sys/param.h>
 
 #include "output.h"
 
@@ -89,10 +90,11 @@ static void put_adapter(struct json_object *object, const struct adapter *adapte
 	put_number(object, "ethernet_mtu", adapter->netdev.name ? adapter->netdev.mtu : -1);
 	put_number(object, "dma_bytes", adapter->dma_bytes);
 
+	/* json-c has no unsigned numbers before 0.14. */
 	counters = put_object(object, "counters");
 	for (size_t i = 0; i < adapter->counters.count; i++)
-		put(counters, adapter->counters.at[i].name,
-		    json_object_new_uint64(adapter->counters.at[i].value));
+		put_number(counters, adapter->counters.at[i].name,
+			   MIN(adapter->counters.at[i].value, (uint64_t)INT64_MAX));
 
 	if (adapter->opened) {
 		put_string(object, "firmware", adapter->limits.fw_ver);
@@ -101,13 +103,14 @@ static void put_adapter(struct json_object *object, const struct adapter *adapte
 	}
 }
 
-static void identify_holder(struct json_object *object, const struct holder *holder)
+static void identify_holder(struct json_object *object, const struct holder *holder,
+			    bool srqs_tracked)
 {
 	put_string(object, "name", holder->name);
 	put_number(object, "pid", holder->pid ?: INT64_C(-1));
 	put_number(object, "qps", holder->qps);
 	put_number(object, "cqs", holder->cqs);
-	put_number(object, "srqs", holder->srqs);
+	put_number(object, "srqs", srqs_tracked ? holder->srqs : INT64_C(-1));
 	put_number(object, "mrs", holder->mrs);
 	put_number(object, "pinned_bytes", holder->pinned_bytes);
 }
@@ -127,7 +130,8 @@ static void identify_adapter(struct json_object *object, const struct adapter *a
 
 	holders = put(object, "holders", json_object_new_array());
 	for (size_t i = 0; i < adapter->holders.count; i++)
-		identify_holder(put_object(holders, NULL), &adapter->holders.at[i]);
+		identify_holder(put_object(holders, NULL), &adapter->holders.at[i],
+				adapter->srqs_tracked);
 }
 
 static void put_findings(struct json_object *array, const struct diagnosis *diagnosis,

@@ -100,9 +100,9 @@ static void print_holders(const struct adapter *adapter)
 	for (size_t i = 0; i < MIN(count, MAX_HOLDER_ROWS); i++) {
 		const struct holder *holder = &adapter->holders.at[i];
 
-		row(i ? "" : "Held by", "%s (%s): %u QP, %u CQ, %u SRQ, %u MR%s", holder->name,
+		row(i ? "" : "Held by", "%s (%s): %u QP, %u CQ, %s%u MR%s", holder->name,
 		    holder->pid ? text("%u", holder->pid) : "kernel", holder->qps, holder->cqs,
-		    holder->srqs, holder->mrs,
+		    adapter->srqs_tracked ? text("%u SRQ, ", holder->srqs) : "", holder->mrs,
 		    holder->pinned_bytes < 0 ? "" : text(", %s", size_text(holder->pinned_bytes)));
 	}
 	if (count > MAX_HOLDER_ROWS)
