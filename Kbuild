@@ -3,9 +3,6 @@
 obj-m := vmw_pvrdma.o
 
 vmw_pvrdma-y := drivers/module.o drivers/pair/pair.o
-vmw_pvrdma-y += $(addprefix drivers/net/, \
-	channel.o control.o ethtool.o filter.o intr.o netdev.o nic.o offload.o pci.o rx.o \
-	rxring.o shared.o stats.o tx.o)
 vmw_pvrdma-y += $(addprefix drivers/dev/, \
 	caps.o cmd.o dev.o eq.o irq.o mbox.o pdir.o regs.o state.o trace.o uar.o)
 vmw_pvrdma-y += $(addprefix drivers/rdma/, \
@@ -15,16 +12,36 @@ vmw_pvrdma-y += $(addprefix drivers/rdma/, \
 vmw_pvrdma-y += $(addprefix drivers/rdma/ulp/, \
 	cq_ring.o poll.o pool.o post.o queues.o watchdog.o work_ring.o wq.o)
 
+module_version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
+
 ccflags-y := -I$(src)/drivers -I$(src)/include/uapi -I$(obj)/drivers
+ccflags-y += -DPVRDMA_MODULE_VERSION='"$(module_version)"'
+# Older kernels ask for C89.
+ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)
 
 # Stable and vendor kernels take interface changes from newer ones, so a version says too little.
 probed := drivers/compat/probed.h
 probe_dir := $(src)/drivers/compat/probes
+probe_cc = $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) -include linux/compiler_types.h \
+	$(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) -DMODULE -DKBUILD_MODNAME='"probe"' \
+	-DKBUILD_BASENAME='"probe"'
+
+# The Ethernet half receives into page-pool fragments that the stack recycles. Without them it
+# would spend a page on each packet, so vmxnet3 serves better. This probe chooses the objects, so
+# it runs while the file is read.
+can_recycle := $(shell $(probe_cc) -fsyntax-only -w $(probe_dir)/page_pool_recycling.c \
+	2>/dev/null && echo y)
+
+ifeq ($(can_recycle),y)
+vmw_pvrdma-y += $(addprefix drivers/net/, \
+	channel.o control.o ethtool.o filter.o intr.o netdev.o nic.o offload.o pci.o rx.o \
+	rxring.o shared.o stats.o tx.o)
+else
+vmw_pvrdma-y += drivers/net/absent.o
+endif
 
 quiet_cmd_probe = PROBE   $@
-      cmd_probe = $(CONFIG_SHELL) $(src)/drivers/compat/probe.sh $@ $(probe_dir) $(CC) \
-	$(NOSTDINC_FLAGS) $(LINUXINCLUDE) -include linux/compiler_types.h $(KBUILD_CPPFLAGS) \
-	$(KBUILD_CFLAGS) -DMODULE -DKBUILD_MODNAME='"probe"' -DKBUILD_BASENAME='"probe"'
+      cmd_probe = $(CONFIG_SHELL) $(src)/drivers/compat/probe.sh $@ $(probe_dir) $(probe_cc)
 
 $(obj)/$(probed): $(wildcard $(probe_dir)/*.c) $(objtree)/include/generated/autoconf.h FORCE
 	$(call if_changed,probe)

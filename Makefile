@@ -21,7 +21,7 @@ On any Debian or Ubuntu machine, as root or with sudo:
   make check                     Run the host tests, which need no guest
   make smoke                     Boot two guests once, and test the main job
   make test [TESTS=args]         Run the suite, or the tests that pytest's args select
-            [KERNEL=series]      Boot 6.1, 6.12, newest or debug wherever a test can
+            [KERNEL=series]      Boot 5.10, 6.1, 6.12, newest or debug where a test can
   make test-all                  Run the suite, and the tests that are too slow for it
   make mutate [MUTANTS=pattern]  Show that a test catches each of a list of bugs
   make coverage [TESTS=args]     Count the lines of the product that the tests run
@@ -47,6 +47,7 @@ modules:
 include tools/doctor/build.mk
 include tools/install/build.mk
 
+KERNEL_SET_5.10 := kernels
 KERNEL_SET_6.1 := kernels
 KERNEL_SET_newest := kernels
 KERNEL_SET_debug := debug

@@ -31,3 +31,4 @@ module_exit(pvrdma_exit);
 
 MODULE_DESCRIPTION("Ethernet and RDMA driver for VMware's paravirtual RDMA adapter");
 MODULE_LICENSE("Dual BSD/GPL");
+MODULE_VERSION(PVRDMA_MODULE_VERSION);

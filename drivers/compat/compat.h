@@ -3,27 +3,60 @@
 #ifndef PVRDMA_COMPAT_H
 #define PVRDMA_COMPAT_H
 
+#include <linux/bitops.h>
 #include <linux/hrtimer.h>
-#include <linux/mm.h>
 #include <linux/pci.h>
+#include <linux/pm.h>
+#include <linux/sched/isolation.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
+#include "compat/mm.h"
 #include "compat/probed.h"
 
 #ifndef PCI_IRQ_INTX
 #define PCI_IRQ_INTX PCI_IRQ_LEGACY
 #endif
 
-#ifndef HAVE_VM_FLAGS_SET
-static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)
+#ifndef PCI_POSSIBLE_ERROR
+#define PCI_POSSIBLE_ERROR(value) ((value) == (typeof(value))~0ULL)
+#endif
+
+#ifndef lower_16_bits
+#define lower_16_bits(n) ((u16)(n))
+#define upper_16_bits(n) ((u16)((n) >> 16))
+#endif
+
+#ifndef HAVE_TEST_BIT_ACQUIRE
+static inline bool test_bit_acquire(unsigned long bit, const unsigned long *bits)
 {
-	vma->vm_flags |= flags;
+	/* Pairs with the release that changed the bit. */
+	return smp_load_acquire(&bits[BIT_WORD(bit)]) & BIT_MASK(bit);
 }
 #endif
 
-#ifndef HAVE_ZAP_SPECIAL_VMA_RANGE
-#define zap_special_vma_range zap_vma_ptes
+#ifndef HAVE_HOUSEKEEPING_TYPES
+#define HK_TYPE_DOMAIN HK_FLAG_DOMAIN
+#define HK_TYPE_MANAGED_IRQ HK_FLAG_MANAGED_IRQ
+#define HK_TYPE_TICK HK_FLAG_TICK
+#endif
+
+/* Some kernels have a form of it that says "static" itself. */
+#ifndef HAVE_SIMPLE_DEV_PM_OPS
+#undef DEFINE_SIMPLE_DEV_PM_OPS
+#define DEFINE_SIMPLE_DEV_PM_OPS(name, down, up) \
+	const struct dev_pm_ops name = {         \
+		.suspend = (down),               \
+		.resume = (up),                  \
+		.freeze = (down),                \
+		.thaw = (up),                    \
+		.poweroff = (down),              \
+		.restore = (up),                 \
+	}
+#endif
+
+#ifndef pm_sleep_ptr
+#define pm_sleep_ptr(ops) (IS_ENABLED(CONFIG_PM_SLEEP) ? (ops) : NULL)
 #endif
 
 #ifndef HAVE_HRTIMER_SETUP
@@ -42,7 +75,5 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #else
 #define COMPAT_WQ_BH (WQ_HIGHPRI | WQ_MEM_RECLAIM)
 #endif
-
-#include "compat/net.h"
 
 #endif

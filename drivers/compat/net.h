@@ -3,21 +3,27 @@
 #ifndef PVRDMA_COMPAT_NET_H
 #define PVRDMA_COMPAT_NET_H
 
-#include <linux/ethtool.h>
 #include <linux/netdevice.h>
-#include <net/netdev_queues.h>
+#include <linux/tcp.h>
 
-#ifdef HAVE_NET_UNALIGNED
+#if __has_include(<net/netdev_queues.h>)
+#include <net/netdev_queues.h>
+#endif
+
+#if __has_include(<linux/unaligned.h>)
 #include <linux/unaligned.h>
 #else
 #include <asm/unaligned.h>
 #endif
 
-#ifdef HAVE_NET_PAGE_POOL_HELPERS
+#if __has_include(<net/page_pool/helpers.h>)
 #include <net/page_pool/helpers.h>
 #else
 #include <net/page_pool.h>
 #endif
+
+#include "compat/compat.h"
+#include "compat/ethtool.h"
 
 /* A pool that hands out fragments, and recycles them without locking within @napi's poll. */
 static inline struct page_pool *compat_page_pool_create(struct page_pool_params *params,
@@ -32,6 +38,26 @@ static inline struct page_pool *compat_page_pool_create(struct page_pool_params 
 #endif
 	return page_pool_create(params);
 }
+
+/* 1 if the queue still runs, 0 if it is stopped, and -1 if room appeared while it was stopping. */
+#ifndef netif_txq_maybe_stop
+#define netif_txq_maybe_stop(txq, get_room, stop_room, start_room)   \
+	({                                                           \
+		struct netdev_queue *__txq = (txq);                  \
+		int __runs = (get_room) >= (stop_room);              \
+                                                                     \
+		if (unlikely(!__runs)) {                             \
+			netif_tx_stop_queue(__txq);                  \
+			/* Pairs with netif_txq_completed_wake(). */ \
+			smp_mb__after_atomic();                      \
+			if ((get_room) >= (start_room)) {            \
+				netif_tx_start_queue(__txq);         \
+				__runs = -1;                         \
+			}                                            \
+		}                                                    \
+		__runs;                                              \
+	})
+#endif
 
 #ifndef netif_txq_completed_wake
 static inline void netif_txq_completed_wake(struct netdev_queue *txq, u32 packets, u32 bytes,
@@ -48,92 +74,29 @@ static inline void netif_txq_completed_wake(struct netdev_queue *txq, u32 packet
 }
 #endif
 
-#ifndef HAVE_NET_ETHTOOL_PUTS
-static inline void ethtool_puts(u8 **data, const char *string)
+#ifndef HAVE_NET_NAPI_ADD_WITHOUT_WEIGHT
+#define netif_napi_add(dev, napi, poll) netif_napi_add(dev, napi, poll, NAPI_POLL_WEIGHT)
+#endif
+
+#ifndef HAVE_NET_TXQ_TRANS_COND_UPDATE
+static inline void txq_trans_cond_update(struct netdev_queue *txq)
 {
-	strscpy(*data, string, ETH_GSTRING_LEN);
-	*data += ETH_GSTRING_LEN;
+	WRITE_ONCE(txq->trans_start, jiffies);
 }
 #endif
 
-#ifdef HAVE_NET_RXFH_PARAM
-#define COMPAT_DEFINE_RXFH(get, set)
-#define COMPAT_RXFH_OPS(get, set) .get_rxfh = (get), .set_rxfh = (set)
-#else
-struct ethtool_rxfh_param {
-	u8 hfunc;
-	u32 *indir;
-	u8 *key;
-};
-
-static inline int compat_get_rxfh(struct net_device *dev, u32 *indir, u8 *key, u8 *hfunc,
-				  int (*get)(struct net_device *, struct ethtool_rxfh_param *))
+#ifndef HAVE_NET_CORE_STATS
+static inline void dev_core_stats_tx_dropped_inc(struct net_device *dev)
 {
-	struct ethtool_rxfh_param rxfh = { .indir = indir, .key = key };
-	int err = get(dev, &rxfh);
-
-	if (hfunc)
-		*hfunc = rxfh.hfunc;
-	return err;
+	atomic_long_inc(&dev->tx_dropped);
 }
-
-#define COMPAT_DEFINE_RXFH(get, set)                                                               \
-	static int get##_compat(struct net_device *dev, u32 *indir, u8 *key, u8 *hfunc)            \
-	{                                                                                          \
-		return compat_get_rxfh(dev, indir, key, hfunc, get);                               \
-	}                                                                                          \
-	static int set##_compat(struct net_device *dev, const u32 *indir, const u8 *key, u8 hfunc) \
-	{                                                                                          \
-		return set(dev, &(struct ethtool_rxfh_param){ hfunc, (u32 *)indir, (u8 *)key },    \
-			   NULL);                                                                  \
-	}
-#define COMPAT_RXFH_OPS(get, set) .get_rxfh = get##_compat, .set_rxfh = set##_compat
 #endif
 
-/* Two queries left get_rxnfc for operations of their own: the hash's fields first. */
-#ifdef HAVE_NET_RXFH_FIELDS
-#define COMPAT_RXFH_FIELDS_OP(get_fields) .get_rxfh_fields = (get_fields)
-#else
-struct ethtool_rxfh_fields {
-	u32 data;
-	u32 flow_type;
-};
-
-#define COMPAT_RXFH_FIELDS_OP(get_fields) .set_rxnfc = NULL
-#endif
-
-#ifdef HAVE_NET_RX_RING_COUNT
-#define COMPAT_DEFINE_RXNFC(get_count, get_fields)
-#define COMPAT_RXNFC_OPS(get_count, get_fields) \
-	.get_rx_ring_count = (get_count), COMPAT_RXFH_FIELDS_OP(get_fields)
-#else
-static inline int compat_rxnfc(struct net_device *dev, struct ethtool_rxnfc *info, u32 nrings,
-			       int (*get_fields)(struct net_device *, struct ethtool_rxfh_fields *))
+#ifndef HAVE_NET_SKB_TCP_ALL_HEADERS
+static inline int skb_tcp_all_headers(const struct sk_buff *skb)
 {
-	struct ethtool_rxfh_fields fields = { .flow_type = info->flow_type };
-	int err;
-
-	switch (info->cmd) {
-	case ETHTOOL_GRXRINGS:
-		info->data = nrings;
-		return 0;
-	case ETHTOOL_GRXFH:
-		err = get_fields(dev, &fields);
-		info->data = fields.data;
-		return err;
-	default:
-		return -EOPNOTSUPP;
-	}
+	return skb_transport_offset(skb) + tcp_hdrlen(skb);
 }
-
-#define COMPAT_DEFINE_RXNFC(get_count, get_fields)                                        \
-	static int get_count##_compat(struct net_device *dev, struct ethtool_rxnfc *info, \
-				      u32 *rules)                                         \
-	{                                                                                 \
-		return compat_rxnfc(dev, info, get_count(dev), get_fields);               \
-	}
-#define COMPAT_RXNFC_OPS(get_count, get_fields) \
-	.get_rxnfc = get_count##_compat, COMPAT_RXFH_FIELDS_OP(get_fields)
 #endif
 
 #endif

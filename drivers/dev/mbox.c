@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The command slot and the response slot: one command at a time, under the device's lock. */
 
+#include "compat/compat.h"
 #include "dev/dev.h"
 #include "dev/trace.h"
 

@@ -3,6 +3,7 @@
 
 #include <linux/io.h>
 
+#include "compat/compat.h"
 #include "dev/dev.h"
 
 #define PVRDMA_REGS_SIZE (PVRDMA_REG_MACH + sizeof(u32))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Starts and halts the device. */
 
+#include "compat/compat.h"
 #include "dev/dev.h"
 #include "dev/trace.h"
 

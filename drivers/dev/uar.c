@@ -6,7 +6,7 @@
 #include "dev/dev.h"
 
 /* A larger page would map several contexts' doorbells into one process. */
-static_assert(PAGE_SIZE == PVRDMA_PAGE_SIZE);
+static_assert(PAGE_SIZE == PVRDMA_PAGE_SIZE, "vmw_pvrdma needs a kernel with 4 KiB pages");
 
 u64 pvrdma_uar_npages(const struct pvrdma_dev *dev)
 {

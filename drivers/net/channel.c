@@ -3,7 +3,7 @@
 
 #include <linux/interrupt.h>
 
-#include "compat/compat.h"
+#include "compat/net.h"
 #include "net/net.h"
 
 static int pvrdma_channel_poll(struct napi_struct *napi, int budget)

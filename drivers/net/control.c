@@ -3,7 +3,7 @@
 
 #include <linux/rtnetlink.h>
 
-#include "compat/compat.h"
+#include "compat/net.h"
 #include "net/net.h"
 #include "pair/pair.h"
 

@@ -3,7 +3,7 @@
 
 #include <linux/etherdevice.h>
 
-#include "compat/compat.h"
+#include "compat/net.h"
 #include "net/net.h"
 
 u64 pvrdma_eth_device_features(netdev_features_t features)

@@ -5,7 +5,7 @@
 #include <linux/log2.h>
 #include <linux/netdevice.h>
 
-#include "compat/compat.h"
+#include "compat/net.h"
 #include "net/nic.h"
 
 /**

@@ -3,7 +3,7 @@
 
 #include <linux/etherdevice.h>
 
-#include "compat/compat.h"
+#include "compat/net.h"
 #include "net/net.h"
 #include "net/offload.h"
 

@@ -3,7 +3,7 @@
 
 #include <linux/bitfield.h>
 
-#include "compat/compat.h"
+#include "compat/net.h"
 #include "net/nic.h"
 
 /* CMD holds one result, so the lock spans a command and the read that follows it. */

@@ -9,7 +9,7 @@
 #include <net/ip6_checksum.h>
 #include <net/tcp.h>
 
-#include "compat/compat.h"
+#include "compat/net.h"
 #include "hw/vmxnet3_hw.h"
 #include "net/offload.h"
 

@@ -5,7 +5,7 @@
 #include <linux/module.h>
 #include <linux/pci.h>
 
-#include "compat/compat.h"
+#include "compat/net.h"
 #include "net/driver.h"
 #include "net/net.h"
 #include "pair/pair.h"

@@ -6,7 +6,7 @@
 #include <linux/if_vlan.h>
 #include <linux/skbuff.h>
 
-#include "compat/compat.h"
+#include "compat/net.h"
 #include "net/rx.h"
 
 /* A private copy of a completion, which the device cannot change once it has been checked. */

@@ -5,7 +5,7 @@
 #include <linux/sizes.h>
 #include <linux/skbuff.h>
 
-#include "compat/compat.h"
+#include "compat/net.h"
 #include "net/rxring.h"
 
 /*

@@ -4,7 +4,7 @@
 #include <linux/bitfield.h>
 #include <linux/if_vlan.h>
 
-#include "compat/compat.h"
+#include "compat/net.h"
 #include "net/nic.h"
 
 /* A version that hosts have seen from Linux at revision 1, in case they act on it. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Reports the driver's and the device's counters, to "ip -s link" and "ethtool -S". */
 
-#include "compat/compat.h"
+#include "compat/net.h"
 #include "net/net.h"
 
 static const char *const pvrdma_eth_counter_names[PVRDMA_ETH_COUNTERS] = {

@@ -4,7 +4,7 @@
 #include <linux/bitfield.h>
 #include <linux/skbuff.h>
 
-#include "compat/compat.h"
+#include "compat/net.h"
 #include "net/offload.h"
 #include "net/tx.h"
 

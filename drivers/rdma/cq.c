@@ -69,7 +69,7 @@ static int pvrdma_user_cq_alloc(struct pvrdma_cq *cq, struct ib_udata *udata)
 	cq->object.parents[0] = &cq->object.context->object;
 	ring.addr = req.buf_addr;
 	ring.size = req.buf_size;
-	return pvrdma_memory_pin_rings(cq->ibcq.device, &cq->object.memory, &ring, 1);
+	return pvrdma_memory_pin_rings(cq->ibcq.device, udata, &cq->object.memory, &ring, 1);
 }
 
 static int pvrdma_kernel_cq_alloc(struct pvrdma_cq *cq)

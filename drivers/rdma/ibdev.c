@@ -44,6 +44,11 @@ static void pvrdma_get_dev_fw_str(struct ib_device *ibdev, char *str)
 }
 
 COMPAT_CREATE_CQ_OP(pvrdma_create_cq)
+COMPAT_DEFINE_QP(pvrdma_create_qp, pvrdma_destroy_qp, pvrdma_qp, ibqp)
+COMPAT_GET_LINK_LAYER_OP(pvrdma_get_link_layer)
+COMPAT_GET_PORT_IMMUTABLE_OP(pvrdma_get_port_immutable)
+COMPAT_QUERY_PKEY_OP(pvrdma_query_pkey)
+COMPAT_QUERY_PORT_OP(pvrdma_query_port)
 COMPAT_REG_USER_MR_OP(pvrdma_reg_user_mr)
 COMPAT_REG_DMABUF_OP(pvrdma_reg_user_mr_dmabuf)
 
@@ -58,19 +63,17 @@ static const struct ib_device_ops pvrdma_ops = {
 	.alloc_ucontext = pvrdma_alloc_ucontext,
 	.create_ah = pvrdma_create_ah,
 	.create_cq = pvrdma_create_cq_op,
-	.create_qp = pvrdma_create_qp,
 	.dealloc_pd = pvrdma_dealloc_pd,
 	.dealloc_ucontext = pvrdma_dealloc_ucontext,
 	.del_gid = pvrdma_del_gid,
 	.dereg_mr = pvrdma_dereg_mr,
 	.destroy_ah = pvrdma_destroy_ah,
 	.destroy_cq = pvrdma_destroy_cq,
-	.destroy_qp = pvrdma_destroy_qp,
 	.disassociate_ucontext = pvrdma_disassociate_ucontext,
 	.get_dev_fw_str = pvrdma_get_dev_fw_str,
 	.get_dma_mr = pvrdma_get_dma_mr,
-	.get_link_layer = pvrdma_get_link_layer,
-	.get_port_immutable = pvrdma_get_port_immutable,
+	.get_link_layer = pvrdma_get_link_layer_op,
+	.get_port_immutable = pvrdma_get_port_immutable_op,
 	.map_mr_sg = pvrdma_map_mr_sg,
 	.mmap = pvrdma_mmap,
 	.modify_device = pvrdma_modify_device,
@@ -80,17 +83,16 @@ static const struct ib_device_ops pvrdma_ops = {
 	.post_send = pvrdma_post_send,
 	.query_ah = pvrdma_query_ah,
 	.query_device = pvrdma_query_device,
-	.query_pkey = pvrdma_query_pkey,
-	.query_port = pvrdma_query_port,
+	.query_pkey = pvrdma_query_pkey_op,
+	.query_port = pvrdma_query_port_op,
 	.query_qp = pvrdma_query_qp,
 	.reg_user_mr = pvrdma_reg_user_mr_op,
-	.reg_user_mr_dmabuf = pvrdma_reg_user_mr_dmabuf_op,
 	.req_notify_cq = pvrdma_req_notify_cq,
+	COMPAT_QP_OPS(pvrdma_create_qp, pvrdma_destroy_qp, pvrdma_qp, ibqp),
 
 	INIT_RDMA_OBJ_SIZE(ib_ah, pvrdma_ah, ibah),
 	INIT_RDMA_OBJ_SIZE(ib_cq, pvrdma_cq, ibcq),
 	INIT_RDMA_OBJ_SIZE(ib_pd, pvrdma_pd, ibpd),
-	INIT_RDMA_OBJ_SIZE(ib_qp, pvrdma_qp, ibqp),
 	INIT_RDMA_OBJ_SIZE(ib_ucontext, pvrdma_context, ibcontext),
 };
 
@@ -122,6 +124,9 @@ static void pvrdma_ibdev_init(struct pvrdma_adapter *adapter)
 	ib_set_device_ops(ibdev, &pvrdma_inspect_ops);
 	if (adapter->dev.caps.max_srq)
 		ib_set_device_ops(ibdev, &pvrdma_srq_ops);
+	compat_allow_usual_commands(ibdev);
+	compat_set_device_group(ibdev, &pvrdma_attribute_group);
+	compat_set_reg_dmabuf(ibdev, pvrdma_reg_user_mr_dmabuf_op);
 	compat_set_pre_destroy_cq(ibdev, pvrdma_pre_destroy_cq);
 	compat_driver_sends_port_events(ibdev);
 }

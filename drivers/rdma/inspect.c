@@ -48,7 +48,7 @@ static struct attribute *pvrdma_attributes[] = {
 	&dev_attr_device_version.attr, &dev_attr_dma_bytes.attr, NULL,
 };
 
-static const struct attribute_group pvrdma_attribute_group = {
+const struct attribute_group pvrdma_attribute_group = {
 	.attrs = pvrdma_attributes,
 };
 
@@ -88,7 +88,6 @@ static int pvrdma_fill_res_qp(struct sk_buff *msg, struct ib_qp *ibqp)
 }
 
 const struct ib_device_ops pvrdma_inspect_ops = {
-	.device_group = &pvrdma_attribute_group,
 	.fill_res_cq_entry = pvrdma_fill_res_cq,
 	.fill_res_mr_entry = pvrdma_fill_res_mr,
 	.fill_res_qp_entry = pvrdma_fill_res_qp,

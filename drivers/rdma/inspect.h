@@ -5,6 +5,7 @@
 
 #include "rdma/pvrdma.h"
 
+extern const struct attribute_group pvrdma_attribute_group;
 extern const struct ib_device_ops pvrdma_inspect_ops;
 
 #endif

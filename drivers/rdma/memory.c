@@ -17,10 +17,11 @@ static size_t pvrdma_umem_npages(struct ib_umem *umem)
 static void pvrdma_umem_list(struct ib_umem *umem, struct pvrdma_pdir *pdir, u32 first_page)
 {
 	u32 end_page = first_page + pvrdma_umem_npages(umem);
+	struct sg_table sgt = compat_umem_sgt(umem);
 	struct scatterlist *sg;
 	unsigned int i;
 
-	for_each_sgtable_dma_sg(&umem->sgt_append.sgt, sg, i) {
+	for_each_sgtable_dma_sg(&sgt, sg, i) {
 		u64 start = sg_dma_address(sg);
 		u64 end = ALIGN(start + sg_dma_len(sg), PVRDMA_PAGE_SIZE);
 		u32 npages;
@@ -49,8 +50,9 @@ int pvrdma_memory_list(struct pvrdma_dev *dev, struct pvrdma_memory *memory)
 	return 0;
 }
 
-int pvrdma_memory_pin_rings(struct ib_device *ibdev, struct pvrdma_memory *memory,
-			    const struct pvrdma_user_ring *rings, u32 nrings)
+int pvrdma_memory_pin_rings(struct ib_device *ibdev, struct ib_udata *udata,
+			    struct pvrdma_memory *memory, const struct pvrdma_user_ring *rings,
+			    u32 nrings)
 {
 	for (u32 i = 0; i < nrings; i++) {
 		const struct pvrdma_user_ring *ring = &rings[i];
@@ -61,8 +63,8 @@ int pvrdma_memory_pin_rings(struct ib_device *ibdev, struct pvrdma_memory *memor
 		    ring->size / PVRDMA_PAGE_SIZE < ring->npages)
 			return -EINVAL;
 
-		umem = ib_umem_get_va(ibdev, ring->addr, ring->npages * PVRDMA_PAGE_SIZE,
-				      IB_ACCESS_LOCAL_WRITE);
+		umem = compat_umem_get_va(ibdev, udata, ring->addr, ring->npages * PVRDMA_PAGE_SIZE,
+					  IB_ACCESS_LOCAL_WRITE);
 		if (IS_ERR(umem))
 			return PTR_ERR(umem);
 		memory->umems[i] = umem;
@@ -78,7 +80,7 @@ void pvrdma_memory_mark_lost(struct pvrdma_memory *memory)
 	if (!memory->umems[0])
 		return;
 
-	header = kmap_local_page(sg_page(memory->umems[0]->sgt_append.sgt.sgl));
+	header = kmap_local_page(sg_page(compat_umem_sgt(memory->umems[0]).sgl));
 	/* A full barrier, so that the provider sees this before the next mark and any event. */
 	smp_store_mb(header->fate, PVRDMA_QUEUE_LOST);
 	kunmap_local(header);

@@ -27,8 +27,9 @@ struct pvrdma_user_ring {
 };
 
 /* After a failure too, the caller frees @memory. */
-int pvrdma_memory_pin_rings(struct ib_device *ibdev, struct pvrdma_memory *memory,
-			    const struct pvrdma_user_ring *rings, u32 nrings);
+int pvrdma_memory_pin_rings(struct ib_device *ibdev, struct ib_udata *udata,
+			    struct pvrdma_memory *memory, const struct pvrdma_user_ring *rings,
+			    u32 nrings);
 /* Makes the page directory for @memory's umems. */
 int pvrdma_memory_list(struct pvrdma_dev *dev, struct pvrdma_memory *memory);
 /* Tells the provider that a user queue is dead: see &struct pvrdma_queue_header. */

@@ -178,7 +178,7 @@ struct ib_mr *pvrdma_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 
 	if (err)
 		return ERR_PTR(err);
 
-	umem = ib_umem_get_va(ibpd->device, start, length, access);
+	umem = compat_umem_get_va(ibpd->device, udata, start, length, access);
 	if (IS_ERR(umem))
 		return ERR_CAST(umem);
 

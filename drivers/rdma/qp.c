@@ -214,7 +214,7 @@ static int pvrdma_user_qp_pin(struct pvrdma_qp *qp, struct ib_udata *udata)
 		.size = req.rbuf_size,
 		.npages = pvrdma_qp_rq_npages(qp),
 	};
-	return pvrdma_memory_pin_rings(qp->ibqp.device, &qp->object.memory, rings,
+	return pvrdma_memory_pin_rings(qp->ibqp.device, udata, &qp->object.memory, rings,
 				       qp->ibqp.srq ? 1 : 2);
 }
 

@@ -76,7 +76,7 @@ static int pvrdma_user_srq_create(struct pvrdma_srq *srq, u32 npages, struct ib_
 
 	ring.addr = req.buf_addr;
 	ring.size = req.buf_size;
-	err = pvrdma_memory_pin_rings(ibdev, &srq->object.memory, &ring, 1);
+	err = pvrdma_memory_pin_rings(ibdev, udata, &srq->object.memory, &ring, 1);
 	if (err)
 		return err;
 

@@ -45,7 +45,7 @@ static const struct rdma_stat_desc pvrdma_stat_descs[PVRDMA_NUM_STATS] = {
 
 int pvrdma_counter_page_alloc(struct pvrdma_adapter *adapter, struct pvrdma_counter_page *counters)
 {
-	counters->page = alloc_page(GFP_KERNEL_ACCOUNT | __GFP_ZERO);
+	counters->page = alloc_page(COMPAT_GFP_USER_MAPPED | __GFP_ZERO);
 	if (!counters->page)
 		return -ENOMEM;
 
@@ -125,7 +125,10 @@ static int pvrdma_get_hw_stats(struct ib_device *ibdev, struct rdma_hw_stats *st
 	return PVRDMA_NUM_STATS;
 }
 
+COMPAT_ALLOC_HW_PORT_STATS_OP(pvrdma_alloc_hw_port_stats)
+COMPAT_GET_HW_STATS_OP(pvrdma_get_hw_stats)
+
 const struct ib_device_ops pvrdma_stats_ops = {
-	.alloc_hw_port_stats = pvrdma_alloc_hw_port_stats,
-	.get_hw_stats = pvrdma_get_hw_stats,
+	.alloc_hw_port_stats = pvrdma_alloc_hw_port_stats_op,
+	.get_hw_stats = pvrdma_get_hw_stats_op,
 };

@@ -2,8 +2,8 @@
 # What a guest boots with, for each kernel: initramfs, our module and a module index.
 
 KERNEL_BUILD := build/rig/kernel/$(RELEASE)
-MODULE_SOURCES := Kbuild $(shell find drivers include \( -name '*.[ch]' -o -name '*.sh' \) \
-	! -name probed.h)
+MODULE_SOURCES := Kbuild dkms.conf $(shell find drivers include \
+	\( -name '*.[ch]' -o -name '*.sh' \) ! -name probed.h)
 
 # Kbuild writes beside its sources, so it gets a tree of links: $(call kbuild,DIR,RELEASE,ARGS).
 define kbuild

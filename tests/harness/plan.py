@@ -16,7 +16,7 @@ from harness.topology import Topology
 
 # In the order in which they can be installed.
 PACKAGE_SETS = ["unit", "demo", "test", "kernels", "rt", "debug", "install", "sid", "history"]
-SET_OF_KERNEL = {"6.1": "kernels", "newest": "kernels", "rt": "rt", "debug": "debug"}
+SET_OF_KERNEL = dict.fromkeys(["5.10", "6.1", "newest"], "kernels") | {"rt": "rt", "debug": "debug"}
 
 
 def uses_guests(item: pytest.Item) -> bool:

@@ -9,6 +9,9 @@ from harness.paths import BUILD
 from harness.personalities import AWKWARD_DEVICE
 from harness.topology import Adapter
 
+# On an old kernel our module has no Ethernet half.
+LOAD_OURS = "modprobe vmw_pvrdma; [ -d /sys/bus/pci/drivers/vmw_pvrdma_eth ] || modprobe vmxnet3"
+
 UNLOAD = """
 for module in vmw_pvrdma vmxnet3; do
     [ ! -d /sys/module/$module ] || rmmod $module
@@ -32,8 +35,8 @@ class Stack:
         return f"ln -sf {module} /lib/modules/{kernel.release}/updates/"
 
     def load_command(self) -> str:
-        ethernet = "" if self.driver == "ours" else "modprobe vmxnet3; "
-        return f"{ethernet}modprobe vmw_pvrdma; [ -d /sys/module/rdma_ucm ] || modprobe rdma_ucm"
+        drivers = LOAD_OURS if self.driver == "ours" else "modprobe vmxnet3; modprobe vmw_pvrdma"
+        return f"{drivers}; [ -d /sys/module/rdma_ucm ] || modprobe rdma_ucm"
 
     def rdmav_drivers(self) -> str:
         """The provider that libibverbs tries first."""

@@ -4,6 +4,7 @@
  * each for posted until it has succeeded, so those that the device loses are posted again.
  */
 
+#include "compat/compat.h"
 #include "rdma/ulp/pool.h"
 
 int pvrdma_pool_alloc(struct pvrdma_pool *pool, const struct pvrdma_work_ring *ring)

@@ -13,7 +13,7 @@ NET_HEADERS := $(wildcard drivers/net/*.h drivers/pair/*.h drivers/hw/vmxnet3_hw
 NET_TESTS := $(patsubst $(NET_UNIT)/test_%.c,build/rig/unit/net_%,$(wildcard $(NET_UNIT)/test_*.c))
 
 # kernel/net.h stands in for all of these, so they need only exist.
-NET_EMPTY_HEADERS := $(patsubst %,$(NET_BUILD)/include/%.h,compat/compat net/ip6_checksum net/tcp \
+NET_EMPTY_HEADERS := $(patsubst %,$(NET_BUILD)/include/%.h,compat/net net/ip6_checksum net/tcp \
 	$(addprefix linux/,bitfield cache dma-mapping etherdevice ethtool interrupt io log2 \
 	netdevice rtnetlink sizes skbuff spinlock u64_stats_sync workqueue))
 

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Supplies the newest kernel's ethtool interfaces on older kernels. */
+#ifndef PVRDMA_COMPAT_ETHTOOL_H
+#define PVRDMA_COMPAT_ETHTOOL_H
+
+#include <linux/ethtool.h>
+#include <linux/netdevice.h>
+
+#include "compat/probed.h"
+
+#ifndef HAVE_NET_ETHTOOL_PUTS
+static inline void ethtool_puts(u8 **data, const char *string)
+{
+	strscpy(*data, string, ETH_GSTRING_LEN);
+	*data += ETH_GSTRING_LEN;
+}
+#endif
+
+#ifdef HAVE_NET_RXFH_PARAM
+#define COMPAT_DEFINE_RXFH(get, set)
+#define COMPAT_RXFH_OPS(get, set) .get_rxfh = (get), .set_rxfh = (set)
+#else
+struct ethtool_rxfh_param {
+	u8 hfunc;
+	u32 *indir;
+	u8 *key;
+};
+
+static inline int compat_get_rxfh(struct net_device *dev, u32 *indir, u8 *key, u8 *hfunc,
+				  int (*get)(struct net_device *, struct ethtool_rxfh_param *))
+{
+	struct ethtool_rxfh_param rxfh = { .indir = indir, .key = key };
+	int err = get(dev, &rxfh);
+
+	if (hfunc)
+		*hfunc = rxfh.hfunc;
+	return err;
+}
+
+#define COMPAT_DEFINE_RXFH(get, set)                                                               \
+	static int get##_compat(struct net_device *dev, u32 *indir, u8 *key, u8 *hfunc)            \
+	{                                                                                          \
+		return compat_get_rxfh(dev, indir, key, hfunc, get);                               \
+	}                                                                                          \
+	static int set##_compat(struct net_device *dev, const u32 *indir, const u8 *key, u8 hfunc) \
+	{                                                                                          \
+		return set(dev, &(struct ethtool_rxfh_param){ hfunc, (u32 *)indir, (u8 *)key },    \
+			   NULL);                                                                  \
+	}
+#define COMPAT_RXFH_OPS(get, set) .get_rxfh = get##_compat, .set_rxfh = set##_compat
+#endif
+
+/* Two queries left get_rxnfc for operations of their own: the hash's fields first. */
+#ifdef HAVE_NET_RXFH_FIELDS
+#define COMPAT_RXFH_FIELDS_OP(get_fields) .get_rxfh_fields = (get_fields)
+#else
+struct ethtool_rxfh_fields {
+	u32 data;
+	u32 flow_type;
+};
+
+#define COMPAT_RXFH_FIELDS_OP(get_fields) .set_rxnfc = NULL
+#endif
+
+#ifdef HAVE_NET_RX_RING_COUNT
+#define COMPAT_DEFINE_RXNFC(get_count, get_fields)
+#define COMPAT_RXNFC_OPS(get_count, get_fields) \
+	.get_rx_ring_count = (get_count), COMPAT_RXFH_FIELDS_OP(get_fields)
+#else
+static inline int compat_rxnfc(struct net_device *dev, struct ethtool_rxnfc *info, u32 nrings,
+			       int (*get_fields)(struct net_device *, struct ethtool_rxfh_fields *))
+{
+	struct ethtool_rxfh_fields fields = { .flow_type = info->flow_type };
+	int err;
+
+	switch (info->cmd) {
+	case ETHTOOL_GRXRINGS:
+		info->data = nrings;
+		return 0;
+	case ETHTOOL_GRXFH:
+		err = get_fields(dev, &fields);
+		info->data = fields.data;
+		return err;
+	default:
+		return -EOPNOTSUPP;
+	}
+}
+
+#define COMPAT_DEFINE_RXNFC(get_count, get_fields)                                        \
+	static int get_count##_compat(struct net_device *dev, struct ethtool_rxnfc *info, \
+				      u32 *rules)                                         \
+	{                                                                                 \
+		return compat_rxnfc(dev, info, get_count(dev), get_fields);               \
+	}
+#define COMPAT_RXNFC_OPS(get_count, get_fields) \
+	.get_rxnfc = get_count##_compat, COMPAT_RXFH_FIELDS_OP(get_fields)
+#endif
+
+#ifdef HAVE_NET_RINGPARAM_EXTACK
+#define COMPAT_DEFINE_RINGPARAM(get, set)
+#define COMPAT_RINGPARAM_OPS(get, set) .get_ringparam = (get), .set_ringparam = (set)
+#else
+struct kernel_ethtool_ringparam;
+
+#define COMPAT_DEFINE_RINGPARAM(get, set)                                                 \
+	static void get##_compat(struct net_device *dev, struct ethtool_ringparam *rings) \
+	{                                                                                 \
+		get(dev, rings, NULL, NULL);                                              \
+	}                                                                                 \
+	static int set##_compat(struct net_device *dev, struct ethtool_ringparam *rings)  \
+	{                                                                                 \
+		return set(dev, rings, NULL, NULL);                                       \
+	}
+#define COMPAT_RINGPARAM_OPS(get, set) .get_ringparam = get##_compat, .set_ringparam = set##_compat
+#endif
+
+#endif
