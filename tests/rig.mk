@@ -4,6 +4,7 @@
 # SETS names the package sets that the selected tests need, which also says what to build.
 
 RDMA_CORE := /usr/src/rdma-core
+WERROR := -Werror
 
 ifdef COVERAGE
 COVERAGE_FLAGS := --coverage -fprofile-update=atomic

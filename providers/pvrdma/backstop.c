@@ -4,13 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "compat/compat.h"
-
-#include <ccan/array_size.h>
-#include <infiniband/cmd_ioctl.h>
-#include <rdma/ib_user_ioctl_cmds.h>
-
 #include "backstop.h"
+#include "compat/compat.h"
 
 /* Only if the driver has announced it: the in-tree one would give its doorbell page. */
 int pvrdma_backstop_map(struct pvrdma_backstop *backstop)
@@ -93,9 +88,8 @@ static bool pvrdma_slot_fill(struct pvrdma_backstop *backstop, struct pvrdma_not
 
 static bool pvrdma_backstop_start(struct pvrdma_backstop *backstop)
 {
-	DECLARE_COMMAND_BUFFER(cmd, UVERBS_OBJECT_DEVICE, PVRDMA_METHOD_START_BACKSTOP, 0);
-
-	if (!execute_ioctl(backstop->context, cmd))
+	if (!pvrdma_call_device_method(backstop->context->cmd_fd, RDMA_DRIVER_VMW_PVRDMA,
+				       PVRDMA_METHOD_START_BACKSTOP))
 		return true;
 	/* A seccomp filter may refuse every attempt, and each is a system call. */
 	pvrdma_backoff_extend(&backstop->backoff);

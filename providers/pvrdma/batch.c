@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The batching policy. docs/provider.md gives the rules in words. */
 
-#include <config.h>
-#include <ccan/minmax.h>
+#include "compat/helpers.h"
 
 #include "batch.h"
 
@@ -35,9 +34,9 @@ bool pvrdma_backoff_holds(struct pvrdma_backoff *backoff, uint32_t nmisses)
 
 void pvrdma_batch_init(struct pvrdma_batch *batch, uint32_t nslots, bool enabled)
 {
-	*batch = (struct pvrdma_batch){
-		.limit = enabled ? min_t(uint32_t, nslots, PVRDMA_BATCH_MAX_WRS) : 0,
-	};
+	uint32_t limit = min_t(uint32_t, nslots, PVRDMA_BATCH_MAX_WRS);
+
+	*batch = (struct pvrdma_batch){ .limit = enabled ? limit : 0 };
 }
 
 static bool pvrdma_batch_in_burst(struct pvrdma_batch *batch, const struct pvrdma_post *post)

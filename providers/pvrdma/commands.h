@@ -3,18 +3,32 @@
 #ifndef PVRDMA_COMMANDS_H
 #define PVRDMA_COMMANDS_H
 
-#include <infiniband/kern-abi.h>
-#include <kernel-abi/abi.h>
+#include "compat/compat.h"
+
 #include <pvrdma/abi.h>
 
-DECLARE_DRV_CMD(pvrdma_context_cmd, IB_USER_VERBS_CMD_GET_CONTEXT, empty,
-		pvrdma_alloc_ucontext_resp);
-DECLARE_DRV_CMD(pvrdma_pd_cmd, IB_USER_VERBS_CMD_ALLOC_PD, empty, pvrdma_alloc_pd_resp);
-DECLARE_DRV_CMD(pvrdma_cq_cmd, IB_USER_VERBS_CMD_CREATE_CQ, pvrdma_create_cq,
-		pvrdma_create_cq_resp);
-DECLARE_DRV_CMD(pvrdma_qp_cmd, IB_USER_VERBS_CMD_CREATE_QP, pvrdma_create_qp,
-		pvrdma_create_qp_resp);
-DECLARE_DRV_CMD(pvrdma_srq_cmd, IB_USER_VERBS_CMD_CREATE_SRQ, pvrdma_create_srq,
-		pvrdma_create_srq_resp);
+/* The kernel's replies end in a flexible array, which stands for the part that we put there. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wgnu-variable-sized-type-not-at-end"
+#endif
+
+#define PVRDMA_DECLARE_MESSAGE(name, core_type, driver_type)                      \
+	struct name {                                                             \
+		struct core_type core;                                            \
+		struct driver_type driver;                                        \
+	};                                                                        \
+	_Static_assert(offsetof(struct name, driver) == sizeof(struct core_type), \
+		       "the kernel expects no padding between the parts")
+
+PVRDMA_DECLARE_MESSAGE(pvrdma_cq_cmd, ibv_create_cq, pvrdma_create_cq);
+PVRDMA_DECLARE_MESSAGE(pvrdma_qp_cmd, ibv_create_qp, pvrdma_create_qp);
+PVRDMA_DECLARE_MESSAGE(pvrdma_srq_cmd, ibv_create_srq, pvrdma_create_srq);
+
+PVRDMA_DECLARE_MESSAGE(pvrdma_context_cmd_resp, ib_uverbs_get_context_resp,
+		       pvrdma_alloc_ucontext_resp);
+PVRDMA_DECLARE_MESSAGE(pvrdma_pd_cmd_resp, ib_uverbs_alloc_pd_resp, pvrdma_alloc_pd_resp);
+PVRDMA_DECLARE_MESSAGE(pvrdma_cq_cmd_resp, ib_uverbs_create_cq_resp, pvrdma_create_cq_resp);
+PVRDMA_DECLARE_MESSAGE(pvrdma_qp_cmd_resp, ib_uverbs_create_qp_resp, pvrdma_create_qp_resp);
+PVRDMA_DECLARE_MESSAGE(pvrdma_srq_cmd_resp, ib_uverbs_create_srq_resp, pvrdma_create_srq_resp);
 
 #endif

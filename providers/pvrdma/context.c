@@ -44,7 +44,8 @@ static int pvrdma_query_device_ex(struct ibv_context *context,
 	uint64_t firmware;
 	int err;
 
-	err = ibv_cmd_query_device_any(context, input, attr, attr_size, &resp, &resp_size);
+	err = libibverbs.ibv_cmd_query_device_any(context, input, attr, attr_size, &resp,
+						  &resp_size);
 	if (err)
 		return pvrdma_result(err);
 
@@ -62,7 +63,7 @@ static int pvrdma_query_port(struct ibv_context *context, uint8_t port, struct i
 {
 	struct ibv_query_port cmd;
 
-	return ibv_cmd_query_port(context, port, attr, &cmd, sizeof(cmd));
+	return libibverbs.ibv_cmd_query_port(context, port, attr, &cmd, sizeof(cmd));
 }
 
 static void pvrdma_free_context(struct ibv_context *ibcontext)
@@ -77,11 +78,10 @@ static void pvrdma_free_context(struct ibv_context *ibcontext)
 	pvrdma_counters_unmap(&context->counters);
 	pvrdma_mr_table_fini(&context->mrs);
 	pvrdma_qp_table_fini(&context->qps);
-	verbs_uninit_context(&context->verbs);
-	free(context);
+	pvrdma_verbs_free_context(ibcontext);
 }
 
-static const struct verbs_context_ops pvrdma_context_ops = {
+static const struct pvrdma_ops pvrdma_context_ops = {
 	.alloc_parent_domain = pvrdma_alloc_parent_domain,
 	.alloc_pd = pvrdma_alloc_pd,
 	.alloc_td = pvrdma_alloc_td,
@@ -150,17 +150,16 @@ static int pvrdma_context_negotiate(struct pvrdma_context *context)
 {
 	/* The in-tree driver leaves the features as they are. */
 	struct pvrdma_context_cmd_resp resp = {};
-	struct pvrdma_context_cmd cmd = {};
+	struct ibv_get_context cmd = {};
 	struct ibv_device_attr_ex attr;
 	int err;
 
-	err = ibv_cmd_get_context(&context->verbs, &cmd.ibv_cmd, sizeof(cmd), NULL, &resp.ibv_resp,
-				  sizeof(resp));
+	err = pvrdma_verbs_get_context(&context->ibv, &cmd, sizeof(cmd), &resp.core, sizeof(resp));
 	if (err)
 		return err;
-	context->features = resp.features;
+	context->features = resp.driver.features;
 
-	err = pvrdma_query_device_ex(&context->verbs.context, NULL, &attr, sizeof(attr.orig_attr));
+	err = pvrdma_query_device_ex(&context->ibv, NULL, &attr, sizeof(attr.orig_attr));
 	if (err)
 		return err;
 	context->limits = attr.orig_attr;
@@ -170,7 +169,7 @@ static int pvrdma_context_negotiate(struct pvrdma_context *context)
 /* After a failure, the caller unmaps whatever was mapped. */
 static int pvrdma_context_map_extensions(struct pvrdma_context *context)
 {
-	struct ibv_context *ibcontext = &context->verbs.context;
+	struct ibv_context *ibcontext = &context->ibv;
 	int err = 0;
 
 	context->backstop.context = ibcontext;
@@ -187,12 +186,13 @@ struct verbs_context *pvrdma_alloc_context(struct ibv_device *device, int cmd_fd
 					   void *private_data)
 {
 	struct pvrdma_context *context;
+	struct ibv_context *ibcontext;
 	int err;
 
-	context = verbs_init_and_alloc_context(device, cmd_fd, context, verbs,
-					       RDMA_DRIVER_VMW_PVRDMA);
-	if (!context)
+	ibcontext = pvrdma_verbs_alloc_context(device, cmd_fd, sizeof(*context));
+	if (!ibcontext)
 		return NULL;
+	context = to_context(ibcontext);
 
 	err = pvrdma_context_read_settings(context);
 	if (!err)
@@ -200,7 +200,7 @@ struct verbs_context *pvrdma_alloc_context(struct ibv_device *device, int cmd_fd
 	if (!err)
 		err = pvrdma_uar_map(&context->uar, cmd_fd);
 	if (err)
-		goto err_uninit;
+		goto err_free;
 	err = pvrdma_context_map_extensions(context);
 	if (!err)
 		err = pvrdma_qp_table_init(&context->qps);
@@ -208,16 +208,16 @@ struct verbs_context *pvrdma_alloc_context(struct ibv_device *device, int cmd_fd
 		goto err_unmap;
 
 	context->pid = getpid();
-	list_head_init(&context->refill.cqs);
+	TAILQ_INIT(&context->refill.cqs);
 	pvrdma_mr_table_init(&context->mrs);
-	verbs_set_ops(&context->verbs, &pvrdma_context_ops);
-	return &context->verbs;
+	pvrdma_verbs_set_ops(ibcontext, &pvrdma_context_ops);
+	return pvrdma_verbs_context(ibcontext);
 
 err_unmap:
 	pvrdma_backstop_unmap(&context->backstop);
 	pvrdma_counters_unmap(&context->counters);
 	pvrdma_uar_unmap(&context->uar);
-err_uninit:
-	verbs_uninit_context(&context->verbs);
-	return pvrdma_fail(context, err);
+err_free:
+	pvrdma_verbs_free_context(ibcontext);
+	return pvrdma_fail(NULL, err);
 }

@@ -42,20 +42,21 @@ static int pvrdma_cq_register(struct pvrdma_cq *cq, struct ibv_context *context,
 	struct pvrdma_cq_cmd cmd = {};
 	int err;
 
-	cmd.buf_addr = (uintptr_t)cq->buf.addr;
-	cmd.buf_size = cq->buf.size;
-	err = ibv_cmd_create_cq(context, cq->ring.nslots, attr->channel, attr->comp_vector,
-				&cq->verbs.cq, &cmd.ibv_cmd, sizeof(cmd), &resp.ibv_resp,
-				sizeof(resp));
+	cmd.driver.buf_addr = (uintptr_t)cq->buf.addr;
+	cmd.driver.buf_size = cq->buf.size;
+	err = libibverbs.ibv_cmd_create_cq(context, cq->ring.nslots, attr->channel,
+					   attr->comp_vector, &cq->verbs.cq, &cmd.core, sizeof(cmd),
+					   &resp.core, sizeof(resp));
 	if (err)
 		return err;
 
 	/* The in-tree driver does not check that the device kept the ring's size. */
-	if ((uint32_t)cq->verbs.cq.cqe != cq->ring.nslots || resp.cqn > PVRDMA_UAR_HANDLE_MASK) {
-		ibv_cmd_destroy_cq(&cq->verbs.cq);
+	if ((uint32_t)cq->verbs.cq.cqe != cq->ring.nslots ||
+	    resp.driver.cqn > PVRDMA_UAR_HANDLE_MASK) {
+		libibverbs.ibv_cmd_destroy_cq(&cq->verbs.cq);
 		return EIO;
 	}
-	cq->handle = resp.cqn;
+	cq->handle = resp.driver.cqn;
 	return 0;
 }
 
@@ -135,7 +136,7 @@ int pvrdma_resize_cq(struct ibv_cq *ibcq, int cqe)
 int pvrdma_destroy_cq(struct ibv_cq *ibcq)
 {
 	struct pvrdma_cq *cq = to_cq(ibcq);
-	int err = ibv_cmd_destroy_cq(ibcq);
+	int err = libibverbs.ibv_cmd_destroy_cq(ibcq);
 
 	if (err)
 		return err;

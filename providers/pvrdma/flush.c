@@ -7,7 +7,7 @@
 void pvrdma_flush_init(struct pvrdma_cq *cq)
 {
 	pthread_mutex_init(&cq->flush.mutex, NULL);
-	list_head_init(&cq->flush.feeders);
+	TAILQ_INIT(&cq->flush.feeders);
 	cq->flush.waker.cq = &cq->verbs.cq;
 }
 
@@ -22,7 +22,7 @@ static void pvrdma_feeder_add(struct pvrdma_feeder *feeder, struct pvrdma_qp *qp
 
 	feeder->qp = qp;
 	pthread_mutex_lock(&flush->mutex);
-	list_add_tail(&flush->feeders, &feeder->entry);
+	TAILQ_INSERT_TAIL(&flush->feeders, feeder, entry);
 	flush->nfeeders++;
 	pthread_mutex_unlock(&flush->mutex);
 }
@@ -32,7 +32,7 @@ static void pvrdma_feeder_remove(struct pvrdma_feeder *feeder, struct ibv_cq *cq
 	struct pvrdma_flush *flush = &to_cq(cq)->flush;
 
 	pthread_mutex_lock(&flush->mutex);
-	list_del(&feeder->entry);
+	TAILQ_REMOVE(&flush->feeders, feeder, entry);
 	flush->nfeeders--;
 	pthread_mutex_unlock(&flush->mutex);
 }
@@ -89,10 +89,10 @@ static bool pvrdma_feeder_flush_one(struct pvrdma_feeder *feeder, struct ibv_wc 
 static bool pvrdma_flush_one(struct pvrdma_flush *flush, struct ibv_wc *wc)
 {
 	for (uint32_t i = 0; i < flush->nfeeders; i++) {
-		struct pvrdma_feeder *feeder = list_pop(&flush->feeders, struct pvrdma_feeder,
-							entry);
+		struct pvrdma_feeder *feeder = TAILQ_FIRST(&flush->feeders);
 
-		list_add_tail(&flush->feeders, &feeder->entry);
+		TAILQ_REMOVE(&flush->feeders, feeder, entry);
+		TAILQ_INSERT_TAIL(&flush->feeders, feeder, entry);
 		if (pvrdma_feeder_flush_one(feeder, wc))
 			return true;
 	}
@@ -118,7 +118,7 @@ static bool pvrdma_flush_is_pending(struct pvrdma_flush *flush)
 	bool is_pending = false;
 
 	pthread_mutex_lock(&flush->mutex);
-	list_for_each(&flush->feeders, feeder, entry) {
+	TAILQ_FOREACH(feeder, &flush->feeders, entry) {
 		is_pending = pvrdma_feeder_is_sq(feeder) ? pvrdma_sq_has_wrs(&feeder->qp->sq) :
 							   pvrdma_rq_has_wrs(feeder->qp->rq);
 		if (is_pending)

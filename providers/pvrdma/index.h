@@ -5,7 +5,8 @@
 
 #include <endian.h>
 #include <linux/types.h>
-#include <util/compiler.h>
+
+#include "compat/helpers.h"
 
 /* The other end of a ring is a CPU of the host, so ordering between CPUs is enough. */
 static inline __u32 pvrdma_index_load(const __le32 *index)

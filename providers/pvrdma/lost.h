@@ -8,7 +8,6 @@
 #include "compat/compat.h"
 
 #include <pvrdma/abi.h>
-#include <util/compiler.h>
 
 /* Stands in for the device's arm of a lost CQ. */
 struct pvrdma_waker {
@@ -32,7 +31,7 @@ static inline bool pvrdma_queue_is_lost(const struct pvrdma_queue_header *header
 static inline void pvrdma_waker_fire(struct pvrdma_waker *waker)
 {
 	if (__atomic_exchange_n(&waker->is_armed, false, __ATOMIC_SEQ_CST))
-		ibv_cmd_req_notify_cq(waker->cq, false);
+		libibverbs.ibv_cmd_req_notify_cq(waker->cq, false);
 }
 
 #endif

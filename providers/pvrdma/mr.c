@@ -39,8 +39,9 @@ static int pvrdma_mr_create(struct pvrdma_mr *mr, struct ibv_pd *pd, int access)
 	    !(to_context(pd->context)->features & PVRDMA_FEATURE_MR_IOVA))
 		return EOPNOTSUPP;
 	mr->domain = pvrdma_protection_domain(pd);
-	return ibv_cmd_reg_mr(pd, mr->addr, mr->length, mr->iova, access & PVRDMA_DEVICE_ACCESS,
-			      &mr->verbs, &cmd, sizeof(cmd), &resp, sizeof(resp));
+	return libibverbs.ibv_cmd_reg_mr(pd, mr->addr, mr->length, mr->iova,
+					 access & PVRDMA_DEVICE_ACCESS, &mr->verbs, &cmd,
+					 sizeof(cmd), &resp, sizeof(resp));
 }
 
 struct ibv_mr *pvrdma_reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova,
@@ -74,8 +75,8 @@ struct ibv_mr *pvrdma_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t l
 	mr = calloc(1, sizeof(*mr));
 	if (!mr)
 		return NULL;
-	err = ibv_cmd_reg_dmabuf_mr(pd, offset, length, iova, fd, access & PVRDMA_DEVICE_ACCESS,
-				    &mr->verbs, NULL);
+	err = libibverbs.ibv_cmd_reg_dmabuf_mr(pd, offset, length, iova, fd,
+					       access & PVRDMA_DEVICE_ACCESS, &mr->verbs, NULL);
 	if (err)
 		return pvrdma_fail(mr, err == EPROTONOSUPPORT ? EOPNOTSUPP : err);
 	pvrdma_pd_get(pd);
@@ -88,7 +89,7 @@ static int pvrdma_mr_destroy(struct pvrdma_mr *mr)
 	int err;
 
 	pvrdma_mr_table_remove(table, mr);
-	err = ibv_cmd_dereg_mr(&mr->verbs);
+	err = libibverbs.ibv_cmd_dereg_mr(&mr->verbs);
 	if (!err)
 		pvrdma_pd_put(mr->verbs.ibv_mr.pd);
 	else if (mr->verbs.mr_type == IBV_MR_TYPE_MR)
@@ -119,7 +120,7 @@ static int pvrdma_mr_replace(struct pvrdma_mr *mr, struct pvrdma_mr *next, struc
 		return err;
 	err = pvrdma_mr_destroy(mr);
 	if (err) {
-		ibv_cmd_dereg_mr(&next->verbs);
+		libibverbs.ibv_cmd_dereg_mr(&next->verbs);
 		return err;
 	}
 

@@ -18,16 +18,16 @@ struct ibv_pd *pvrdma_alloc_pd(struct ibv_context *context)
 {
 	struct pvrdma_pd *pd = calloc(1, sizeof(*pd));
 	struct pvrdma_pd_cmd_resp resp = {};
-	struct pvrdma_pd_cmd cmd = {};
+	struct ibv_alloc_pd cmd = {};
 	int err;
 
 	if (!pd)
 		return NULL;
-	err = ibv_cmd_alloc_pd(context, &pd->ibv, &cmd.ibv_cmd, sizeof(cmd), &resp.ibv_resp,
-			       sizeof(resp));
+	err = libibverbs.ibv_cmd_alloc_pd(context, &pd->ibv, &cmd, sizeof(cmd), &resp.core,
+					  sizeof(resp));
 	if (err)
 		return pvrdma_fail(pd, err);
-	pd->handle = resp.pdn;
+	pd->handle = resp.driver.pdn;
 	return &pd->ibv;
 }
 
@@ -59,7 +59,9 @@ struct ibv_pd *pvrdma_alloc_parent_domain(struct ibv_context *context,
 	if (!pd)
 		return NULL;
 
-	ibv_initialize_parent_domain(&pd->ibv, attr->pd);
+	/* Commands that are given the parent domain then name its PD. */
+	pd->ibv.context = context;
+	pd->ibv.handle = attr->pd->handle;
 	pd->handle = to_pd(attr->pd)->handle;
 	pd->parent.pd = attr->pd;
 	pd->parent.td = attr->td;
@@ -89,7 +91,7 @@ int pvrdma_dealloc_pd(struct ibv_pd *ibpd)
 			atomic_fetch_sub(&to_td(pd->parent.td)->users, 1);
 		pvrdma_pd_put(pd->parent.pd);
 	} else {
-		err = ibv_cmd_dealloc_pd(ibpd);
+		err = libibverbs.ibv_cmd_dealloc_pd(ibpd);
 		if (err)
 			return err;
 	}

@@ -35,7 +35,8 @@ static int pvrdma_cq_take(struct pvrdma_cq *cq, struct ibv_wc *wc)
 			return 0;
 		}
 		pvrdma_count(&context->counters, PVRDMA_COUNTER_BAD_CQES, 1);
-		verbs_warn(&context->verbs, "CQ %u: discarded a CQE for no known WR\n", cq->handle);
+		pvrdma_verbs_warn(&context->ibv, "CQ %u: discarded a CQE for no known WR\n",
+				  cq->handle);
 	}
 	return slot == PVRDMA_RING_CORRUPT ? EIO : ENOENT;
 }

@@ -187,7 +187,7 @@ void pvrdma_qp_set_send_ops(struct pvrdma_qp *qp)
 {
 	struct ibv_qp_ex *qpx = &qp->verbs.qp_ex;
 
-	qp->verbs.comp_mask |= VERBS_QP_EX;
+	pvrdma_verbs_mark_qp_ex(&qp->verbs);
 	qpx->wr_start = pvrdma_wr_start;
 	qpx->wr_complete = pvrdma_wr_complete;
 	qpx->wr_abort = pvrdma_wr_abort;

@@ -12,15 +12,11 @@
 #define PVRDMA_PROVIDER_H
 
 #include <stdlib.h>
+#include <sys/queue.h>
 #include <unistd.h>
 
-#include "compat/compat.h"
-
-#include <ccan/array_size.h>
-#include <ccan/list.h>
-#include <ccan/minmax.h>
-
 #include "buf.h"
+#include "compat/compat.h"
 #include "rq.h"
 #include "sq.h"
 
@@ -43,7 +39,7 @@ struct pvrdma_mr_table {
 
 /* What refill.c keeps of a context. */
 struct pvrdma_refill {
-	struct list_head cqs; /* that deep queues feed; guarded by the QP table's mutex */
+	TAILQ_HEAD(, pvrdma_cq) cqs; /* that deep queues feed; guarded by the QP table's mutex */
 	atomic_uint nbacklogs; /* deep queues with WRs that the device has not been shown */
 	atomic_bool has_solicited_arms; /* one of those CQs may wait for solicited events */
 	atomic_ullong next_visit_ns;
@@ -51,7 +47,7 @@ struct pvrdma_refill {
 
 /* What refill.c keeps of a CQ. The QP table's mutex guards changes. */
 struct pvrdma_lookahead {
-	struct list_node entry;
+	TAILQ_ENTRY(pvrdma_cq) entry;
 	atomic_uint nqps; /* that feed it from a deep queue */
 	atomic_bool has_solicited_arm;
 	uint32_t index; /* of the next CQE to read, unless the CQ has been polled since */
@@ -64,19 +60,19 @@ struct pvrdma_lookahead {
 struct pvrdma_flush {
 	/* Guards the feeders. Any thread may create a QP, even on a CQ whose lock is elided. */
 	pthread_mutex_t mutex;
-	struct list_head feeders;
+	TAILQ_HEAD(, pvrdma_feeder) feeders;
 	uint32_t nfeeders;
 	struct pvrdma_waker waker;
 };
 
 /* A QP's send queue or its own receive queue, in the list of the CQ that it completes on. */
 struct pvrdma_feeder {
-	struct list_node entry;
+	TAILQ_ENTRY(pvrdma_feeder) entry;
 	struct pvrdma_qp *qp;
 };
 
 struct pvrdma_context {
-	struct verbs_context verbs;
+	struct ibv_context ibv; /* first, for pvrdma_verbs_alloc_context() */
 	struct pvrdma_uar uar;
 	struct pvrdma_counters counters;
 	struct pvrdma_qp_table qps;
@@ -182,7 +178,7 @@ struct pvrdma_qp {
 
 static inline struct pvrdma_context *to_context(struct ibv_context *context)
 {
-	return container_of(context, struct pvrdma_context, verbs.context);
+	return container_of(context, struct pvrdma_context, ibv);
 }
 
 static inline struct pvrdma_td *to_td(struct ibv_td *td)
@@ -242,6 +238,9 @@ static inline void *pvrdma_fail(void *object, int err)
 	errno = err;
 	return NULL;
 }
+
+/* driver.c */
+extern const struct verbs_device_ops verbs_provider_pvrdma;
 
 /* context.c */
 struct verbs_context *pvrdma_alloc_context(struct ibv_device *device, int cmd_fd,

@@ -64,26 +64,26 @@ static int pvrdma_qp_register(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 	memcpy(&attr, wanted, offsetof(struct ibv_qp_init_attr_ex, comp_mask));
 	attr.cap = pvrdma_qp_cap(qp);
 	attr.cap.max_recv_wr = qp->own_rq.attr.nslots;
-	cmd.sbuf_addr = (uintptr_t)qp->sq_buf.addr;
-	cmd.sbuf_size = qp->sq_buf.size;
-	cmd.rbuf_addr = (uintptr_t)qp->rq_buf.addr;
-	cmd.rbuf_size = qp->rq_buf.size;
-	err = ibv_cmd_create_qp_ex(context, &qp->verbs, &attr, &cmd.ibv_cmd, sizeof(cmd),
-				   &resp.ibv_resp, sizeof(resp));
+	cmd.driver.sbuf_addr = (uintptr_t)qp->sq_buf.addr;
+	cmd.driver.sbuf_size = qp->sq_buf.size;
+	cmd.driver.rbuf_addr = (uintptr_t)qp->rq_buf.addr;
+	cmd.driver.rbuf_size = qp->rq_buf.size;
+	err = libibverbs.ibv_cmd_create_qp_ex(context, &qp->verbs, &attr, &cmd.core, sizeof(cmd),
+					      &resp.core, sizeof(resp));
 	if (err)
 		return err;
 
 	if (to_context(context)->features & PVRDMA_FEATURE_RECOVERY)
-		qp->pd_handle = resp.pd_handle;
+		qp->pd_handle = resp.driver.pd_handle;
 	else
 		qp->pd_handle = to_pd(wanted->pd)->handle;
-	qp->handle = resp.qp_handle;
+	qp->handle = resp.driver.qp_handle;
 	if (qp->handle > PVRDMA_UAR_HANDLE_MASK)
 		err = EIO;
 	else
 		err = pvrdma_qp_table_insert(&to_context(context)->qps, qp);
 	if (err)
-		ibv_cmd_destroy_qp(&qp->verbs.qp);
+		libibverbs.ibv_cmd_destroy_qp(&qp->verbs.qp);
 	return err;
 }
 
@@ -168,7 +168,7 @@ static int pvrdma_qp_reset(struct pvrdma_qp *qp, struct ibv_qp_attr *attr, int m
 	int err;
 
 	pvrdma_qp_pause(qp);
-	err = ibv_cmd_modify_qp(&qp->verbs.qp, attr, mask, &cmd, sizeof(cmd));
+	err = libibverbs.ibv_cmd_modify_qp(&qp->verbs.qp, attr, mask, &cmd, sizeof(cmd));
 	if (!err) {
 		atomic_store(&qp->state, IBV_QPS_RESET);
 		/* The device may be reset just now, and a flush would retire the same WRs. */
@@ -206,7 +206,7 @@ int pvrdma_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
 	if ((mask & IBV_QP_STATE) && attr->qp_state == IBV_QPS_RESET)
 		return pvrdma_qp_reset(qp, attr, mask);
 
-	err = ibv_cmd_modify_qp(ibqp, attr, mask, &cmd, sizeof(cmd));
+	err = libibverbs.ibv_cmd_modify_qp(ibqp, attr, mask, &cmd, sizeof(cmd));
 	if (err)
 		return pvrdma_result(err);
 	if (mask & IBV_QP_QKEY)
@@ -223,7 +223,7 @@ int pvrdma_query_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask,
 	struct ibv_query_qp cmd;
 	int err;
 
-	err = ibv_cmd_query_qp(ibqp, attr, mask, init_attr, &cmd, sizeof(cmd));
+	err = libibverbs.ibv_cmd_query_qp(ibqp, attr, mask, init_attr, &cmd, sizeof(cmd));
 	if (err)
 		return pvrdma_result(err);
 
@@ -243,7 +243,7 @@ int pvrdma_destroy_qp(struct ibv_qp *ibqp)
 
 	pvrdma_qp_pause(qp);
 	atomic_store(&qp->dying, true);
-	err = ibv_cmd_destroy_qp(ibqp);
+	err = libibverbs.ibv_cmd_destroy_qp(ibqp);
 	if (err) {
 		atomic_store(&qp->dying, false);
 		pvrdma_qp_resume(qp);

@@ -133,7 +133,7 @@ static void pvrdma_qp_free_buffers(struct pvrdma_qp *qp)
 		atomic_fetch_sub(&to_context(qp->inline_mr->context)->inline_bytes,
 				 qp->inline_buf.size);
 		/* If this fails, the kernel keeps the pages pinned until the context ends. */
-		pvrdma_dereg_mr(verbs_get_mr(qp->inline_mr));
+		pvrdma_dereg_mr(container_of(qp->inline_mr, struct verbs_mr, ibv_mr));
 	}
 	pvrdma_buf_free(&qp->inline_buf);
 	pvrdma_buf_free(&qp->sq_buf);

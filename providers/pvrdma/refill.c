@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Refills deep receive queues from CQEs that have not been polled. */
 
-#include <util/udma_barrier.h>
-
+#include "compat/barrier.h"
 #include "cookie.h"
 #include "cq_ring.h"
 #include "refill.h"
@@ -37,7 +36,7 @@ static void pvrdma_refill_from_ring(struct pvrdma_cq *cq, uint32_t head, uint32_
 		struct pvrdma_cqe cqe = *pvrdma_cq_slot(cq, ahead->index & (nslots - 1));
 
 		/* If the CQ's lock is elided, its thread may have let the device reuse the slot. */
-		udma_from_device_barrier();
+		pvrdma_read_barrier();
 		if (pvrdma_index_load(&cq->ring.shared->cons_head) != head)
 			return;
 		pvrdma_refill_from_cqe(pvrdma_cq_context(cq), &cqe);
@@ -67,7 +66,7 @@ void pvrdma_refill_all(struct pvrdma_context *context)
 	struct pvrdma_cq *cq;
 
 	pthread_mutex_lock(&context->qps.mutex);
-	list_for_each(&context->refill.cqs, cq, lookahead.entry)
+	TAILQ_FOREACH(cq, &context->refill.cqs, lookahead.entry)
 		pvrdma_refill_from_cq(cq, true);
 	pthread_mutex_unlock(&context->qps.mutex);
 }
@@ -96,7 +95,7 @@ void pvrdma_refill_unpolled(struct pvrdma_context *context)
 	    pthread_mutex_trylock(&context->qps.mutex))
 		return;
 
-	list_for_each(&context->refill.cqs, cq, lookahead.entry) {
+	TAILQ_FOREACH(cq, &context->refill.cqs, lookahead.entry) {
 		if (pvrdma_visit_is_due(cq))
 			pvrdma_refill_from_cq(cq, true);
 	}
@@ -118,7 +117,7 @@ void pvrdma_refill_widen_arms(struct pvrdma_context *context)
 
 	pthread_mutex_lock(&context->qps.mutex);
 	atomic_store(&context->refill.has_solicited_arms, false);
-	list_for_each(&context->refill.cqs, cq, lookahead.entry) {
+	TAILQ_FOREACH(cq, &context->refill.cqs, lookahead.entry) {
 		if (!atomic_load(&cq->lookahead.has_solicited_arm))
 			continue;
 		atomic_store(&cq->lookahead.has_solicited_arm, false);
@@ -146,7 +145,7 @@ void pvrdma_refill_after_arm(struct pvrdma_cq *cq, bool solicited_only)
 
 	pvrdma_refill_widen_arms(context);
 	pthread_mutex_lock(&context->qps.mutex);
-	list_for_each(&context->refill.cqs, each, lookahead.entry)
+	TAILQ_FOREACH(each, &context->refill.cqs, lookahead.entry)
 		pvrdma_refill_from_cq(each, each == cq && !solicited_only);
 	pthread_mutex_unlock(&context->qps.mutex);
 }
@@ -161,7 +160,7 @@ void pvrdma_refill_add_qp(struct pvrdma_qp *qp)
 
 	pthread_mutex_lock(&context->qps.mutex);
 	if (!atomic_fetch_add(&cq->lookahead.nqps, 1))
-		list_add_tail(&context->refill.cqs, &cq->lookahead.entry);
+		TAILQ_INSERT_TAIL(&context->refill.cqs, cq, lookahead.entry);
 	pthread_mutex_unlock(&context->qps.mutex);
 
 	/* The CQ may be armed already, and an SRQ may have a backlog. */
@@ -179,6 +178,6 @@ void pvrdma_refill_remove_qp(struct pvrdma_qp *qp)
 
 	pthread_mutex_lock(&context->qps.mutex);
 	if (atomic_fetch_sub(&cq->lookahead.nqps, 1) == 1)
-		list_del(&cq->lookahead.entry);
+		TAILQ_REMOVE(&context->refill.cqs, cq, lookahead.entry);
 	pthread_mutex_unlock(&context->qps.mutex);
 }

@@ -4,8 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include <config.h>
-#include <ccan/minmax.h>
+#include "compat/helpers.h"
 
 #include "cookie.h"
 #include "rq.h"

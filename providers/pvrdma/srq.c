@@ -66,17 +66,17 @@ static int pvrdma_srq_register(struct pvrdma_srq *srq, struct ibv_pd *pd)
 	struct pvrdma_srq_cmd cmd = {};
 	int err;
 
-	cmd.buf_addr = (uintptr_t)srq->buf.addr;
-	cmd.buf_size = srq->buf.size;
-	err = ibv_cmd_create_srq(pd, &srq->ibv, &attr, &cmd.ibv_cmd, sizeof(cmd), &resp.ibv_resp,
-				 sizeof(resp));
+	cmd.driver.buf_addr = (uintptr_t)srq->buf.addr;
+	cmd.driver.buf_size = srq->buf.size;
+	err = libibverbs.ibv_cmd_create_srq(pd, &srq->ibv, &attr, &cmd.core, sizeof(cmd),
+					    &resp.core, sizeof(resp));
 	if (err)
 		return err;
-	if (resp.srqn > PVRDMA_UAR_HANDLE_MASK) {
-		ibv_cmd_destroy_srq(&srq->ibv);
+	if (resp.driver.srqn > PVRDMA_UAR_HANDLE_MASK) {
+		libibverbs.ibv_cmd_destroy_srq(&srq->ibv);
 		return EIO;
 	}
-	pvrdma_srq_init_doorbell(srq, to_context(pd->context), resp.srqn);
+	pvrdma_srq_init_doorbell(srq, to_context(pd->context), resp.driver.srqn);
 	return 0;
 }
 
@@ -117,7 +117,7 @@ int pvrdma_modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask
 	/* The device watches the limit, and sees only its own ring. */
 	if (mask != IBV_SRQ_LIMIT || attr->srq_limit > rq->attr.nslots)
 		return pvrdma_result(EINVAL);
-	return ibv_cmd_modify_srq(ibsrq, attr, mask, &cmd, sizeof(cmd));
+	return libibverbs.ibv_cmd_modify_srq(ibsrq, attr, mask, &cmd, sizeof(cmd));
 }
 
 int pvrdma_query_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr)
@@ -126,7 +126,7 @@ int pvrdma_query_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr)
 	struct ibv_query_srq cmd;
 	int err;
 
-	err = ibv_cmd_query_srq(ibsrq, attr, &cmd, sizeof(cmd));
+	err = libibverbs.ibv_cmd_query_srq(ibsrq, attr, &cmd, sizeof(cmd));
 	if (!err)
 		pvrdma_srq_report_size(srq, attr);
 	return err;
@@ -139,7 +139,7 @@ int pvrdma_destroy_srq(struct ibv_srq *ibsrq)
 
 	if (!pvrdma_context_is_inherited(ibsrq->context))
 		pvrdma_doorbell_flush(&srq->rq.doorbell);
-	err = ibv_cmd_destroy_srq(ibsrq);
+	err = libibverbs.ibv_cmd_destroy_srq(ibsrq);
 	if (err)
 		return err;
 

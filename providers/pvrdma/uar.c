@@ -5,9 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <util/mmio.h>
-#include <util/udma_barrier.h>
-
+#include "compat/barrier.h"
 #include "uar.h"
 
 int pvrdma_uar_map(struct pvrdma_uar *uar, int cmd_fd)
@@ -24,7 +22,7 @@ void pvrdma_uar_unmap(struct pvrdma_uar *uar)
 /* The device sees all earlier stores, and later loads see what it did in response. */
 void pvrdma_uar_write(struct pvrdma_uar *uar, uint32_t offset, uint32_t value)
 {
-	udma_to_device_barrier();
-	mmio_write32(uar->page + offset, value);
+	pvrdma_write_barrier();
+	pvrdma_write_register(uar->page + offset, value);
 	atomic_thread_fence(memory_order_seq_cst);
 }

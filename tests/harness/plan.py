@@ -15,7 +15,8 @@ from harness.stack import OURS, Stack
 from harness.topology import Topology
 
 # In the order in which they can be installed.
-PACKAGE_SETS = ["unit", "demo", "test", "kernels", "rt", "debug", "install", "sid", "history"]
+PACKAGE_SETS = ["unit", "demo", "test", "kernels", "rt", "debug", "install", "sid", "libibverbs",
+                "history"]
 SET_OF_KERNEL = dict.fromkeys(["5.10", "6.1", "newest"], "kernels") | {"rt": "rt", "debug": "debug"}
 
 

@@ -1,19 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Supplies the newest rdma-core's provider interface on older releases. */
+/*
+ * What a provider inside rdma-core's tree gets from that tree, for one that is built outside it.
+ *
+ * libibverbs's interface to its providers is private. No package has its headers, and the number
+ * that versions it does not fix its layout: number 34 covers releases 34 to 56, in which the ops
+ * table and the QP both grew. One binary nevertheless serves every release from 33 on:
+ *
+ *   private_types.h, private_calls.h  declare the parts that are the same in all of them;
+ *   library.c                         looks the functions up, and hides their differences;
+ *   layout.c                          learns the rest from the library that has loaded us;
+ *   context.c                         builds contexts to that layout;
+ *   check/                            rehearses the verbs, to vet a release that we do not know.
+ *
+ * All of this runs when the provider is loaded or an object is created. Posting and polling use
+ * only public structs, at offsets that no release has changed.
+ */
 #ifndef PVRDMA_COMPAT_H
 #define PVRDMA_COMPAT_H
 
-#include <infiniband/driver.h>
-#include <probed.h>
-
-#ifndef HAVE_GET_CONTEXT_FD_ARR
-#define ibv_cmd_get_context(context, cmd, cmd_size, fd_arr, resp, resp_size) \
-	ibv_cmd_get_context(context, cmd, cmd_size, resp, resp_size)
-#endif
-
-#ifndef HAVE_REG_DMABUF_MR_DRIVER
-#define ibv_cmd_reg_dmabuf_mr(pd, offset, length, iova, fd, access, vmr, driver) \
-	ibv_cmd_reg_dmabuf_mr(pd, offset, length, iova, fd, access, vmr)
-#endif
+#include "context.h"
+#include "helpers.h"
+#include "ioctl.h"
+#include "library.h"
 
 #endif

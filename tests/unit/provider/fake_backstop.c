@@ -7,7 +7,6 @@
 
 #include "compat/compat.h"
 
-#include <infiniband/cmd_ioctl.h>
 #include <pvrdma/abi.h>
 #include <pvrdma/backstop.h>
 
@@ -32,11 +31,9 @@ int fake_open_command_file(void)
 	return file;
 }
 
-int execute_ioctl(struct ibv_context *context, struct ibv_command_buffer *cmd)
+int pvrdma_call_device_method(int cmd_fd, uint32_t driver_id, uint16_t method)
 {
-	/* libibverbs calls this too, to see what the kernel can do. */
-	if (cmd->hdr.method_id != PVRDMA_METHOD_START_BACKSTOP)
-		return ENOTTY;
+	assert(method == PVRDMA_METHOD_START_BACKSTOP);
 
 	LOCK_OBJECTS();
 	nstarts++;

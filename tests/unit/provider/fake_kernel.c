@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Takes the place of libibverbs's commands. A freed handle is the next to be given out. */
 
+#include <assert.h>
+
 #include "compat/compat.h"
 
 #include "commands.h"
 #include "fake_objects.h"
 
-#define PAYLOAD(type, pointer) (&((struct type *)(pointer))->drv_payload)
+#define PAYLOAD(type, pointer) (&((struct type *)(pointer))->driver)
 
 /* Every command begins here. */
 static bool command_fails(void)
@@ -50,9 +52,11 @@ unsigned int fake_count_objects(void)
 	return count;
 }
 
+/* In the form that the rig's libibverbs has. */
+pvrdma_old_get_context ibv_cmd_get_context;
+
 int ibv_cmd_get_context(struct verbs_context *context, struct ibv_get_context *cmd, size_t cmd_size,
-			struct ibv_fd_arr *fds, struct ib_uverbs_get_context_resp *resp,
-			size_t resp_size)
+			struct ib_uverbs_get_context_resp *resp, size_t resp_size)
 {
 	PAYLOAD(pvrdma_context_cmd_resp, resp)->features =
 		PVRDMA_FEATURE_MR_IOVA | (fake.has_no_backstop ? 0 : PVRDMA_FEATURE_BACKSTOP);

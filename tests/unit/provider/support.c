@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 #include <stdio.h>
 
-#include <infiniband/driver.h>
-
+#include "compat/compat.h"
 #include "support.h"
 
 extern const struct verbs_device_ops verbs_provider_pvrdma;

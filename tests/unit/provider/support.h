@@ -8,11 +8,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include <config.h>
-#include <ccan/array_size.h>
-#include <ccan/minmax.h>
 #include <cmocka.h>
 
+#include "compat/helpers.h"
 #include "fake.h"
 #include "fake_clock.h"
 

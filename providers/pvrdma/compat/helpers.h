@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
+/* Small helpers, under the names that the kernel and rdma-core give them. */
+#ifndef PVRDMA_COMPAT_HELPERS_H
+#define PVRDMA_COMPAT_HELPERS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __CHECKER__
+#define __force __attribute__((force))
+#else
+#define __force
+#endif
+
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+#define container_of(pointer, type, member)                         \
+	({                                                          \
+		typeof(((type *)0)->member) *member_ = (pointer);   \
+		(type *)((char *)member_ - offsetof(type, member)); \
+	})
+
+#define min(a, b)                                  \
+	({                                         \
+		typeof(a) min_a_ = (a);            \
+		typeof(b) min_b_ = (b);            \
+		min_a_ < min_b_ ? min_a_ : min_b_; \
+	})
+
+#define max(a, b)                                  \
+	({                                         \
+		typeof(a) max_a_ = (a);            \
+		typeof(b) max_b_ = (b);            \
+		max_a_ > max_b_ ? max_a_ : max_b_; \
+	})
+
+#define min_t(type, a, b) min((type)(a), (type)(b))
+#define max_t(type, a, b) max((type)(a), (type)(b))
+
+/* Whether @mask has only bits of @supported. */
+static inline bool check_comp_mask(uint64_t mask, uint64_t supported)
+{
+	return !(mask & ~supported);
+}
+
+#endif
