@@ -44,9 +44,10 @@ class Debian:
 
     def environment(self) -> dict[str, str]:
         """Makes a program use this library, with our provider first and then its stock one."""
+        stock = self.stock_provider.with_name("libvmw_pvrdma")
         return {
-            "LD_LIBRARY_PATH": f"{self.libraries}:{self.stock_provider.parent}",
-            "RDMAV_DRIVERS": f"{PROVIDER_FILES}/libpvrdma:{self.stock_provider.parent}/libvmw_pvrdma",
+            "LD_LIBRARY_PATH": f"{self.libraries}:{stock.parent}",
+            "RDMAV_DRIVERS": f"{PROVIDER_FILES}/libpvrdma:{stock}",
         }
 
 
@@ -85,9 +86,12 @@ class SharedObject:
         start = self._strings + struct.unpack_from("<I", self._data, symbol)[0]
         return bytes(self._data[start:self._data.index(0, start)])
 
-    def _value(self, name: str) -> slice:
-        symbol, = [each for each in self._symbols if self._name(each) == name.encode()]
-        return slice(symbol + self._VALUE_OFFSET, symbol + self._VALUE_OFFSET + 8)
+    def _values(self, name: str) -> list[slice]:
+        """One for each version of the symbol."""
+        starts = [each + self._VALUE_OFFSET for each in self._symbols
+                  if self._name(each) == name.encode()]
+        assert starts
+        return [slice(start, start + 8) for start in starts]
 
     def _rehash(self) -> None:
         """Makes the hash table one chain, behind a Bloom filter that lets every name through."""
@@ -107,7 +111,9 @@ class SharedObject:
 
     def redirect(self, function: str, to: str) -> None:
         """Makes a function's name stand for another's code."""
-        self._data[self._value(function)] = self._data[self._value(to)]
+        target, = self._values(to)
+        for value in self._values(function):
+            self._data[value] = self._data[target]
 
     def save(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)

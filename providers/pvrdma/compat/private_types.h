@@ -3,7 +3,7 @@
  * The private structs that libibverbs shares with a provider, as far as all releases agree.
  *
  * The provider allocates them and the library writes to them, so each ends in room for what a
- * release has added or may add. tests/unit/test_private_abi.py compares them with the real ones.
+ * release has added or may add. tests/libibverbs compares them with the real ones.
  */
 #ifndef PVRDMA_COMPAT_PRIVATE_TYPES_H
 #define PVRDMA_COMPAT_PRIVATE_TYPES_H
