@@ -9,11 +9,14 @@ TESTS ?= tests
 
 define HELP
 In a guest:
-  make install [RDMA_CORE=dir]   Install the DKMS module, the provider and pvrdma-doctor
+  make install                   Install the DKMS module, the provider and pvrdma-doctor
   make uninstall                 Remove them
-  make deb [RDMA_CORE=dir]       Build the same as packages, build/pvrdma-*.deb
+  make deb, make rpm             Build the same as packages, build/pvrdma-*
+  make kmod-deb, make kmod-rpm   Build the module as a binary package, build/pvrdma-modules-*
+       [KVER=release]            For that kernel, and not the running one
+       [MOK_KEY=file MOK_CERTIFICATE=file]  Signed with that key
   make modules [KDIR=dir]        Build ./vmw_pvrdma.ko
-  make provider [RDMA_CORE=dir]  Build build/libpvrdma-rdmav<N>.so
+  make provider                  Build build/libpvrdma-rdmav<N>.so
   make doctor                    Build build/pvrdma-doctor
 
 On any Debian or Ubuntu machine, as root or with sudo:

@@ -2,6 +2,16 @@
 # shellcheck shell=sh
 # What the next boot loads, and whether the user needs one.
 
+# The running kernel, unless this is a chroot, and the newest, which boots next.
+target_kernels() {
+	{
+		[ ! -d "/lib/modules/$(uname -r)/kernel" ] || uname -r
+		for tree in /lib/modules/*/kernel; do
+			[ ! -d "$tree" ] || basename "${tree%/kernel}"
+		done | sort -V | tail -n 1
+	} | uniq
+}
+
 # vmxnet3 is loaded from the initramfs, so our module and its softdep must be there too.
 refresh_initramfs() {
 	if command -v update-initramfs >/dev/null; then
@@ -20,6 +30,11 @@ our_module_is_loaded() {
 	[ -e /sys/module/vmw_pvrdma/parameters/ethernet ]
 }
 
+# our_module_is_installed KERNEL
+our_module_is_installed() {
+	modinfo -k "$1" -F parm vmw_pvrdma 2>/dev/null | grep -q '^ethernet:'
+}
+
 # Drivers are never swapped under a live interface: it may carry this very login.
 advise_after_install() {
 	if has_adapter; then
@@ -27,6 +42,20 @@ advise_after_install() {
 	else
 		echo "pvrdma: no reboot is needed: this machine has no PVRDMA adapter yet"
 	fi
+}
+
+# A package is in place before DKMS compiles, so it cannot refuse a kernel that does not compile.
+advise_after_dkms() {
+	served=false
+	for kernel in $(target_kernels); do
+		if our_module_is_installed "$kernel"; then
+			served=true
+		else
+			echo "pvrdma: DKMS built no module for kernel $kernel," \
+				"which keeps the stock drivers" >&2
+		fi
+	done
+	! $served || advise_after_install
 }
 
 advise_after_removal() {

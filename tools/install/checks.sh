@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 # shellcheck shell=sh
 # Reasons not to install. Nothing here changes the system.
-# The package's preinst holds a copy, so only essential tools can be relied on.
+# The packages' pre-install scripts hold a copy, so only essential tools can be relied on.
 
 refusals=0
 
@@ -18,30 +18,25 @@ stop_if_refused() {
 	fi
 }
 
-# The running kernel, unless this is a chroot, and the newest, which boots next.
-target_kernels() {
-	{
-		[ ! -d "/lib/modules/$(uname -r)/kernel" ] || uname -r
-		for tree in /lib/modules/*/kernel; do
-			[ ! -d "$tree" ] || basename "${tree%/kernel}"
-		done | sort -V | tail -n 1
-	} | uniq
-}
-
-check_kernel() {
+check_headers() {
 	config=/lib/modules/$1/build/.config
 
-	if [ "$(printf '6.1\n%s\n' "$1" | sort -V | head -n 1)" != 6.1 ]; then
-		refuse "kernel $1 is not supported" "install and boot Linux 6.1 or later"
-	elif [ ! -f "$config" ]; then
-		refuse "the headers of kernel $1 are missing" "apt install linux-headers-$1"
-	else
-		for option in PCI INFINIBAND_USER_ACCESS PAGE_POOL; do
-			grep -q "^CONFIG_$option=[ym]" "$config" ||
-				refuse "kernel $1 is not supported: it lacks CONFIG_$option" \
-					"install and boot the distribution's standard kernel"
-		done
+	if [ ! -f "$config" ]; then
+		refuse "the headers of kernel $1 are missing" "$INSTALL $(headers_package "$1")"
+		return
 	fi
+	for option in PCI INFINIBAND_USER_ACCESS; do
+		grep -q "^CONFIG_$option=[ym]" "$config" ||
+			refuse "kernel $1 is not supported: it lacks CONFIG_$option" \
+				"install and boot the distribution's standard kernel"
+	done
+}
+
+# Ubuntu and EL put RDMA in a package that a small guest may lack. Our module would build, not load.
+check_rdma_modules() {
+	grep -Eqs '^[^:]*/ib_uverbs\.ko' "/lib/modules/$1/modules.dep" "/lib/modules/$1/modules.builtin" ||
+		refuse "the RDMA modules of kernel $1 are missing" \
+			"$INSTALL $(rdma_modules_packages "$1")"
 }
 
 # We compile against the kernel's own headers, and another core would not take our module.
@@ -59,7 +54,9 @@ check_rdma_core() {
 # The interface keeps its name and address, but its driver's name changes.
 check_network_configuration() {
 	files=$(grep -RlsiE '^[^#]*drivers?[[:space:]]*[:=][^#]*vmxnet3' /etc/netplan \
-		/etc/systemd/network /etc/udev/rules.d /etc/NetworkManager/system-connections) || true
+		/etc/systemd/network /etc/udev/rules.d /etc/NetworkManager/system-connections \
+		/etc/NetworkManager/conf.d /etc/NetworkManager/NetworkManager.conf \
+		/etc/sysconfig/network-scripts) || true
 	while read -r file; do
 		[ -z "$file" ] || grep -q '^[^#]*vmw_pvrdma_eth' "$file" ||
 			refuse "$file picks an interface by the driver vmxnet3, and would lose it" \
@@ -69,13 +66,51 @@ check_network_configuration() {
 	EOF
 }
 
+# As modprobe reads them: in the order of their names, and of each name only the first.
+modprobe_files() {
+	for dir in /etc /run /usr/local/lib /usr/lib /lib; do
+		for file in "$dir"/modprobe.d/*.conf; do
+			[ ! -e "$file" ] || echo "${file##*/}:$file"
+		done
+	done | sort -t : -k 1,1 -s -u | cut -d : -f 2
+}
+
+# SUSE's modprobe would refuse our module, after DKMS had put the in-tree one away.
+check_unsupported_modules() {
+	[ "$SYSTEM" = suse ] || return 0
+	setting=$(modprobe_files | while read -r file; do
+		grep -H '^[[:space:]]*allow_unsupported_modules[[:space:]]' "$file" || true
+	done | tail -n 1)
+	echo "$setting" | grep -Eq 'allow_unsupported_modules[[:space:]]+(0|no)' || return 0
+	file=${setting%%:*}
+	refuse "$file lets only modules that SUSE supports load" \
+		"set \"allow_unsupported_modules 1\" in /etc/modprobe.d/${file##*/}"
+}
+
+# For a package's pre-install script.
+check_not_installed_from_source() {
+	[ ! -e /etc/modprobe.d/vmw_pvrdma-softdep.conf ] ||
+		refuse "the driver is installed from source" "sudo make uninstall"
+}
+
+# check_loading KERNEL...: whether our module would load there, and leave the network as it is.
+check_loading() {
+	for kernel; do
+		check_rdma_modules "$kernel"
+		check_rdma_core "$kernel"
+	done
+	check_unsupported_modules
+	check_network_configuration
+}
+
+# For an installation through DKMS. Whether a kernel is new enough, only compiling for it tells.
 check_system() {
 	[ -n "$(target_kernels)" ] ||
 		refuse "no kernel is installed here" "install in the guest itself, not in a container"
 	for kernel in $(target_kernels); do
-		check_kernel "$kernel"
-		check_rdma_core "$kernel"
+		check_headers "$kernel"
 	done
+	# shellcheck disable=SC2046  # one word a kernel
+	check_loading $(target_kernels)
 	check_secure_boot
-	check_network_configuration
 }

@@ -6,33 +6,50 @@
 . tools/install/boot.sh
 . tools/install/checks.sh
 . tools/install/secure_boot.sh
-. tools/install/provider.sh
 
 PATH=$PATH:/usr/sbin:/sbin
 umask 022
 
 DOCTOR=/usr/local/bin/pvrdma-doctor
+DOCTOR_LINK=/usr/bin/pvrdma-doctor
 MANUAL=/usr/local/share/man/man1/pvrdma-doctor.1
 SOFTDEP=/etc/modprobe.d/vmw_pvrdma-softdep.conf
+DRACUT_MODULE=/usr/lib/dracut/modules.d/50pvrdma
+PROVIDER=/usr/lib/pvrdma
+UNITS=/etc/systemd/system
+
+installed_packages() {
+	case $SYSTEM in
+	el | suse) rpm -qa --qf '%{NAME}\n' 'pvrdma-*' ;;
+	*)
+		# shellcheck disable=SC2016  # dpkg-query expands the fields
+		dpkg-query -W -f '${db:Status-Status} ${Package}\n' 'pvrdma-*' 2>/dev/null |
+			sed -E '/^(not-installed|config-files) /d; s/.* //'
+		;;
+	esac
+}
 
 check_caller() {
 	[ "$(id -u)" = 0 ] || refuse "this needs root" "run it with sudo"
-	for package in pvrdma-dkms pvrdma-provider; do
-		# shellcheck disable=SC2016  # dpkg-query expands the field
-		case $(dpkg-query -W -f '${db:Status-Status}' $package 2>/dev/null) in
-		"" | not-installed | config-files) ;;
-		*) refuse "the package $package is installed" "apt purge $package" ;;
+	for package in $(installed_packages); do
+		case $package in
+		pvrdma-dkms | pvrdma-provider | pvrdma-modules-*)
+			refuse "the package $package is installed" "$REMOVE $package"
+			;;
 		esac
 	done
 }
 
-provider_dir() {
-	echo "$(dirname "$(libibverbs_path)")/libibverbs"
+# Not so in a chroot, where an image is being made.
+systemd_is_running() {
+	[ -d /run/systemd/system ]
 }
 
+# Release 0.1.0 put the library itself among libibverbs's providers, where links are now.
 remove_provider() {
-	disable_provider
+	tools/install/enable-provider --undo
 	rm -f /usr/lib*/libibverbs/libpvrdma-rdmav*.so /usr/lib/*/libibverbs/libpvrdma-rdmav*.so
+	rm -rf $PROVIDER
 }
 
 # DKMS puts back any in-tree module that ours displaced.

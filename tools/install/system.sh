@@ -2,26 +2,23 @@
 # shellcheck shell=sh disable=SC2034  # the scripts that source this use the variables
 # Which distribution this is, and what it calls its packages and commands.
 
-# A derivative lists its own name first, and then its ancestors, the nearest first.
 system_family() {
-	for name in $(sed -n 's/^ID\(_LIKE\)\?=//p' /etc/os-release 2>/dev/null | tr -d "\"'"); do
-		case $name in
-		ubuntu) echo ubuntu && return ;;
-		debian) family=debian ;;
-		rhel | centos | fedora) family=el ;;
-		sles | suse | opensuse) family=suse ;;
-		esac
-	done
-	echo "${family:-other}"
+	case " $(sed -En 's/^ID(_LIKE)?=//p' /etc/os-release 2>/dev/null | tr "\"'\n" '   ') " in
+	*" ubuntu "*) echo ubuntu ;;
+	*" debian "*) echo debian ;;
+	*" rhel "* | *" fedora "*) echo el ;;
+	*" suse "* | *" sles "*) echo suse ;;
+	*) echo other ;;
+	esac
 }
 
-SYSTEM=$(family='' && system_family)
+SYSTEM=$(system_family)
 
 case $SYSTEM in
 debian | ubuntu) INSTALL="apt install" REMOVE="apt purge" ;;
 el) INSTALL="dnf install" REMOVE="dnf remove" ;;
 suse) INSTALL="zypper install" REMOVE="zypper remove" ;;
-*) INSTALL="install" REMOVE="remove" ;;
+*) INSTALL="install this system's equivalent of" REMOVE="remove" ;;
 esac
 
 # for_system APT DNF ZYPPER: whichever is for this one. Any other system gets Debian's.
@@ -33,23 +30,21 @@ for_system() {
 	esac
 }
 
-# SUSE names a kernel VERSION-BUILD-FLAVOUR, and its packages' versions have one number more.
-# suse_kernel_package RELEASE SUFFIX
-suse_kernel_package() {
-	echo "'kernel-${1##*-}$2=${1%-*}.1'"
+# kernel_package RELEASE DEBIAN_NAME EL_NAME SUSE_SUFFIX: one of that kernel's packages.
+# SUSE's release is VERSION-BUILD-FLAVOUR, and its packages' versions have one number more.
+kernel_package() {
+	for_system "$2-$1" "'$3-uname-r = $1'" "'kernel-${1##*-}$4=${1%-*}.1'"
 }
 
-# headers_package RELEASE
 headers_package() {
-	for_system "linux-headers-$1" "'kernel-devel-uname-r == $1'" "$(suse_kernel_package "$1" -devel)"
+	kernel_package "$1" linux-headers kernel-devel -devel
 }
 
-# The package that has the RDMA core's modules: rdma_modules_package RELEASE
-rdma_modules_package() {
+# Ubuntu's templates often have linux-image-virtual, which brings no RDMA to any later kernel either.
+rdma_modules_packages() {
 	if [ "$SYSTEM" = ubuntu ]; then
-		echo "linux-modules-extra-$1"
+		echo "linux-modules-extra-$1 linux-image-generic"
 	else
-		for_system "linux-image-$1" "'kernel-modules-uname-r == $1'" \
-			"$(suse_kernel_package "$1" '')"
+		kernel_package "$1" linux-image kernel-modules ""
 	fi
 }

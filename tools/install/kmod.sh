@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+# shellcheck shell=sh
+# What the scripts of a binary module package do. It may be installed before its kernel.
+
+kernel_is_installed() {
+	[ -d "/lib/modules/$1/kernel" ]
+}
+
+# check_kmod KERNEL CERTIFICATE: that of the key that signed the module, in base64, or nothing.
+check_kmod() {
+	check_not_installed_from_source
+	if kernel_is_installed "$1"; then
+		check_loading "$1"
+	else
+		check_loading
+	fi
+
+	if [ -n "$2" ]; then
+		signer=$(mktemp)
+		echo "$2" | base64 -d >"$signer"
+		check_certificate "$signer"
+		rm "$signer"
+	elif secure_boot_is_on; then
+		refuse "Secure Boot is on, and this package's module is not signed" \
+			"build the package with MOK_KEY and MOK_CERTIFICATE"
+	fi
+	stop_if_refused
+}
+
+# A kernel that comes later does this in its own installation.
+index_kmod() {
+	kernel_is_installed "$1" || return 0
+	depmod "$1"
+	refresh_initramfs
+}
