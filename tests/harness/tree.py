@@ -3,6 +3,7 @@
 Installing means compiling and packing an initramfs, which takes many minutes under emulation.
 """
 
+import re
 import shlex
 import subprocess
 import tempfile
@@ -13,14 +14,23 @@ from harness.guest import CommandFailed, Result
 from harness.paths import BUILD, CHECKOUT
 
 CLEAN_GUEST = Path("/usr/lib/rig/guest")
+CLEAN_DEBIAN_11 = Path("/usr/lib/rig/guest-11")
 COMPILER_CACHE = BUILD / "rig/ccache"
 TIMEOUT = 900
+
+# Other tools' records and caches, DKMS's signing key, and the initramfs, which is checked by name.
+BOOKKEEPING = re.compile(
+    r"/var/(log|cache|lib/(apt|dnf|dpkg|initramfs-tools|rpm|sudo|zypp))/|/run/|/var/lib/dkms/mok\."
+    r"|/boot/initr"
+)
+
+RELEASE = "release=$(ls /lib/modules); modules=/lib/modules/$release\n"
 
 SCAN = r"find / -xdev -mindepth 1 -type d -printf '%p\t\n' -o -printf '%p\t%s %T@ %m %l\n'"
 
 
 class Tree:
-    """Layers over the clean guest. It and its forks see "shared" as /mnt/shared."""
+    """Layers over a clean guest. It and its forks see "shared" as /mnt/shared."""
 
     def __init__(self, shared: Path, layers: Sequence[Path] = (CLEAN_GUEST,)) -> None:
         self.shared = shared
@@ -55,8 +65,14 @@ class Tree:
             raise CommandFailed(f"status {result.status}: {script}\n{result.output}")
         return result.output
 
+    def staged(self, script: str) -> "Tree":
+        """A fork that the script has changed. It finds its kernel in $release and $modules."""
+        tree = self.fork()
+        tree.run(RELEASE + script)
+        return tree
+
     def differences(self, other: "Tree") -> set[str]:
-        """The paths that only one has, or whose contents differ."""
+        """The paths that only one has, or whose contents differ, apart from bookkeeping."""
         ours, theirs = self._scan(), other._scan()
         touched = [path for path in ours.keys() & theirs.keys() if ours[path] != theirs[path]]
         changed = self._contents(touched) ^ other._contents(touched)
@@ -68,7 +84,8 @@ class Tree:
         return set(self.run(script).splitlines())
 
     def _scan(self) -> dict[str, str]:
-        return dict(line.split("\t") for line in self.run(SCAN).splitlines())
+        entries = [line.split("\t") for line in self.run(SCAN).splitlines()]
+        return {path: facts for path, facts in entries if not BOOKKEEPING.match(path + "/")}
 
 
 def as_user(script: str) -> str:

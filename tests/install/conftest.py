@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from harness.manual import documented
+from harness.installation import follow, follow_readme
 from harness.paths import CHECKOUT
-from harness.tree import Tree, as_user
+from harness.tree import CLEAN_DEBIAN_11, Tree, as_user
 
 # The compiler cache lets all installations share one compilation of the module.
 PREPARE = """
@@ -34,10 +34,6 @@ runuser -u user -- git clone -q file:///mnt/shared/pvrdma.git /home/user/pvrdma
 """
 
 
-def follow(tree, heading):
-    return tree.run(as_user(*documented("install.md", heading)))
-
-
 @pytest.fixture(scope="session")
 def clean(tmp_path_factory):
     """With the prerequisites, and a clone of the checkout as it is now, committed or not."""
@@ -50,9 +46,16 @@ def clean(tmp_path_factory):
 
     tree = Tree(shared)
     tree.run(PREPARE)
-    follow(tree, "Prerequisites")
     yield tree
     subprocess.run(["rm", "-r", shared.parent], user=0, check=True)
+
+
+@pytest.fixture(scope="session")
+def debian_11(clean):
+    """Likewise clean."""
+    tree = Tree(clean.shared, [CLEAN_DEBIAN_11])
+    tree.run(PREPARE)
+    return tree
 
 
 @pytest.fixture(scope="session")
@@ -60,7 +63,7 @@ def from_clone(clean):
     tree = clean.fork()
     tree.run("mkdir -p /sys/bus/pci/devices/0; cd /sys/bus/pci/devices/0\n"
              "echo pci:v000015ADd00000820sv000015AD >modalias")
-    output = follow(tree, "From a clone")
+    output = follow_readme(tree)
     tree.run("rm -r /sys/bus")
     assert output.splitlines()[-1].startswith("pvrdma: reboot to start"), output
     return tree
