@@ -29,8 +29,10 @@ lint/doctor: doctor-sparse
 lint/clang-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 
+# A macro that stands in for one of the kernel's uses its arguments as often as the original.
 lint/checkpatch-kernel:
-	@$(CHECKPATCH) --strict $(KERNEL_C_FILES)
+	@$(CHECKPATCH) --strict $(filter-out drivers/compat/%,$(KERNEL_C_FILES))
+	@$(CHECKPATCH) --strict --ignore MACRO_ARG_REUSE $(filter drivers/compat/%,$(KERNEL_C_FILES))
 
 # These checks ask for helpers and conventions that only the kernel has.
 lint/checkpatch-user:

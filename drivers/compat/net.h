@@ -6,17 +6,17 @@
 #include <linux/netdevice.h>
 #include <linux/tcp.h>
 
-#if __has_include(<net/netdev_queues.h>)
+#if __has_include("net/netdev_queues.h")
 #include <net/netdev_queues.h>
 #endif
 
-#if __has_include(<linux/unaligned.h>)
+#if __has_include("linux/unaligned.h")
 #include <linux/unaligned.h>
 #else
 #include <asm/unaligned.h>
 #endif
 
-#if __has_include(<net/page_pool/helpers.h>)
+#if __has_include("net/page_pool/helpers.h")
 #include <net/page_pool/helpers.h>
 #else
 #include <net/page_pool.h>
@@ -45,7 +45,6 @@ static inline struct page_pool *compat_page_pool_create(struct page_pool_params 
 	({                                                           \
 		struct netdev_queue *__txq = (txq);                  \
 		int __runs = (get_room) >= (stop_room);              \
-                                                                     \
 		if (unlikely(!__runs)) {                             \
 			netif_tx_stop_queue(__txq);                  \
 			/* Pairs with netif_txq_completed_wake(). */ \

@@ -56,7 +56,6 @@ static inline struct ib_qp *compat_create_qp(struct ib_pd *pd, struct ib_qp_init
 	static int destroy##_compat(struct ib_qp *qp, struct ib_udata *udata)                \
 	{                                                                                    \
 		int err = destroy(qp, udata);                                                \
-                                                                                             \
 		if (!err)                                                                    \
 			kfree(qp);                                                           \
 		return err;                                                                  \
