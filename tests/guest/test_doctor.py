@@ -6,62 +6,27 @@ import pytest
 
 from harness import device
 from harness.cluster import tcp_listening
-from harness.doctor import AS_NOBODY, ask, ask_staged
-from harness.paths import CHECKOUT
+from harness.doctor import AS_NOBODY, NO_MODULES, VERSION, ask, ask_staged, with_version
 from harness.perftest import PERFTEST_PORT, first_well_timed
 from harness.stack import IN_TREE, Stack
 
 PORT_STATE_OFFSET, PORT_DOWN = 16, 1
-NEWEST_LIBRARIES = "/usr/lib/rig/rdma-core-newest/usr/lib/x86_64-linux-gnu"
 
-# Precedence as the installer sets it, in private copies of both directories.
-INSTALL_PROVIDER = f"""
-unset RDMAV_DRIVERS
-. {CHECKOUT}/tools/install/provider.sh
-providers=/usr/lib/x86_64-linux-gnu/libibverbs
-stock=$(basename $providers/libvmw_pvrdma-*)
-cp -L $providers/$stock /tmp
-mount -t tmpfs tmpfs $providers
-mount -t tmpfs tmpfs /etc/libibverbs.d
-cp /tmp/$stock {CHECKOUT}/build/libpvrdma-rdmav*.so $providers
-echo 'driver vmw_pvrdma' >$STOCK_DRIVER_FILE
-enable_provider $(rdma_core_release) rebuild
-"""
-
-PROVIDER_FAULTS = {
-    "missing": ("rm $providers/libpvrdma-*", "provider-missing"),
-    "unlisted": ("disable_provider", "provider-unlisted"),
-    "same ABI, other release": (
-        "mkdir -p other; cp $(libibverbs_path) other/libibverbs.so.1.14.55.0\n"
-        "ln -sf libibverbs.so.1.14.55.0 other/libibverbs.so.1; export LD_LIBRARY_PATH=/tmp/other",
-        "provider-other-release",
-    ),
-    "newest rdma-core": (
-        f"cp -L {NEWEST_LIBRARIES}/libibverbs/libvmw_pvrdma-* $providers\n"
-        f"export LD_LIBRARY_PATH={NEWEST_LIBRARIES}",
-        "provider-other-release",
-    ),
-    "environment": ("export RDMAV_DRIVERS=vmw_pvrdma", "provider-outranked"),
-}
-
-NO_MODULES = """
-modules=/lib/modules/$(uname -r)
-mount -t tmpfs tmpfs $modules
-"""
 HEADERS = "mkdir $modules/build; touch $modules/build/.config\n"
-SECURE_BOOT = """
-mount -t tmpfs tmpfs /sys/firmware
-mkdir -p /sys/firmware/efi/efivars
-printf '\\6\\0\\0\\0\\1' >/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c
-"""
 
 MODULE_FAULTS = {
     "module-not-loaded": "",
     "headers-missing": NO_MODULES,
     "module-missing": NO_MODULES + HEADERS,
     "core-replaced": NO_MODULES + "echo updates/dkms/ib_core.ko.xz: >$modules/modules.dep",
-    "secure-boot": SECURE_BOOT,
+    "rdma-modules-missing": NO_MODULES + "echo updates/vmw_pvrdma.ko: >$modules/modules.dep",
 }
+
+# As the module of release 0.1.0 shows itself.
+LOADED_WITHOUT_VERSION = """
+cd /sys/module/vmw_pvrdma; mount -t tmpfs tmpfs $PWD; cd $PWD
+mkdir parameters; echo Y >parameters/ethernet
+"""
 
 
 def test_facts_of_a_healthy_guest(cluster):
@@ -92,38 +57,37 @@ def test_its_commands_work_and_show_as_holders_and_traffic(cluster):
 
     assert first_well_timed(bytes_of_a_run) == 50 * 65536
 
-    holder = cluster.server.start("exec ibv_rc_pingpong -g 0")
+    holder = cluster.server.start("exec ibv_srq_pingpong -g 0 -q 1")
     cluster.server.wait_until(tcp_listening(PERFTEST_PORT))
     adapter = ask(cluster.server).adapter
     holders = {each["name"]: each for each in adapter["holders"]}
-    program = holders["ibv_rc_pingpong"]
-    assert [program[key] for key in ("pid", "qps", "cqs", "mrs")] == [holder.pid, 1, 1, 1]
+    program = holders["ibv_srq_pingpon"]
+    assert program["pid"] == holder.pid
+    assert [program[key] for key in ("qps", "cqs", "srqs", "mrs")] == [1, 1, 1, 1]
     assert program["pinned_bytes"] >= 4096 and adapter["dma_bytes"] > 0
     assert (holders["ib_core"]["pid"], holders["ib_core"]["qps"]) == (None, 1)
 
 
-def test_installed_provider_is_chosen(cluster):
-    answer = ask_staged(cluster.client, INSTALL_PROVIDER)
-    assert answer.verdict == (0, [])
-    assert answer.adapter["provider_path"].startswith("/usr/lib/x86_64-linux-gnu/libibverbs/libpv")
+def test_module_version(cluster):
+    guest = cluster.client
+    assert f"ours, {VERSION} (on disk: updates/vmw_pvrdma.ko)" in guest.run("pvrdma-doctor")
 
+    def versions(staging):
+        answer = ask_staged(guest, staging)
+        return (answer.facts["module_version"], answer.facts["installed_module_version"],
+                "reboot-due" in answer.fixes)
 
-@pytest.mark.packages("sid")
-@pytest.mark.parametrize("fault", PROVIDER_FAULTS)
-def test_stock_provider_serves_when_ours_cannot(cluster, fault):
-    staging, finding = PROVIDER_FAULTS[fault]
-    answer = ask_staged(cluster.client, INSTALL_PROVIDER + staging)
-    assert answer.verdict == (0, [finding])
-    assert (answer.adapter["provider"], answer.adapter["port"]["state"]) == ("stock", "active")
-
-
-def test_leftover_driver_file_is_named(cluster):
-    # The directory's order is the file system's, so try the copy on both sides of the original.
-    copy = "cd /etc/libibverbs.d; echo 'driver vmw_pvrdma' >old\n"
-    renew = "cp vmw_pvrdma.driver new; rm vmw_pvrdma.driver; mv new vmw_pvrdma.driver"
-    answers = [ask_staged(cluster.client, INSTALL_PROVIDER + each) for each in (copy, copy + renew)]
-    fixes = sorted((answer.fixes for answer in answers), key=len)
-    assert fixes == [{}, {"provider-outranked": "remove /etc/libibverbs.d/old"}]
+    newer = with_version("9" * len(VERSION))
+    assert versions("") == (VERSION, VERSION, False)
+    assert versions(with_version(VERSION)) == (VERSION, VERSION, False)
+    assert versions(newer) == (VERSION, "9" * len(VERSION), True)
+    assert versions(with_version(None)) == (VERSION, None, True)
+    assert versions(LOADED_WITHOUT_VERSION) == (None, VERSION, True)
+    assert versions(LOADED_WITHOUT_VERSION + with_version(None)) == (None, None, False)
+    # A file that cannot be read is not known to differ.
+    assert versions(newer + ": >$modules/extra/vmw_pvrdma.ko.xz") == (VERSION, None, False)
+    screen = guest.run(f"unshare --mount sh -e <<'END'\n{newer}pvrdma-doctor\nEND")
+    assert f"ours, {VERSION} (on disk: extra/vmw_pvrdma.ko.xz, 999" in screen
 
 
 def test_faults_of_a_user(cluster):
@@ -225,6 +189,25 @@ def test_faults_of_the_module(unloaded):
 
     guest.run("rmmod vmw_pvrdma; modprobe vmxnet3; modprobe vmw_pvrdma")
     assert "stock-ethernet" in ask(guest).fixes
+    built_in = NO_MODULES + "echo kernel/drivers/net/vmxnet3/vmxnet3.ko >$modules/modules.builtin"
+    assert "stock-ethernet" not in ask_staged(guest, built_in).fixes
+
+
+@pytest.mark.topology(kernel="5.10")
+def test_oldest_kernel(cluster):
+    """Our module has no Ethernet half there, and the kernel does not say who holds SRQs."""
+    guest = cluster.server
+    guest.start("exec ibv_srq_pingpong -g 0 -q 2")
+    guest.wait_until(tcp_listening(PERFTEST_PORT))
+    answer = ask(guest)
+    adapter = answer.adapter
+    assert answer.verdict == (0, [])
+    assert (adapter["ethernet_driver"], adapter["device_version"]) == ("vmxnet3", 20)
+    assert (adapter["address"], adapter["roce_version"]) == (guest.adapter.ipv4, 2)
+    assert adapter["dma_bytes"] > 0 and adapter["counters"]["commands"] > 0
+    holder, = [each for each in adapter["holders"] if each["pid"]]
+    assert [holder[key] for key in ("qps", "srqs", "mrs")] == [2, None, 1]
+    assert "2 QP, 1 CQ, 1 MR" in guest.run("pvrdma-doctor")
 
 
 def test_no_adapter(cluster):

@@ -1,13 +1,21 @@
 """Runs pvrdma-doctor in a guest, and reads its JSON."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from harness.coverage import COUNT_FOR_NOBODY
 from harness.guest import Guest, Result
+from harness.paths import CHECKOUT
 
 AS_NOBODY = f"{COUNT_FOR_NOBODY}setpriv --reuid 65534 --regid 65534 --clear-groups"
+VERSION = re.findall('PACKAGE_VERSION="(.*)"', (CHECKOUT / "dkms.conf").read_text())[0]
+
+NO_MODULES = """
+modules=/lib/modules/$(uname -r)
+mount -t tmpfs tmpfs $modules
+"""
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,19 @@ class Answer:
         """The details of the self-test's trials that had this outcome, by name."""
         results = self.facts["self_test"]["results"].items()
         return {name: each["detail"] for name, each in results if each["outcome"] == outcome}
+
+
+def with_version(version: str | None) -> str:
+    """Staging that installs our module as on EL, but with a version of the same length, or none."""
+    field = f"version={version}" if version else f"unknown={VERSION}"
+    return f"""
+module=$(readlink /lib/modules/$(uname -r)/updates/vmw_pvrdma.ko)
+{NO_MODULES}
+mkdir $modules/extra
+objcopy --only-section=.modinfo $module small.ko
+LC_ALL=C sed 's/version={VERSION}/{field}/' small.ko | xz >$modules/extra/vmw_pvrdma.ko.xz
+printf '%s:\\n' kernel/ib_uverbs.ko extra/vmw_pvrdma.ko.xz >$modules/modules.dep
+"""
 
 
 def ask(guest: Guest, options: str = "", prefix: str = "") -> Answer:

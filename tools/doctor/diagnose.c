@@ -11,8 +11,12 @@
 /* Debian's default is 8 MiB, which few programs besides perftest fit in. */
 #define AMPLE_MEMLOCK (64 * MIB)
 
+#define STOCK_SERVES "the stock provider serves: "
 #define REINSTALL "run \"sudo make install\" in the driver's source, or install its packages"
-#define REBUILD "run \"sudo make install\" again, or \"make deb\" and reinstall pvrdma-provider"
+#define UPGRADE "install this release of the driver, whose provider needs no rebuilding"
+#define ENABLE_PROVIDER                                                                    \
+	"sudo " PROVIDER_DIR "/enable-provider; in a container or conda environment, set " \
+	"RDMAV_DRIVERS=" PROVIDER_DIR "/libpvrdma"
 #define HOST_SETUP                                                                       \
 	"on each ESXi host, name a VMkernel adapter in Net.PVRDMAVmknic and enable the " \
 	"firewall rule for PVRDMA; put the guests on one distributed switch"
@@ -29,18 +33,31 @@ static void find(struct diagnosis *diagnosis, enum severity severity, const char
 		diagnosis->status = EXIT_PROBLEM;
 }
 
+static const char *install_for_kernel(const struct machine *machine, const char *pattern)
+{
+	return text("%s %s", machine->system->install, kernel_packages(pattern, machine->kernel));
+}
+
+static void explain_missing_rdma_modules(struct diagnosis *diagnosis, const struct machine *machine)
+{
+	find(diagnosis, PROBLEM, "rdma-modules-missing",
+	     text("the RDMA modules of kernel %s are not installed", machine->kernel),
+	     text("%s; then reboot", install_for_kernel(machine, machine->system->rdma_modules)));
+}
+
 static void explain_missing_module(struct diagnosis *diagnosis, const struct machine *machine)
 {
 	const char *kernel = machine->kernel;
 
-	if (strverscmp(kernel, "6.1") < 0)
+	if (!machine->kernel_supported)
 		find(diagnosis, PROBLEM, "kernel-unsupported",
-		     text("kernel %s is not supported", kernel), "boot Linux 6.1 or later");
+		     text("kernel %s is not supported", kernel),
+		     "boot a newer kernel, or one that has the in-tree driver");
 	else if (!machine->has_headers)
 		find(diagnosis, PROBLEM, "headers-missing",
 		     text("kernel %s has no vmw_pvrdma, and no headers to build it with", kernel),
-		     text("sudo apt install linux-headers-%s; if DKMS builds nothing, " REINSTALL,
-			  kernel));
+		     text("%s; if DKMS builds nothing, " REINSTALL,
+			  install_for_kernel(machine, machine->system->headers)));
 	else
 		find(diagnosis, PROBLEM, "module-missing",
 		     text("kernel %s has no vmw_pvrdma", kernel), REINSTALL);
@@ -53,12 +70,20 @@ static void explain_unloaded_module(struct diagnosis *diagnosis, const struct ma
 		     text("the RDMA core is replaced, as by MLNX_OFED (%s), and refuses vmw_pvrdma",
 			  machine->replaced_core),
 		     "remove it (ofed_uninstall.sh) and reboot");
+	else if (machine->lacks_rdma_modules)
+		explain_missing_rdma_modules(diagnosis, machine);
 	else if (!machine->module_file)
 		explain_missing_module(diagnosis, machine);
+	else if (machine->module_ban)
+		find(diagnosis, PROBLEM, "unsupported-modules",
+		     text("%s lets only modules that SUSE supports load", machine->module_ban),
+		     text("set \"allow_unsupported_modules 1\" in /etc/modprobe.d/%s, %s and reboot",
+			  last_part(machine->module_ban), machine->system->refresh_initramfs));
 	else if (machine->secure_boot)
 		find(diagnosis, PROBLEM, "secure-boot",
 		     "vmw_pvrdma is not loaded, and Secure Boot is on: its key may not be enrolled",
-		     "if \"sudo modprobe vmw_pvrdma\" is rejected, run \"sudo mokutil --import /var/lib/dkms/mok.pub\" and reboot");
+		     text("if \"sudo modprobe vmw_pvrdma\" is rejected, enrol the key that signed it and reboot. For DKMS's usual key: sudo mokutil --import %s",
+			  machine->system->dkms_certificate));
 	else
 		find(diagnosis, PROBLEM, "module-not-loaded",
 		     "vmw_pvrdma is installed but not loaded",
@@ -91,26 +116,34 @@ static void explain_missing_device(struct diagnosis *diagnosis, const struct mac
 static void check_drivers(struct diagnosis *diagnosis, const struct machine *machine,
 			  const struct adapter *adapter)
 {
-	bool ours_installed = machine->module_file && !starts_with(machine->module_file, "kernel/");
-
 	if (machine->module == MODULE_IN_TREE)
 		find(diagnosis, ADVICE, "in-tree-driver", "the in-tree driver is loaded, not ours",
-		     ours_installed ? "reboot" : REINSTALL);
-	else if (equal(adapter->ethernet.driver, "vmxnet3") && !machine->ethernet_declined)
+		     machine->ours_installed ? "reboot" : REINSTALL);
+	else if (equal(adapter->ethernet.driver, "vmxnet3") && !machine->vmxnet3_expected)
 		find(diagnosis, ADVICE, "stock-ethernet",
 		     text("vmxnet3 took %s first; RDMA works beside it", adapter->ethernet.address),
-		     "to change that, run \"sudo update-initramfs -u\" and reboot");
+		     text("to change that, %s and reboot", machine->system->refresh_initramfs));
+
+	if (machine->versions_differ)
+		find(diagnosis, ADVICE, "reboot-due",
+		     "the module that is loaded is not the one that is installed",
+		     text("reboot; if this stays, %s and reboot again",
+			  machine->system->refresh_initramfs));
 }
 
-static void explain_closed_device(struct diagnosis *diagnosis, const struct adapter *adapter)
+static void explain_closed_device(struct diagnosis *diagnosis, const struct machine *machine,
+				  const struct adapter *adapter)
 {
 	const char *what = text("cannot open %s: %s", adapter->device,
 				strerror(adapter->open_error));
 
-	if (!adapter->open_error)
+	if (!adapter->open_error && machine->lacks_rdma_modules)
+		explain_missing_rdma_modules(diagnosis, machine);
+	else if (!adapter->open_error)
 		find(diagnosis, PROBLEM, "no-provider",
 		     text("libibverbs does not list %s", adapter->device),
-		     "sudo apt install ibverbs-providers rdma-core; sudo modprobe ib_uverbs. A container also needs /dev/infiniband");
+		     text("%s %s; sudo modprobe ib_uverbs. A container also needs /dev/infiniband",
+			  machine->system->install, machine->system->verbs_packages));
 	else if (adapter->open_error == EACCES || adapter->open_error == EPERM)
 		find(diagnosis, PROBLEM, "no-permission", what,
 		     "install rdma-core, whose udev rules open /dev/infiniband to all, and reboot");
@@ -123,26 +156,42 @@ static void check_provider(struct diagnosis *diagnosis, const struct machine *ma
 			   const struct provider *provider)
 {
 	switch (provider->state) {
+	case PROVIDER_OLD_RDMA_CORE:
+		find(diagnosis, ADVICE, "rdma-core-old",
+		     text(STOCK_SERVES "rdma-core %s is too old for ours", machine->rdma_core),
+		     text("use rdma-core %d or later", OLDEST_RDMA_CORE));
+		break;
 	case PROVIDER_MISSING:
-		find(diagnosis, ADVICE, "provider-missing",
-		     "the stock provider serves: ours is not installed",
-		     "give apt a deb-src line, then " REINSTALL);
+		find(diagnosis, ADVICE, "provider-missing", STOCK_SERVES "ours is not installed",
+		     REINSTALL "; in a container, mount " PROVIDER_DIR
+			       " and set RDMAV_DRIVERS=" PROVIDER_DIR "/libpvrdma");
+		break;
+	case PROVIDER_REFUSED:
+		find(diagnosis, ADVICE, "provider-refused",
+		     text(STOCK_SERVES "ours did not check out with rdma-core %s: %s",
+			  machine->rdma_core, provider->refusal),
+		     "install a newer release of the driver; if there is none, report this");
+		break;
+	case PROVIDER_UNLINKED:
+		find(diagnosis, ADVICE, "provider-unlinked",
+		     text(STOCK_SERVES "ours checks out, but has no link for libibverbs's ABI %s",
+			  provider->abi),
+		     ENABLE_PROVIDER);
 		break;
 	case PROVIDER_OTHER_RELEASE:
 		find(diagnosis, ADVICE, "provider-other-release",
-		     text("the stock provider serves: ours was not built for rdma-core %s",
-			  machine->rdma_core),
-		     REBUILD);
+		     text(STOCK_SERVES "ours was not built for rdma-core %s", machine->rdma_core),
+		     UPGRADE);
 		break;
 	case PROVIDER_UNLISTED:
+	case PROVIDER_OLD_UNLISTED:
 		find(diagnosis, ADVICE, "provider-unlisted",
-		     "the stock provider serves: ours has no line in " STOCK_DRIVER_FILE
-		     ", as after an upgrade of rdma-core",
-		     REBUILD);
+		     STOCK_SERVES "ours has no line in " STOCK_DRIVER_FILE,
+		     provider->state == PROVIDER_UNLISTED ? ENABLE_PROVIDER : UPGRADE);
 		break;
 	case PROVIDER_OUTRANKED:
 		find(diagnosis, ADVICE, "provider-outranked",
-		     "the stock provider serves: it is loaded before ours",
+		     STOCK_SERVES "it is loaded before ours",
 		     provider->rival ?
 			     text("remove %s", provider->rival) :
 			     "make \"driver pvrdma\" the last line of " STOCK_DRIVER_FILE);
@@ -226,7 +275,7 @@ static void check_adapter(struct diagnosis *diagnosis, const struct machine *mac
 		check_provider(diagnosis, machine, &adapter->provider);
 		check_programs_needs(diagnosis, machine);
 	} else {
-		explain_closed_device(diagnosis, adapter);
+		explain_closed_device(diagnosis, machine, adapter);
 	}
 	check_drivers(diagnosis, machine, adapter);
 	check_history(diagnosis, adapter);

@@ -6,11 +6,14 @@
 #include <infiniband/verbs.h>
 #include <sys/resource.h>
 
+#include "system.h"
 #include "util.h"
 
 #define PORT_NUMBER 1
 #define RDMA_DRIVER "vmw_pvrdma"
 #define OUR_ETHERNET_DRIVER "vmw_pvrdma_eth"
+#define PROVIDER_DIR "/usr/lib/pvrdma"
+#define OLDEST_RDMA_CORE 33
 #define STOCK_DRIVER_FILE "/etc/libibverbs.d/vmw_pvrdma.driver"
 
 enum module_kind {
@@ -22,16 +25,23 @@ enum module_kind {
 enum provider_state {
 	PROVIDER_NONE,
 	PROVIDER_OURS,
-	/* The stock one serves, because ours is: */
+	/* The stock one serves, because: */
+	PROVIDER_OLD_RDMA_CORE,
 	PROVIDER_MISSING,
-	PROVIDER_OTHER_RELEASE,
+	PROVIDER_REFUSED, /* ours did not check out with this libibverbs */
+	PROVIDER_UNLINKED, /* ours has no name with this libibverbs's ABI number */
 	PROVIDER_UNLISTED,
 	PROVIDER_OUTRANKED,
+	/* Ours is of release 0.1.0, which serves one release of rdma-core, and: */
+	PROVIDER_OTHER_RELEASE,
+	PROVIDER_OLD_UNLISTED,
 };
 
 struct provider {
 	enum provider_state state;
 	const char *path;
+	const char *refusal;
+	const char *abi; /* the number that lacks a link */
 	const char *rival; /* the file or variable that puts the stock one first */
 };
 
@@ -99,14 +109,23 @@ struct adapter {
 };
 
 struct machine {
+	const struct system *system;
 	const char *kernel;
+	bool kernel_supported;
 	bool has_headers;
+	bool lacks_rdma_modules;
 	bool secure_boot;
 	const char *replaced_core;
+	const char *module_ban; /* the file that tells modprobe to refuse ours */
 
 	enum module_kind module;
+	const char *loaded_version; /* release 0.1.0 has none */
+	bool vmxnet3_expected; /* ours cannot, or was told not to, take the Ethernet function */
+
 	const char *module_file; /* what modprobe would load, under the kernel's directory */
-	bool ethernet_declined;
+	bool ours_installed;
+	const char *installed_version;
+	bool versions_differ; /* ours is loaded, and another release of it is installed */
 
 	const char *rdma_core;
 	bool has_rdma_cm;
@@ -120,6 +139,8 @@ struct machine {
 
 void machine_examine(struct machine *machine);
 const char *module_kind_name(enum module_kind kind);
+
+void modules_examine(struct machine *machine);
 
 void adapters_find(struct machine *machine);
 uint64_t adapter_counter(const struct adapter *adapter, const char *name);

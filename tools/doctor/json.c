@@ -177,6 +177,8 @@ static void write_json(FILE *file, const struct machine *machine, const struct d
 	put_string(root, "kernel", machine->kernel);
 	put_string(root, "rdma_core", machine->rdma_core);
 	put_string(root, "module", module_kind_name(machine->module));
+	put_string(root, "module_version", machine->loaded_version);
+	put_string(root, "installed_module_version", machine->installed_version);
 	put_number(root, "memlock_bytes",
 		   machine->memlock == RLIM_INFINITY ? -1 : (int64_t)machine->memlock);
 

@@ -1,58 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The facts that belong to no one adapter: kernel, module and limits. */
+/* The facts that belong to no one adapter: system, kernel and limits. */
 
-#include <stdio.h>
-#include <string.h>
+#include <regex.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "facts.h"
 
-#define MODULE_DIR "/sys/module/vmw_pvrdma"
-#define SECURE_BOOT "/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
-
-static bool secure_boot_is_on(void)
+/* SUPPORTED_KERNELS is the pattern by which dkms.conf tells DKMS which to build for. */
+static bool is_supported(const char *release)
 {
-	struct {
-		uint8_t attributes[4];
-		uint8_t value;
-	} variable;
-	FILE *file = fopen(SECURE_BOOT, "re");
-	bool on;
+	regex_t pattern;
+	bool matches;
 
-	if (!file)
-		return false;
-	on = fread(&variable, sizeof(variable), 1, file) == 1 && variable.value == 1;
-	fclose(file);
-	return on;
-}
-
-/* Each line of modules.dep is a module's file, a colon, and the files that it needs. */
-static const char *installed_module(const char *kernel, const char *name)
-{
-	static const char *const endings[] = { "ko", "ko.xz", "ko.zst", "ko.gz" };
-	const char *index = text("/lib/modules/%s/modules.dep", kernel);
-
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
-		char *line = find_line(index, text("/%s.%s:", name, endings[i]));
-
-		if (line)
-			return strsep(&line, ":");
-	}
-	return NULL;
-}
-
-static void examine_modules(struct machine *machine)
-{
-	/* Only our module has this parameter. */
-	const char *ethernet = read_line(MODULE_DIR, "parameters/ethernet");
-	const char *core = installed_module(machine->kernel, "ib_core");
-
-	if (exists(MODULE_DIR))
-		machine->module = ethernet ? MODULE_OURS : MODULE_IN_TREE;
-	machine->ethernet_declined = equal(ethernet, "N");
-	machine->module_file = installed_module(machine->kernel, RDMA_DRIVER);
-	machine->replaced_core = starts_with(core, "kernel/") ? NULL : core;
+	if (regcomp(&pattern, SUPPORTED_KERNELS, REG_EXTENDED | REG_NOSUB))
+		out_of_memory();
+	matches = !regexec(&pattern, release, 0, NULL, 0);
+	regfree(&pattern);
+	return matches;
 }
 
 void machine_examine(struct machine *machine)
@@ -63,15 +28,15 @@ void machine_examine(struct machine *machine)
 	uname(&names);
 	getrlimit(RLIMIT_MEMLOCK, &memlock);
 	*machine = (struct machine){
+		.system = system_identify(),
 		.kernel = text("%s", names.release),
-		.has_headers = exists(text("/lib/modules/%s/build/.config", names.release)),
-		.secure_boot = secure_boot_is_on(),
+		.kernel_supported = is_supported(names.release),
 		.rdma_core = rdma_core_release(),
 		.has_rdma_cm = exists("/dev/infiniband/rdma_cm"),
 		.memlock = memlock.rlim_cur,
 		.memlock_applies = memlock.rlim_cur != RLIM_INFINITY && geteuid(),
 	};
-	examine_modules(machine);
+	modules_examine(machine);
 	adapters_find(machine);
 }
 

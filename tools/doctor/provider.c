@@ -8,14 +8,15 @@
 #include <string.h>
 
 #include "facts.h"
+#include "program.h"
 
 #define OUR_LIBRARY "libpvrdma-rdmav"
 #define STOCK_LIBRARY "libvmw_pvrdma-rdmav"
 
 /* Providers are offered a device in the order in which they were loaded. */
 struct load_order {
+	const char *ours; /* the first copy that was loaded */
 	bool stock_seen;
-	bool ours_seen;
 	bool ours_first;
 };
 
@@ -26,8 +27,10 @@ static int note_library(struct dl_phdr_info *library, size_t size, void *data)
 
 	(void)size;
 	order->stock_seen |= starts_with(name, STOCK_LIBRARY);
-	order->ours_seen |= starts_with(name, OUR_LIBRARY);
-	order->ours_first |= order->ours_seen && !order->stock_seen;
+	if (!order->ours && starts_with(name, OUR_LIBRARY)) {
+		order->ours = library->dlpi_name;
+		order->ours_first = !order->stock_seen;
+	}
 	return 0;
 }
 
@@ -51,22 +54,66 @@ static const char *find_rival(void)
 	return rival;
 }
 
-/* Ours is installed beside the stock one, and its name ends in the same private ABI number. */
-static enum provider_state why_not_loaded(const char *stock_path)
+static void explain_loaded(struct provider *provider, const struct load_order *order)
 {
-	const char *name = last_part(stock_path);
-	const char *ours = text("%.*s" OUR_LIBRARY, (int)(name - stock_path), stock_path);
+	void *library = dlopen(order->ours, RTLD_LAZY | RTLD_NOLOAD);
+	const char *const *refusal = library ? dlsym(library, "pvrdma_provider_refusal") : NULL;
 
-	if (!first_match(text("%s*.so", ours)))
+	if (refusal && *refusal) {
+		provider->state = PROVIDER_REFUSED;
+		provider->refusal = *refusal;
+	} else if (!order->ours_first) {
+		provider->state = PROVIDER_OUTRANKED;
+		provider->rival = find_rival();
+	} else if (refusal) {
+		provider->state = PROVIDER_REFUSED;
+		provider->refusal = "it did not take this device";
+	} else {
+		/* Release 0.1.0 lacks the symbol, and declines a device for no other reason. */
+		provider->state = PROVIDER_OTHER_RELEASE;
+	}
+}
+
+/* libibverbs looks for ours beside the stock one, by a name that ends in its ABI number. */
+static const char *beside_stock(const struct provider *provider, const char *ending)
+{
+	int dir_length = last_part(provider->path) - provider->path;
+
+	return text("%.*s" OUR_LIBRARY "%s", dir_length, provider->path, ending);
+}
+
+static void explain_not_loaded(struct provider *provider)
+{
+	struct reply check = program_ask((const char *[]){ PROVIDER_DIR "/check-provider", NULL });
+
+	if (!check.succeeded || !check.line) {
+		provider->state = PROVIDER_REFUSED;
+		provider->refusal = check.line ?: "check-provider gave no answer";
+	} else if (exists(beside_stock(provider, text("%s.so", check.line)))) {
+		provider->state = PROVIDER_UNLISTED;
+	} else {
+		provider->state = PROVIDER_UNLINKED;
+		provider->abi = check.line;
+	}
+}
+
+/* Release 0.1.0 put the library itself beside the stock one. */
+static enum provider_state look_for_old_release(const struct provider *provider)
+{
+	const char *stock = last_part(provider->path);
+	const char *any = first_match(beside_stock(provider, "*.so"));
+
+	if (!any || !exists(any))
 		return PROVIDER_MISSING;
-	if (starts_with(name, STOCK_LIBRARY) &&
-	    exists(text("%s%s", ours, name + strlen(STOCK_LIBRARY))))
-		return PROVIDER_UNLISTED;
+	if (starts_with(stock, STOCK_LIBRARY) &&
+	    exists(beside_stock(provider, stock + strlen(STOCK_LIBRARY))))
+		return PROVIDER_OLD_UNLISTED;
 	return PROVIDER_OTHER_RELEASE;
 }
 
 void provider_examine(struct provider *provider, const struct ibv_context *context)
 {
+	int release = atoi(rdma_core_release());
 	struct load_order order = {};
 	Dl_info library;
 
@@ -75,17 +122,16 @@ void provider_examine(struct provider *provider, const struct ibv_context *conte
 	provider->path = text("%s", library.dli_fname);
 	dl_iterate_phdr(note_library, &order);
 
-	if (starts_with(last_part(provider->path), OUR_LIBRARY)) {
+	if (starts_with(last_part(provider->path), OUR_LIBRARY))
 		provider->state = PROVIDER_OURS;
-	} else if (order.ours_first) {
-		/* It declines a device for no other reason. */
-		provider->state = PROVIDER_OTHER_RELEASE;
-	} else if (order.ours_seen) {
-		provider->state = PROVIDER_OUTRANKED;
-		provider->rival = find_rival();
-	} else {
-		provider->state = why_not_loaded(provider->path);
-	}
+	else if (release && release < OLDEST_RDMA_CORE)
+		provider->state = PROVIDER_OLD_RDMA_CORE;
+	else if (order.ours)
+		explain_loaded(provider, &order);
+	else if (exists(PROVIDER_DIR "/libpvrdma.so"))
+		explain_not_loaded(provider);
+	else
+		provider->state = look_for_old_release(provider);
 }
 
 const char *provider_name(const struct provider *provider)

@@ -109,11 +109,20 @@ static void print_holders(const struct adapter *adapter)
 		row("", "and %zu more, which --json lists", count - MAX_HOLDER_ROWS);
 }
 
+/* The installed version is shown only where it is news. */
+static void print_module(const struct machine *machine)
+{
+	const char *loaded = machine->loaded_version, *installed = machine->installed_version;
+
+	row("Module", "%s%s (on disk: %s%s)", module_kind_name(machine->module),
+	    loaded ? text(", %s", loaded) : "", machine->module_file ?: "none",
+	    installed && !equal(loaded, installed) ? text(", %s", installed) : "");
+}
+
 static void print_machine(const struct machine *machine)
 {
 	row("System", "Linux %s, rdma-core %s", machine->kernel, machine->rdma_core);
-	row("Module", "%s (on disk: %s)", module_kind_name(machine->module),
-	    machine->module_file ?: "none");
+	print_module(machine);
 	if (machine->memlock == RLIM_INFINITY)
 		row("Locked memory", "unlimited");
 	else

@@ -66,6 +66,29 @@ char *find_line(const char *path, const char *part)
 	return line;
 }
 
+/* What follows the key and any blanks, on the last line that starts with it. */
+char *find_value(const char *path, const char *key)
+{
+	FILE *file = fopen(path, "re");
+	char *line = NULL, *value = NULL;
+	size_t size = 0;
+
+	if (!file)
+		return NULL;
+	while (getline(&line, &size, file) > 0) {
+		char *rest = line + strspn(line, " \t");
+
+		if (!starts_with(rest, key))
+			continue;
+		rest += strlen(key);
+		rest += strspn(rest, " \t");
+		value = text("%.*s", (int)strcspn(rest, "\n"), rest);
+	}
+	fclose(file);
+	free(line);
+	return value;
+}
+
 char *read_line(const char *dir, const char *name)
 {
 	return find_line(text("%s/%s", dir, name), "");

@@ -37,6 +37,7 @@ void *grow(void *array, size_t count, size_t size);
 char *read_line(const char *dir, const char *name);
 int64_t read_number(const char *dir, const char *name);
 char *find_line(const char *path, const char *part);
+char *find_value(const char *path, const char *key);
 char *first_match(const char *pattern);
 char *resolve(const char *path);
 const char *last_part(const char *path);
