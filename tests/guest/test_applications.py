@@ -8,13 +8,12 @@ from harness.cluster import tcp_listening
 from harness.manual import documented
 from harness.paths import CHECKOUT, PROGRAMS
 from harness.stack import OURS, Stack
-from harness.workloads import UCX_PORT, cost_of
+from harness.workloads import PINGPONG_PORT, UCX_PORT, cost_of, ipv4_gid_index
 
 ON_IN_TREE_DRIVER = Stack("in-tree", "ours")
 BOTH_DRIVERS = pytest.mark.parametrize("stack", [OURS, ON_IN_TREE_DRIVER])
 
 FABTESTS_PORT = 47592
-PINGPONG_PORT = 18515
 QPERF_PORT = 19765
 
 
@@ -24,11 +23,6 @@ def moves_by_rdma(cluster, nbytes):
     with cost_of(cluster, cluster.client) as client, cost_of(cluster, cluster.server) as server:
         yield
     assert client.bytes + server.bytes >= nbytes
-
-
-def ipv4_gid_index(guest):
-    path = guest.run("grep -l :0000:ffff: /sys/class/infiniband/*/ports/1/gids/?")
-    return int(path.rsplit("/", 1)[1])
 
 
 def run_with_address(cluster, command, ready):

@@ -7,7 +7,6 @@ import pytest
 from harness.cluster import RDMA_CM_LISTENING
 from harness.ethernet import Ethernet
 from harness.manual import as_root
-from harness.paths import BUILD
 from harness.stack import AWKWARD, OURS, Stack
 from harness.wait import PATIENCE
 from harness.workloads import cost_of, growth, program, rping
@@ -155,17 +154,3 @@ def test_traffic_is_counted(cluster):
 @pytest.mark.parametrize("stack", [OURS, AWKWARD], ids=["plain", "awkward"])
 def test_eight_threads(cluster):
     assert cluster.client.run("eight_threads", 5 * PATIENCE) == "15360 completions\n"
-
-
-def test_another_release_of_libibverbs_gets_the_stock_provider(cluster):
-    assert str(BUILD) in cluster.client.run("which_provider")
-    output = cluster.client.run(
-        """
-        mkdir -p other-release
-        cp /usr/lib/*/libibverbs.so.1 other-release/libibverbs.so.1.14.1.0
-        ln -sf libibverbs.so.1.14.1.0 other-release/libibverbs.so.1
-        LD_LIBRARY_PATH=other-release which_provider
-        """
-    )
-    assert "rebuild it" in output
-    assert "libvmw_pvrdma" in output

@@ -9,7 +9,13 @@ from harness.guest import Guest
 from harness.wait import wait_for
 
 UCX_PORT = 13337
+PINGPONG_PORT = 18515
 PROGRAM_PORT = 18600  # PEER_PORT in tests/guest/programs/lib/peer.c
+
+
+def ipv4_gid_index(guest: Guest) -> int:
+    path = guest.run("grep -l :0000:ffff: /sys/class/infiniband/*/ports/1/gids/?")
+    return int(path.rsplit("/", 1)[1])
 
 
 def rping(cluster: Cluster, options: str = "-V -C 3", address: str | None = None) -> str:

@@ -11,3 +11,11 @@ build/rig/print-layout: tests/libibverbs/print_layout.c $(PROVIDER_COMPAT)/libra
 		$(PROVIDER_COMPAT)/layout.c $(PROVIDER_HEADERS)
 	@mkdir -p $(@D)
 	@$(CC) $(RIG_CFLAGS) -I$(PROVIDER_DIR) -fsanitize=address -o $@ $(filter %.c,$^) -libverbs
+
+ifdef COVERAGE
+$(PROVIDER_OUT)/libpvrdma.so: build/rig/old_strtol.o
+endif
+
+build/rig/old_strtol.o: tests/libibverbs/old_strtol.c
+	@mkdir -p $(@D)
+	@$(CC) -std=c11 -fPIC -c -o $@ $<

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* The kinds of memory region, each proved by an RDMA write into it. */
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <linux/udmabuf.h>
 #include <sys/ioctl.h>
@@ -92,6 +93,8 @@ static void iova_refused(void)
 
 static struct ibv_mr *register_dmabuf(uint8_t **memory)
 {
+	/* Linking with it would keep the program from starting on release 33. */
+	typeof(ibv_reg_dmabuf_mr) *reg_dmabuf_mr = MUST(dlsym(RTLD_DEFAULT, "ibv_reg_dmabuf_mr"));
 	int file = memfd_create("dmabuf", MFD_ALLOW_SEALING), device = open("/dev/udmabuf", O_RDWR);
 	int dmabuf;
 
@@ -101,7 +104,7 @@ static struct ibv_mr *register_dmabuf(uint8_t **memory)
 		       &(struct udmabuf_create){ .memfd = file, .size = REGION });
 	CHECK(dmabuf >= 0);
 	*memory = map(MAP_SHARED, file) + PAGE;
-	return ibv_reg_dmabuf_mr(self.pd, PAGE, REGION - PAGE, IOVA, dmabuf, ENDPOINT_ACCESS);
+	return reg_dmabuf_mr(self.pd, PAGE, REGION - PAGE, IOVA, dmabuf, ENDPOINT_ACCESS);
 }
 
 static void dmabuf(void)
@@ -217,6 +220,7 @@ int main(int argc, char **argv)
 	};
 
 	self = loopback_open(IBV_QPT_RC, MESSAGE);
+	print_libraries(self.context);
 	run_case(argc, argv, cases);
 	endpoint_close(&self);
 	return 0;

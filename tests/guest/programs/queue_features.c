@@ -113,6 +113,13 @@ static void deep_srq(void)
 	check_deep_queue(qp_open(qp_attr(DEEP, MUST(srq_open(DEEP)))));
 }
 
+static void drain_to_marker(struct ibv_qp *qp, uint32_t depth)
+{
+	CHECK_EQ(try_receive(qp, depth - 1, word(0)), 0);
+	for (uint32_t i = 0; i < depth; i++)
+		CHECK_EQ(next_completion(qp->recv_cq).wr_id, i);
+}
+
 /* The usual way: the error state, a marker, and polls until the marker comes. */
 static void deep_drain(void)
 {
@@ -122,9 +129,43 @@ static void deep_drain(void)
 
 	post_receives(qp, depth - 1);
 	CHECK_EQ(ibv_modify_qp(qp, &attr, IBV_QP_STATE), 0);
-	CHECK_EQ(try_receive(qp, depth - 1, word(0)), 0);
-	for (uint32_t i = 0; i < depth; i++)
-		CHECK_EQ(next_completion(qp->recv_cq).wr_id, i);
+	drain_to_marker(qp, depth);
+	qp_close(qp);
+}
+
+static struct ibv_async_event next_event(void)
+{
+	struct pollfd events = { .fd = self.context->async_fd, .events = POLLIN };
+	struct ibv_async_event event;
+
+	CHECK_EQ(poll(&events, 1, TIMEOUT_S * 1000), 1);
+	CHECK(!ibv_get_async_event(self.context, &event));
+	ibv_ack_async_event(&event);
+	return event;
+}
+
+/* Its peer breaks the QP, so that only an event can tell the provider. */
+static void deep_drain_after_event(void)
+{
+	const uint32_t depth = 4 * limits.max_qp_wr;
+	struct ibv_qp_init_attr_ex attr = qp_attr(depth, NULL), peer_attr = qp_attr(1, NULL);
+	struct ibv_qp *qp = MUST(ibv_create_qp_ex(self.context, &attr));
+	struct ibv_qp *peer = MUST(ibv_create_qp_ex(self.context, &peer_attr));
+	struct ibv_send_wr stray = { .opcode = IBV_WR_RDMA_WRITE, .wr.rdma.rkey = self.mr->rkey };
+	struct ibv_ah_attr route = route_to_self(self.context);
+	struct ibv_async_event event;
+
+	qp_to_init(qp);
+	qp_to_init(peer);
+	qp_to_rts(qp, &route, peer->qp_num);
+	qp_to_rts(peer, &route, qp->qp_num);
+	post_receives(qp, depth - 1);
+
+	CHECK_EQ(perform(peer, stray, word(0)), IBV_WC_REM_ACCESS_ERR);
+	event = next_event();
+	CHECK(event.event_type == IBV_EVENT_QP_ACCESS_ERR && event.element.qp == qp);
+	drain_to_marker(qp, depth);
+	qp_close(peer);
 	qp_close(qp);
 }
 
@@ -311,7 +352,6 @@ static void cq_resize(void)
 static struct ibv_qp *reach_srq_limit(void)
 {
 	struct ibv_qp *qp = qp_open(qp_attr(16, MUST(srq_open(16))));
-	struct pollfd events = { .fd = self.context->async_fd, .events = POLLIN };
 	struct ibv_srq_attr attr = { .srq_limit = 4 };
 	struct ibv_async_event event;
 
@@ -322,10 +362,8 @@ static struct ibv_qp *reach_srq_limit(void)
 	CHECK_EQ(attr.srq_limit, 4);
 
 	send_numbers(qp, 12, 1);
-	CHECK_EQ(poll(&events, 1, TIMEOUT_S * 1000), 1);
-	CHECK(!ibv_get_async_event(self.context, &event));
+	event = next_event();
 	CHECK(event.event_type == IBV_EVENT_SRQ_LIMIT_REACHED && event.element.srq == qp->srq);
-	ibv_ack_async_event(&event);
 	return qp;
 }
 
@@ -408,6 +446,7 @@ int main(int argc, char **argv)
 		{ "deep_receive_queue", deep_receive_queue },
 		{ "deep_srq", deep_srq },
 		{ "deep_drain", deep_drain },
+		{ "deep_drain_after_event", deep_drain_after_event },
 		{ "deep_solicited", deep_solicited },
 		{ "short_poll", short_poll },
 		{ "inline_data", inline_data },
@@ -424,6 +463,7 @@ int main(int argc, char **argv)
 
 	self = loopback_open(IBV_QPT_RC, BUFFER_SIZE);
 	CHECK_EQ(ibv_query_device(self.context, &limits), 0);
+	print_libraries(self.context);
 	run_case(argc, argv, cases);
 	endpoint_close(&self);
 	return 0;

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+
 #include "check.h"
 #include "loopback.h"
 
@@ -11,6 +15,17 @@ void run_case(int argc, char **argv, const struct test_case *cases)
 		cases++;
 	CHECK(cases->name);
 	cases->run();
+}
+
+void print_libraries(struct ibv_context *context)
+{
+	Dl_info library, provider;
+	char path[PATH_MAX];
+
+	CHECK(dladdr(ibv_open_device, &library) && dladdr(context->ops.post_send, &provider));
+	printf("library: %s\n", MUST(realpath(library.dli_fname, path)));
+	printf("provider: %s\n", provider.dli_fname);
+	fflush(stdout);
 }
 
 struct ibv_ah_attr route_to_self(struct ibv_context *context)

@@ -13,6 +13,9 @@ struct test_case {
 /* Runs the case that argv[1] names. The last of @cases is empty. */
 void run_case(int argc, char **argv, const struct test_case *cases);
 
+/* Prints the paths of the libibverbs and of the provider that serve the context. */
+void print_libraries(struct ibv_context *context);
+
 struct ibv_ah_attr route_to_self(struct ibv_context *context);
 /* From RESET to RTS. */
 void qp_loop_back(struct ibv_qp *qp);
