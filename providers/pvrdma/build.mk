@@ -68,5 +68,5 @@ $(PROVIDER_OUT)/check-provider: $(PROVIDER_CHECK_OBJECTS)
 provider-sparse:
 	@for source in $(PROVIDER_SOURCES) $(PROVIDER_CHECK_SOURCES); do \
 		sparse -Wsparse-error -D__CHECK_ENDIAN__ -I$(RDMA_CORE)/buildlib/sparse-include \
-			$(PROVIDER_CPPFLAGS) $$source || exit; \
+			-I$(RDMA_CORE) $(PROVIDER_CPPFLAGS) $$source || exit; \
 	done

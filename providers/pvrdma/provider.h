@@ -56,11 +56,13 @@ struct pvrdma_lookahead {
 	uint32_t idle_visits; /* since it was last polled, or had a new CQE */
 };
 
+TAILQ_HEAD(pvrdma_feeders, pvrdma_feeder);
+
 /* What flush.c keeps of a CQ. */
 struct pvrdma_flush {
 	/* Guards the feeders. Any thread may create a QP, even on a CQ whose lock is elided. */
 	pthread_mutex_t mutex;
-	TAILQ_HEAD(, pvrdma_feeder) feeders;
+	struct pvrdma_feeders feeders;
 	uint32_t nfeeders;
 	struct pvrdma_waker waker;
 };

@@ -39,8 +39,10 @@ static bool pvrdma_receives_resize(struct pvrdma_receives *receives, uint32_t si
 
 int pvrdma_receives_init(struct pvrdma_receives *receives, uint32_t depth)
 {
+	uint32_t max_size = max(PVRDMA_RECEIVES_PER_SLOT * depth, PVRDMA_RECEIVES_MAX_SIZE);
+
 	*receives = (struct pvrdma_receives){
-		.max_size = max(PVRDMA_RECEIVES_PER_SLOT * depth, PVRDMA_RECEIVES_MAX_SIZE),
+		.max_size = max_size,
 	};
 	if (pvrdma_receives_resize(receives, depth))
 		return 0;

@@ -82,7 +82,8 @@ def test_an_unknown_number_needs_only_a_link(cluster):
     ours = f"/tmp/libpvrdma-rdmav{UNKNOWN_ABI}.so"
     output = cluster.client.run(f"""
         export LD_LIBRARY_PATH={directory}:{SID.libraries} RDMAV_DRIVERS=/tmp/libpvrdma
-        ln -sf {PROVIDER_FILES}/libpvrdma.so /tmp/libpvrdma-rdmav$({PROVIDER_FILES}/check-provider).so
+        abi=$({PROVIDER_FILES}/check-provider)
+        ln -sf {PROVIDER_FILES}/libpvrdma.so /tmp/libpvrdma-rdmav$abi.so
         queue_features whole_batches 2>/dev/null
         rm {ours}""")
     assert output.splitlines() == [f"library: {directory}/libibverbs.so.1", f"provider: {ours}"]

@@ -55,7 +55,8 @@ class Headers:
         subprocess.run([sys.executable, source / "buildlib/make_abi_structs.py",
                         include / "rdma/ib_user_verbs.h", include / "kernel-abi/ib_user_verbs.h"],
                        check=True)
-        (include / "config.h").write_text(f"{CONFIG}#define IBVERBS_PABI_VERSION {self.release.abi}")
+        config = f"{CONFIG}#define IBVERBS_PABI_VERSION {self.release.abi}\n"
+        (include / "config.h").write_text(config)
 
     def evaluate(self, preamble, expressions):
         prints = "".join(f'printf("%ld\\n", (long)({each}));\n' for each in expressions)
@@ -64,7 +65,8 @@ class Headers:
         subprocess.run(["cc", "-D_GNU_SOURCE", f"-I{self.directory}", f"-iquote{COMPAT}",
                         f"-I{self.release.root}/usr/include", "-o", binary, "-xc", "-"],
                        input=program, text=True, check=True)
-        return dict(zip(expressions, map(int, subprocess.check_output(binary).split()), strict=True))
+        values = map(int, subprocess.check_output(binary).split())
+        return dict(zip(expressions, values, strict=True))
 
     def real(self, expressions, preamble=""):
         return self.evaluate(f"#include <infiniband/driver.h>\n{preamble}", expressions)

@@ -7,21 +7,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The libc headers that sparse is given define these two themselves. */
 #ifdef __CHECKER__
-#define __force __attribute__((force))
+#include <endian.h>
 #else
 #define __force
-#endif
-
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
-#define container_of(pointer, type, member)                         \
-	({                                                          \
-		typeof(((type *)0)->member) *member_ = (pointer);   \
-		(type *)((char *)member_ - offsetof(type, member)); \
-	})
+/* The conditional makes the compiler check the pointer's type. */
+#define container_of(pointer, type, member) \
+	((type *)((char *)(1 ? (pointer) : &((type *)NULL)->member) - offsetof(type, member)))
 
 #define min(a, b)                                  \
 	({                                         \

@@ -237,9 +237,11 @@ static bool pvrdma_learn_qp_mask(void)
 
 const char *pvrdma_layout_learn(void)
 {
-	struct verbs_device device = { .refcount = 1 };
-	const char *refusal = pvrdma_learn_context(&device);
+	struct verbs_device device = {};
+	const char *refusal;
 
+	atomic_store(&device.refcount, 1);
+	refusal = pvrdma_learn_context(&device);
 	if (refusal)
 		return refusal;
 	if (!pvrdma_learn_slots(&device))

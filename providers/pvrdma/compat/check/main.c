@@ -51,7 +51,7 @@ static void *load_provider(const char *invoked_as)
 	return provider;
 }
 
-static void check(const char *invoked_as)
+static void examine(const char *invoked_as)
 {
 	void *provider = load_provider(invoked_as);
 	const char *const *refusal = dlsym(provider, "pvrdma_provider_refusal");
@@ -82,7 +82,7 @@ int main(int argc, char **argv)
 		/* Such a crash is an answer, and should leave no core dump. */
 		prctl(PR_SET_DUMPABLE, 0);
 		alarm(CHECK_TIMEOUT_S);
-		check(argv[0]);
+		examine(argv[0]);
 		return EXIT_SUCCESS;
 	}
 	if (child < 0 || waitpid(child, &status, 0) < 0)
