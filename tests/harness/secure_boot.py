@@ -21,9 +21,10 @@ FACTORY_VARIABLES = Path("/usr/share/OVMF/OVMF_VARS_4M.ms.fd")
 SHIM_GUID = "605dab50-e046-4300-abb6-3dd810dd8b23"
 NON_VOLATILE, BOOT_SERVICE_ACCESS = 1, 2
 
+# On a busy host Linux can misjudge the TSC's rate tenfold, and udev then gives up on the disk.
 GRUB_SCRIPT = f"""
 search --file --set=root /vmlinuz
-linux /vmlinuz {KERNEL_ARGUMENTS} root=/dev/vda rw
+linux /vmlinuz {KERNEL_ARGUMENTS} clocksource=hpet root=/dev/vda rw
 initrd /initrd.img
 boot
 """
