@@ -1,5 +1,7 @@
 """The module as a binary Debian package, for guests that have no compiler."""
 
+import subprocess
+
 import pytest
 
 from harness.installation import SMALL_MODULE, check_refusal, module_path
@@ -13,11 +15,12 @@ NO_TOOLCHAIN = "rm -r /usr/bin/*gcc* /usr/sbin/dkms /usr/src/*"
 
 @pytest.fixture(scope="module")
 def guest(clean):
-    """One that was handed the package, signed with the key in the same directory."""
+    """One that was handed a signed package."""
+    make_key = "openssl req -new -x509 -nodes -subj /CN=fleet -keyout key -outform DER -out der"
+    subprocess.run(f"{make_key}; chmod a+r key", shell=True, cwd=clean.shared, check=True)
     clean.staged(as_user(RELEASE + f"""
         mkdir /mnt/shared/modules
-        openssl req -new -x509 -nodes -subj /CN=fleet -keyout /tmp/key -outform DER -out /tmp/der
-        {BUILD} MOK_KEY=/tmp/key MOK_CERTIFICATE=/tmp/der
+        {BUILD} MOK_KEY=/mnt/shared/key MOK_CERTIFICATE=/mnt/shared/der
         cp build/pvrdma-modules-*.deb /mnt/shared/modules"""))
     return clean.staged(NO_TOOLCHAIN)
 
@@ -46,7 +49,9 @@ def test_it_excludes_the_other_ways(guest, from_clone, from_packages):
     assert "conflicts with pvrdma-dkms" in from_packages.fork().attempt(INSTALL).output
 
 
-@pytest.mark.parametrize("options", ["MOK_KEY=Makefile", "MOK_KEY=none MOK_CERTIFICATE=none"])
+@pytest.mark.parametrize("options", [
+    "MOK_KEY=Makefile", "MOK_CERTIFICATE=none", "MOK_KEY=Makefile MOK_CERTIFICATE=Makefile",
+])
 def test_bad_key_is_refused(clean, options):
     command = as_user(f"{RELEASE}{BUILD} {options}")
     check_refusal(clean.staged(SMALL_MODULE), [command], "signing key or its certificate")
