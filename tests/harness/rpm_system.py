@@ -53,7 +53,7 @@ def rpm_system(clean: Tree) -> Tree:
     """With dnf, zypper, dracut and the in-tree driver. It needs an os-release to be one of them."""
     spec = CHECKOUT / "tests/install/stand-ins.spec"
     (clean.shared / spec.name).write_text(spec.read_text())
-    tools = clean.staged("apt install rpm dnf zypper dracut-core\n" + PACKAGES)
+    tools = clean.staged("apt install file rpm dnf zypper dracut-core\n" + PACKAGES)
     return with_in_tree_module(tools).staged(BOOT)
 
 
