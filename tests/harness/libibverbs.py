@@ -97,11 +97,10 @@ class SharedObject:
         """Makes the hash table one chain, behind a Bloom filter that lets every name through."""
         first, nwords = struct.unpack_from("<4xII", self._data, self._hash_table)
         chain = [gnu_hash(self._name(symbol)) & ~1 for symbol in self._symbols[first:]]
-        if chain:
-            chain[-1] |= 1
-            struct.pack_into("<I", self._data, self._hash_table, 1)
-            struct.pack_into(f"<{8 * nwords}sI{len(chain)}I", self._data, self._hash_table + 16,
-                             b"\xff" * 8 * nwords, first, *chain)
+        chain[-1] |= 1
+        struct.pack_into("<I", self._data, self._hash_table, 1)
+        struct.pack_into(f"<{8 * nwords}sI{len(chain)}I", self._data, self._hash_table + 16,
+                         b"\xff" * 8 * nwords, first, *chain)
 
     def rename(self, old: str, new: str) -> None:
         """Replaces a string everywhere, in the names of symbols too."""
@@ -124,12 +123,14 @@ def renumber(library: Path, stock_provider: Path, directory: Path) -> None:
     """Writes libibverbs.so.1 and its stock provider as a release with UNKNOWN_ABI would be."""
     abi = abi_of(stock_provider)
     assert abi >= 57, "older ones have another ibv_cmd_get_context() than the number would promise"
-    libibverbs, provider = SharedObject(library), SharedObject(stock_provider)
-    for each in libibverbs, provider:
-        each.rename(f"verbs_register_driver_{abi}", f"verbs_register_driver_{UNKNOWN_ABI}")
+    old, new = f"verbs_register_driver_{abi}", f"verbs_register_driver_{UNKNOWN_ABI}"
+    libibverbs = SharedObject(library)
+    libibverbs.rename(old, new)
     libibverbs.rename(f"-rdmav{abi}.so", f"-rdmav{UNKNOWN_ABI}.so")
     libibverbs.save(directory / "libibverbs.so.1")
-    provider.save(directory / f"libvmw_pvrdma-rdmav{UNKNOWN_ABI}.so")
+    # A provider exports nothing, so its hash table has no chain to mend.
+    provider = stock_provider.read_bytes().replace(old.encode(), new.encode())
+    (directory / f"libvmw_pvrdma-rdmav{UNKNOWN_ABI}.so").write_bytes(provider)
 
 
 def spoil(library: Path, to: Path) -> None:
