@@ -8,7 +8,6 @@ from harness.paths import BUILD, CHECKOUT
 
 pytestmark = pytest.mark.packages("libibverbs")
 
-ENABLE = "/usr/lib/pvrdma/enable-provider"
 ALTERED = BUILD / "rig/doctor-libraries"
 
 # As the installer leaves it, in private copies of the three directories.
@@ -21,10 +20,11 @@ mkdir -p /usr/lib/pvrdma
 for dir in $providers /etc/libibverbs.d /usr/lib/pvrdma; do mount -t tmpfs tmpfs $dir; done
 mv libvmw_pvrdma-* $providers
 cp -a {PROVIDER_FILES}/* {CHECKOUT}/tools/install/enable-provider /usr/lib/pvrdma
-echo 'driver vmw_pvrdma' >$driver_file
-{ENABLE}
+ln -s /usr/lib/pvrdma/libpvrdma-rdmav*.so $providers
+printf 'driver %s\\n' vmw_pvrdma pvrdma >$driver_file
 """
-REMOVED = f"{ENABLE} --undo; rm /usr/lib/pvrdma/*\n"
+DISABLED = "rm $providers/libpvrdma-*; echo 'driver vmw_pvrdma' >$driver_file\n"
+REMOVED = DISABLED + "rm /usr/lib/pvrdma/*\n"
 SPOILT = f"export LD_LIBRARY_PATH={ALTERED}/spoilt:{SID.stock_provider.parent}\n"
 SPOILT += f"cp -L {SID.stock_provider} $providers\n"
 
@@ -40,11 +40,11 @@ FAULTS = {
     "outranked": ("export RDMAV_DRIVERS=vmw_pvrdma", "provider-outranked", "the variable RDMAV"),
     "refused at load": (SPOILT + "rm /usr/lib/pvrdma/check-provider", "provider-refused",
                         "verbs_qp"),
-    "refused by the check": (f"{SPOILT}! {ENABLE}", "provider-refused", "verbs_qp"),
-    "no check": (f"{ENABLE} --undo; rm /usr/lib/pvrdma/check-provider", "provider-refused",
+    "refused by the check": (SPOILT + DISABLED, "provider-refused", "verbs_qp"),
+    "no check": (DISABLED + "rm /usr/lib/pvrdma/check-provider", "provider-refused",
                  "cannot run /usr/lib/pvrdma/check-provider: No such file"),
     "old rdma-core": (
-        f"{ENABLE} --undo; mkdir -p old; cp $providers.so.1 old/libibverbs.so.1.11.32.0\n"
+        DISABLED + "mkdir -p old; cp $providers.so.1 old/libibverbs.so.1.11.32.0\n"
         "ln -sf libibverbs.so.1.11.32.0 old/libibverbs.so.1; export LD_LIBRARY_PATH=$PWD/old",
         "rdma-core-old", "32.0 is too old",
     ),
@@ -87,7 +87,7 @@ def check_ours_serves(guest, staging):
 def test_installed_provider_is_chosen(cluster):
     path = check_ours_serves(cluster.client, "")
     assert path.startswith("/usr/lib/x86_64-linux-gnu/libibverbs/libpvrdma")
-    as_in_a_container = f"{ENABLE} --undo; export RDMAV_DRIVERS=/usr/lib/pvrdma/libpvrdma"
+    as_in_a_container = DISABLED + "export RDMAV_DRIVERS=/usr/lib/pvrdma/libpvrdma"
     assert check_ours_serves(cluster.client, as_in_a_container).startswith("/usr/lib/pvrdma/")
 
 
