@@ -45,6 +45,17 @@ def test_the_module_has_its_version_and_the_halves_that_the_kernel_can_carry(clu
 
 
 @on_each_kernel
+def test_sysfs_has_our_files_and_counts_what_a_program_sends(cluster, series):
+    guest = cluster.client
+    files = guest.run(f"ls {device.IBDEV}/").split()
+    assert "dma_bytes" in files and "hw_counters" not in files  # only the port has counters
+
+    before = device.counter(guest, "tx_messages")
+    program(cluster, "compare_bytes")
+    assert device.counter(guest, "tx_messages") - before >= 60
+
+
+@on_each_kernel
 def test_traffic_bad_input_recovery_and_unload(cluster, series):
     guest = cluster.client
     guest.run("abandoned_posts stop; abandoned_posts deregister")
