@@ -16,7 +16,7 @@ from harness.topology import Topology
 
 # In the order in which they can be installed.
 PACKAGE_SETS = ["unit", "demo", "test", "kernels", "rt", "debug", "install", "libibverbs",
-                "history", "secure-boot"]
+                "history", "secure-boot", "compilers"]
 SET_OF_KERNEL = dict.fromkeys(["5.10", "6.1", "newest"], "kernels") | {"rt": "rt", "debug": "debug"}
 
 
