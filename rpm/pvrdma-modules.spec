@@ -45,8 +45,8 @@ check_kmod "@KERNEL@" "@CERTIFICATE@"
 @include boot.sh@
 @include kmod.sh@
 if [ "$1" = 0 ]; then
-	index_kmod "@KERNEL@"
-	advise_after_removal
+    index_kmod "@KERNEL@"
+    advise_after_removal
 fi
 
 %posttrans

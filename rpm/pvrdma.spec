@@ -3,9 +3,13 @@
 
 # Not the library directory: a container gets the provider by this same path on every system.
 %global provider_dir %{_prefix}/lib/pvrdma
+%global dracut_dir %{_prefix}/lib/dracut/modules.d
 
 # The provider is a plug-in that nothing links with.
 %global __provides_exclude_from ^%{provider_dir}/
+
+# "make doctor provider" gives the same programs with their debugging information.
+%global debug_package %{nil}
 
 Name:           pvrdma
 Version:        @VERSION@
@@ -83,8 +87,11 @@ make dkms-source provider-package DESTDIR=%{buildroot}
 install -D -m 755 -t %{buildroot}%{_bindir} build/pvrdma-doctor
 install -D -m 644 -t %{buildroot}%{_mandir}/man1 tools/doctor/pvrdma-doctor.1
 install -D -m 644 -t %{buildroot}%{_prefix}/lib/modprobe.d tools/install/vmw_pvrdma-softdep.conf
-install -D -m 755 tools/install/dracut-module.sh \
-	%{buildroot}%{_prefix}/lib/dracut/modules.d/50pvrdma/module-setup.sh
+install -D -m 755 tools/install/dracut-module.sh %{buildroot}%{dracut_dir}/50pvrdma/module-setup.sh
+# An older rpm looks for dependencies only in executable files.
+chmod 755 %{buildroot}%{provider_dir}/libpvrdma.so
+strip %{buildroot}%{_bindir}/pvrdma-doctor %{buildroot}%{provider_dir}/check-provider
+strip %{buildroot}%{provider_dir}/libpvrdma.so
 
 # The other tests boot guests, and need root and a network to set up.
 %check
@@ -96,9 +103,9 @@ build/provider/check-provider
 @include checks.sh@
 @include secure_boot.sh@
 if [ "$1" = 1 ]; then
-	check_not_installed_from_source
-	check_system
-	stop_if_refused
+    check_not_installed_from_source
+    check_system
+    stop_if_refused
 fi
 
 # DKMS does not know which build of a version it has, so an upgrade removes and adds as well.
@@ -108,8 +115,8 @@ dkms remove %{name}/%{version} --all || :
 %postun dkms
 @include boot.sh@
 if [ "$1" = 0 ]; then
-	refresh_initramfs
-	advise_after_removal
+    refresh_initramfs
+    advise_after_removal
 fi
 
 # In an upgrade, only this script runs after the old package's.
@@ -117,7 +124,7 @@ fi
 @include boot.sh@
 dkms add %{name}/%{version}
 for kernel in $(target_kernels); do
-	dkms install --force %{name}/%{version} -k "$kernel"
+    dkms install --force %{name}/%{version} -k "$kernel"
 done
 refresh_initramfs
 advise_after_dkms
@@ -137,8 +144,8 @@ advise_after_dkms
 %license COPYING LICENSE
 %{_usrsrc}/%{name}-%{version}
 %dir %{_prefix}/lib/dracut
-%dir %{_prefix}/lib/dracut/modules.d
-%{_prefix}/lib/dracut/modules.d/50pvrdma
+%dir %{dracut_dir}
+%{dracut_dir}/50pvrdma
 %{_prefix}/lib/modprobe.d/vmw_pvrdma-softdep.conf
 
 %files provider

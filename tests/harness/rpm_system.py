@@ -8,20 +8,20 @@ EL = 'ID="almalinux"\nID_LIKE="rhel centos fedora"\nVERSION_ID="9.6"'
 SLES = 'ID="sles"\nID_LIKE="suse"\nVERSION_ID="15.6"'
 
 # dracut makes the initramfs, and rdma-core's module for it copies the RDMA drivers by their path.
+# Its other modules would only take time.
 BOOT = """
-rm /usr/sbin/update-initramfs /boot/initrd.img-*
+rm -r /usr/sbin/update-initramfs /boot/initrd.img-* /usr/lib/dracut/modules.d/*
 mkdir -p /etc/depmod.d /usr/lib/dracut/modules.d/05rdma
 echo search updates extra built-in weak-updates >/etc/depmod.d/dist.conf
 echo 'installkernel() { hostonly= instmods =drivers/infiniband; }' \\
     >/usr/lib/dracut/modules.d/05rdma/module-setup.sh
-echo 'dracutmodules="rdma pvrdma" compress=cat no_kernel=no kernel_only=yes' \\
-    >/etc/dracut.conf.d/tests.conf
+echo 'compress=cat kernel_only=yes' >/etc/dracut.conf.d/tests.conf
 depmod $release
 """
 
 # libibverbs moves to lib64 and into an RPM, of which there is a later version too.
 PACKAGES = f"""
-mkdir -p /etc/rpm /etc/dnf/vars /tmp/old /tmp/new /srv/rpms
+mkdir -p /etc/rpm /etc/dnf/vars /tmp/old /tmp/new /srv/rpms /usr/share/licenses
 echo '%_dbpath /var/lib/rpm' >/etc/rpm/macros
 echo assumeyes=1 >>/etc/dnf/dnf.conf
 echo 9 >/etc/dnf/vars/releasever

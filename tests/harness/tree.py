@@ -20,7 +20,7 @@ TIMEOUT = 900
 
 # Other tools' records and caches, DKMS's signing key, and the initramfs, which is checked by name.
 BOOKKEEPING = re.compile(
-    r"/var/(log|cache|lib/(apt|dnf|dpkg|initramfs-tools|rpm|sudo|zypp))/|/run/|/var/lib/dkms/mok\."
+    r"/var/(adm|log|cache|lib/(apt|dnf|dpkg|initramfs-tools|rpm|sudo|zypp))/|/run/|/var/lib/dkms/mok\."
     r"|/boot/initr|.*/__pycache__/"
 )
 

@@ -86,10 +86,11 @@ def test_upgrade_reinstall_and_erase_through_dnf(el, installed):
 
 
 def test_upgrading_libibverbs_runs_the_trigger(installed):
-    tree = installed.staged("/usr/lib/pvrdma/enable-provider --undo\n"
-                            "dnf upgrade /srv/rpms/libibverbs-new.rpm")
-    abi = int(re.search(r"libvmw_pvrdma-rdmav(\d+)", tree.run("ls /usr/lib64/libibverbs"))[1])
-    assert abi > 34 and loaded_providers(tree) == ours_then_stock(abi)
+    tree = installed.staged("/usr/lib/pvrdma/enable-provider --undo")
+    output = tree.run("dnf upgrade /srv/rpms/libibverbs-new.rpm; ls /usr/lib64/libibverbs")
+    abi, = map(int, re.findall(r"libvmw_pvrdma-rdmav(\d+)", output))
+    assert abi > 34, output
+    assert loaded_providers(tree) == ours_then_stock(abi)
 
 
 def test_install_and_erase_through_zypper(built):

@@ -61,9 +61,9 @@ check_network_configuration() {
 		[ -z "$file" ] || grep -q '^[^#]*vmw_pvrdma_eth' "$file" ||
 			refuse "$file picks an interface by the driver vmxnet3, and would lose it" \
 				"match its MAC address instead, or name the driver vmw_pvrdma_eth as well"
-	done <<-EOF
-		$files
-	EOF
+	done <<EOF
+$files
+EOF
 }
 
 # As modprobe reads them: in the order of their names, and of each name only the first.
