@@ -84,9 +84,10 @@ def test_an_unknown_number_needs_only_a_link(cluster):
         export LD_LIBRARY_PATH={directory}:{SID.libraries} RDMAV_DRIVERS=/tmp/libpvrdma
         abi=$({PROVIDER_FILES}/check-provider)
         ln -sf {PROVIDER_FILES}/libpvrdma.so /tmp/libpvrdma-rdmav$abi.so
-        queue_features whole_batches 2>/dev/null
+        queue_features whole_batches
         rm {ours}""")
-    assert output.splitlines() == [f"library: {directory}/libibverbs.so.1", f"provider: {ours}"]
+    # Before that, it warns that the guest's rxe provider has no such number.
+    assert output.endswith(f"library: {directory}/libibverbs.so.1\nprovider: {ours}\n")
 
 
 def test_the_stock_provider_serves_a_library_that_ours_refuses(cluster):
