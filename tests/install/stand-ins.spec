@@ -9,6 +9,7 @@ Version:        %{release_of_rdma_core}
 Release:        1
 Summary:        Stand-in
 License:        GPL-2.0-only OR BSD-2-Clause
+AutoReq:        no
 
 %description
 

@@ -42,7 +42,7 @@ def test_main_job_storage_and_self_test(debian_11, from_clone, from_packages):
             answer = Answer.parse(guest.attempt(logged_in("pvrdma-doctor --json")))
             assert (answer.facts["module"], answer.adapter["provider"]) == ("ours", "ours")
             assert (answer.facts["kernel"][:5], answer.facts["rdma_core"][:3]) == ("5.10.", "33.")
-            assert answer.verdict == (0, ["memlock-low"])
+            assert answer.verdict == (0, [])
 
         for command in "ib_write_bw", "ib_read_bw", "ib_send_lat -e":
             perftest(cluster, f"{command} -F -n 200").check_sent_once()
