@@ -6,10 +6,9 @@ import pytest
 
 from harness import device
 from harness.paths import BUILD, CHECKOUT
+from harness.releases import RELEASES
 from harness.stack import OURS
 from harness.workloads import program
-
-RELEASES = ["3b1f598"]
 
 pytestmark = [pytest.mark.packages("history"), pytest.mark.parametrize("release", RELEASES)]
 
