@@ -116,7 +116,7 @@ class DiskCluster(Cluster):
 
     def take_problems(self) -> list[str]:
         """The driver loads while they boot, among the warnings of a whole distribution."""
-        logs = self.run_on_both("dmesg --read-clear --level=warn+")
+        logs = self.run_on_both("dmesg --read-clear --level=emerg,alert,crit,err,warn")
         return super().take_problems() + [
             f"{guest.name}: {each}" for guest, log in zip(self.guests, logs)
             for each in warnings_in(log) if BUG_REPORT.search(each) or "pvrdma" in each
