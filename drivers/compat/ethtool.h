@@ -96,22 +96,4 @@ static inline int compat_rxnfc(struct net_device *dev, struct ethtool_rxnfc *inf
 	.get_rxnfc = get_count##_compat, COMPAT_RXFH_FIELDS_OP(get_fields)
 #endif
 
-#ifdef HAVE_NET_RINGPARAM_EXTACK
-#define COMPAT_DEFINE_RINGPARAM(get, set)
-#define COMPAT_RINGPARAM_OPS(get, set) .get_ringparam = (get), .set_ringparam = (set)
-#else
-struct kernel_ethtool_ringparam;
-
-#define COMPAT_DEFINE_RINGPARAM(get, set)                                                 \
-	static void get##_compat(struct net_device *dev, struct ethtool_ringparam *rings) \
-	{                                                                                 \
-		get(dev, rings, NULL, NULL);                                              \
-	}                                                                                 \
-	static int set##_compat(struct net_device *dev, struct ethtool_ringparam *rings)  \
-	{                                                                                 \
-		return set(dev, rings, NULL, NULL);                                       \
-	}
-#define COMPAT_RINGPARAM_OPS(get, set) .get_ringparam = get##_compat, .set_ringparam = set##_compat
-#endif
-
 #endif

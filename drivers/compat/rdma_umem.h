@@ -21,6 +21,21 @@ static inline struct ib_umem *compat_umem_get_va(struct ib_device *ibdev, struct
 #endif
 }
 
+/*
+ * ib_umem_release(), for a umem that may have outlived its user context. EL 8 finds the device
+ * through that context, on which it holds no reference.
+ */
+static inline void compat_umem_release(struct ib_device *ibdev, struct ib_umem *umem)
+{
+#ifdef HAVE_RDMA_UMEM_GET_UDATA
+	struct ib_ucontext stand_in = { .device = ibdev };
+
+	if (umem)
+		umem->context = &stand_in;
+#endif
+	ib_umem_release(umem);
+}
+
 /* An older core counts the DMA segments outside the table. */
 static inline struct sg_table compat_umem_sgt(const struct ib_umem *umem)
 {

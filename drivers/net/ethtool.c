@@ -166,7 +166,6 @@ static int pvrdma_eth_set_rxfh(struct net_device *netdev, struct ethtool_rxfh_pa
 	return 0;
 }
 
-COMPAT_DEFINE_RINGPARAM(pvrdma_eth_get_ringparam, pvrdma_eth_set_ringparam)
 COMPAT_DEFINE_RXFH(pvrdma_eth_get_rxfh, pvrdma_eth_set_rxfh)
 COMPAT_DEFINE_RXNFC(pvrdma_eth_get_rx_ring_count, pvrdma_eth_get_rxfh_fields)
 
@@ -175,6 +174,8 @@ const struct ethtool_ops pvrdma_ethtool_ops = {
 	.get_link = ethtool_op_get_link,
 	.get_link_ksettings = pvrdma_eth_get_link_ksettings,
 	.get_ts_info = ethtool_op_get_ts_info,
+	.get_ringparam = pvrdma_eth_get_ringparam,
+	.set_ringparam = pvrdma_eth_set_ringparam,
 	.get_channels = pvrdma_eth_get_channels,
 	.set_channels = pvrdma_eth_set_channels,
 	.get_sset_count = pvrdma_eth_get_sset_count,
@@ -182,7 +183,6 @@ const struct ethtool_ops pvrdma_ethtool_ops = {
 	.get_ethtool_stats = pvrdma_eth_get_ethtool_stats,
 	.get_rxfh_key_size = pvrdma_eth_get_rxfh_key_size,
 	.get_rxfh_indir_size = pvrdma_eth_get_rxfh_indir_size,
-	COMPAT_RINGPARAM_OPS(pvrdma_eth_get_ringparam, pvrdma_eth_set_ringparam),
 	COMPAT_RXFH_OPS(pvrdma_eth_get_rxfh, pvrdma_eth_set_rxfh),
 	COMPAT_RXNFC_OPS(pvrdma_eth_get_rx_ring_count, pvrdma_eth_get_rxfh_fields),
 };

@@ -88,9 +88,11 @@ void pvrdma_memory_mark_lost(struct pvrdma_memory *memory)
 
 void pvrdma_memory_free(struct pvrdma_dev *dev, struct pvrdma_memory *memory)
 {
+	struct ib_device *ibdev = &dev_to_adapter(dev)->ibdev;
+
 	pvrdma_buf_free(dev, &memory->buf);
-	ib_umem_release(memory->umems[1]);
-	ib_umem_release(memory->umems[0]);
+	compat_umem_release(ibdev, memory->umems[1]);
+	compat_umem_release(ibdev, memory->umems[0]);
 	if (memory->uar_index)
 		pvrdma_uar_free(dev, memory->uar_index);
 }
