@@ -83,6 +83,18 @@ def test_function_that_behaves_otherwise(future, function, stand_in, expected):
     assert expected in reason(future.parent, SID.libraries)
 
 
+def test_loading_calls_no_verb_that_a_program_has_wrapped(tmp_path):
+    verbs = ["ibv_close_device", "ibv_qp_to_qp_ex", "ibv_query_port", "ibv_reg_dmabuf_mr"]
+    wrappers = "".join(f"void {verb}(void) {{ __builtin_abort(); }}" for verb in verbs)
+    subprocess.run(["gcc", "-shared", "-fPIC", "-xc", "-o", tmp_path / "wrappers.so", "-"],
+                   input=wrappers, text=True, check=True)
+    load = (f"from ctypes import *; provider = CDLL('{PROVIDER_FILES}/libpvrdma.so')\n"
+            "print(c_char_p.in_dll(provider, 'pvrdma_provider_refusal').value)")
+    output = subprocess.check_output(["/usr/bin/python3", "-c", load], text=True,
+                                     env={"LD_PRELOAD": tmp_path / "wrappers.so"})
+    assert output == "None\n"
+
+
 def test_missing_provider(tmp_path):
     shutil.copy(PROVIDER_FILES / "check-provider", tmp_path)
     assert f"{tmp_path}/libpvrdma.so: cannot open" in reason(files=tmp_path)

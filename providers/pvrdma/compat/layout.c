@@ -159,7 +159,7 @@ static void pvrdma_note_called_ops(struct ibv_context *context, int bit)
 	if (libibverbs.ibv_reg_dmabuf_mr)
 		libibverbs.ibv_reg_dmabuf_mr(&pd, 0, 0, 0, -1, 0);
 	NOTE(reg_dmabuf_mr, pvrdma_take_last_called());
-	ibv_close_device(context);
+	libibverbs.ibv_close_device(context);
 	NOTE(free_context, pvrdma_take_last_called());
 }
 
@@ -223,11 +223,11 @@ static bool pvrdma_learn_qp_mask(void)
 	/* The second keeps the library's read within our memory, should its QP outgrow ours. */
 	struct verbs_qp qps[2] = {};
 
-	if (ibv_qp_to_qp_ex(&qps->qp))
+	if (libibverbs.ibv_qp_to_qp_ex(&qps->qp))
 		return false;
 	for (; word < ARRAY_SIZE(qps->words) - PVRDMA_QP_TAIL_WORDS; word++) {
 		qps->words[word] = VERBS_QP_EX;
-		if (ibv_qp_to_qp_ex(&qps->qp) == &qps->qp_ex) {
+		if (libibverbs.ibv_qp_to_qp_ex(&qps->qp) == &qps->qp_ex) {
 			pvrdma_layout.qp_mask_word = word;
 			return true;
 		}

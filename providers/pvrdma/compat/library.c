@@ -12,13 +12,19 @@
 
 struct pvrdma_library libibverbs;
 
+/*
+ * Lookups start at the library itself. A program may wrap verbs, and its wrappers must not be
+ * handed our scratch objects, least of all from within its own ibv_get_device_list().
+ */
+static void *pvrdma_handle;
+
 static bool pvrdma_find_abi(void)
 {
 	char name[sizeof("verbs_register_driver_4294967295")];
 
 	for (unsigned int abi = PVRDMA_OLDEST_ABI; abi <= PVRDMA_HIGHEST_ABI; abi++) {
 		snprintf(name, sizeof(name), "verbs_register_driver_%u", abi);
-		libibverbs.verbs_register_driver = dlsym(RTLD_DEFAULT, name);
+		libibverbs.verbs_register_driver = dlsym(pvrdma_handle, name);
 		if (libibverbs.verbs_register_driver) {
 			libibverbs.abi = abi;
 			return true;
@@ -29,14 +35,14 @@ static bool pvrdma_find_abi(void)
 
 static void *pvrdma_find_required(const char *name, const char **refusal, const char *if_missing)
 {
-	void *function = dlsym(RTLD_DEFAULT, name);
+	void *function = dlsym(pvrdma_handle, name);
 
 	if (!function)
 		*refusal = if_missing;
 	return function;
 }
 
-#define OPTIONAL(name) (libibverbs.name = dlsym(RTLD_DEFAULT, #name))
+#define OPTIONAL(name) (libibverbs.name = dlsym(pvrdma_handle, #name))
 #define REQUIRED(name) \
 	(libibverbs.name = pvrdma_find_required(#name, &refusal, "libibverbs lacks " #name))
 
@@ -65,6 +71,8 @@ static const char *pvrdma_find_functions(void)
 	REQUIRED(ibv_cmd_modify_qp);
 	REQUIRED(ibv_cmd_query_qp);
 	REQUIRED(ibv_cmd_destroy_qp);
+	REQUIRED(ibv_close_device);
+	REQUIRED(ibv_qp_to_qp_ex);
 	OPTIONAL(__verbs_log);
 	if (OPTIONAL(ibv_reg_dmabuf_mr))
 		REQUIRED(ibv_cmd_reg_dmabuf_mr);
@@ -75,7 +83,8 @@ const char *pvrdma_library_find(void)
 {
 	const char *refusal = "libibverbs has no verbs_register_driver of release 33 or later";
 
-	if (pvrdma_find_abi())
+	pvrdma_handle = dlopen("libibverbs.so.1", RTLD_NOW | RTLD_NOLOAD);
+	if (pvrdma_handle && pvrdma_find_abi())
 		refusal = pvrdma_find_functions();
 	/* The program should not find our failed lookups in its next dlerror(). */
 	dlerror();

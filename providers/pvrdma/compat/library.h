@@ -31,6 +31,10 @@ struct pvrdma_library {
 	typeof(&ibv_cmd_query_qp) ibv_cmd_query_qp;
 	typeof(&ibv_cmd_destroy_qp) ibv_cmd_destroy_qp;
 
+	/* Public functions, for learning the layout. */
+	typeof(&ibv_close_device) ibv_close_device;
+	typeof(&ibv_qp_to_qp_ex) ibv_qp_to_qp_ex;
+
 	/* NULL in a release that lacks them. */
 	typeof(&__verbs_log) __verbs_log;
 	pvrdma_reg_dmabuf *ibv_cmd_reg_dmabuf_mr;

@@ -14,6 +14,11 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
+void *dlopen(const char *file, int mode)
+{
+	__builtin_trap();
+}
+
 void *dlsym(void *handle, const char *name)
 {
 	__builtin_trap();
