@@ -81,7 +81,7 @@ test-all:
 mutate:
 	@$(call rig_make,unit demo test debug,mutate,--scratch)
 
-coverage: TESTS = tests/unit tests/guest
+coverage: TESTS = tests/unit tests/libibverbs tests/guest
 coverage:
 	$(call run_tests,coverage,--scratch)
 

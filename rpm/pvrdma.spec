@@ -46,10 +46,6 @@ Recommends:     rdma-core
 Requires(pre):  (kernel-devel if kernel-core)
 Requires(pre):  (kernel-modules if kernel-core)
 %endif
-%if 0%{?rhel} >= 9 || 0%{?fedora}
-# It brings the headers of each later kernel.
-Requires:       (kernel-devel-matched if kernel-core)
-%endif
 
 %description dkms %{about}
 
@@ -114,6 +110,7 @@ dkms remove %{name}/%{version} --all || :
 
 %postun dkms
 @include boot.sh@
+remove_dangling_weak_updates
 if [ "$1" = 0 ]; then
     refresh_initramfs
     advise_after_removal
@@ -129,16 +126,24 @@ done
 refresh_initramfs
 advise_after_dkms
 
+%pre provider
+@include checks.sh@
+[ "$1" != 1 ] || check_not_installed_from_source
+stop_if_refused
+
 %preun provider
 [ "$1" != 0 ] || %{provider_dir}/enable-provider --undo
 
 %posttrans provider
 %{provider_dir}/enable-provider || :
 
-# Any change of rdma-core changes the providers in that directory. A plain trigger would run
-# while the old library is still there.
+# Any change of rdma-core changes the providers in that directory. This runs once all is in place.
 %transfiletriggerin provider -- /usr/lib64/libibverbs/
 %{provider_dir}/enable-provider </dev/null || :
+
+# zypper runs no such trigger with an older rpm. This one runs once the old files are gone.
+%triggerpostun provider -- libibverbs, libibverbs1
+%{provider_dir}/enable-provider || :
 
 %files dkms
 %license COPYING LICENSE

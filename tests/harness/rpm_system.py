@@ -1,5 +1,7 @@
 """Lays out a Debian tree as the systems that use RPM are, since no package of theirs is at hand."""
 
+import re
+
 from harness.installation import with_in_tree_module
 from harness.paths import CHECKOUT
 from harness.tree import Tree
@@ -20,8 +22,9 @@ depmod $release
 """
 
 # libibverbs moves to lib64 and into an RPM, of which there is a later version too.
-PACKAGES = f"""
-mkdir -p /etc/rpm /etc/dnf/vars /tmp/old /tmp/new /srv/rpms /usr/share/licenses
+PACKAGES = """
+mkdir -p /etc/rpm /etc/dnf/vars /tmp/old /tmp/new /srv/rpms \\
+    /usr/share/licenses /usr/local/share/man/man1
 echo '%_dbpath /var/lib/rpm' >/etc/rpm/macros
 echo assumeyes=1 >>/etc/dnf/dnf.conf
 echo 9 >/etc/dnf/vars/releasever
@@ -65,5 +68,4 @@ def posing_as(tree: Tree, os_release: str) -> Tree:
 def modules_in_initramfs(tree: Tree) -> set[str]:
     """Those with our module's name, by their directory within the kernel's."""
     listing = tree.fork().run("lsinitrd /boot/initr*")
-    paths = [line.split()[-1].split("/") for line in listing.splitlines() if "/vmw_pvrdma.ko" in line]
-    return {path[path.index("modules") + 2] for path in paths}
+    return set(re.findall(r"/modules/[^/]+/([^/]+)/(?:\S*/)?vmw_pvrdma\.ko", listing))

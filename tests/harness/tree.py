@@ -20,8 +20,8 @@ TIMEOUT = 900
 
 # Other tools' records and caches, DKMS's signing key, and the initramfs, which is checked by name.
 BOOKKEEPING = re.compile(
-    r"/var/(adm|log|cache|lib/(apt|dnf|dpkg|initramfs-tools|rpm|sudo|zypp))/|/run/|/var/lib/dkms/mok\."
-    r"|/boot/initr|.*/__pycache__/"
+    r"/var/(adm|log|cache|lib/(apt|dnf|dpkg|initramfs-tools|rpm|sudo|zypp))/|/run/"
+    r"|/var/lib/dkms/mok\.|/boot/initr|.*/__pycache__/"
 )
 
 RELEASE = "release=$(ls /lib/modules); modules=/lib/modules/$release\n"

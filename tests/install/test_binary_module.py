@@ -44,6 +44,12 @@ def test_package_may_come_before_its_kernel(guest):
     assert module_path(tree) == "updates/vmw_pvrdma"
 
 
+def test_package_may_come_with_its_kernel(guest):
+    partly_unpacked = "mv $modules/modules.dep $modules/kernel/drivers/infiniband /tmp"
+    tree = guest.staged(f"{partly_unpacked}; {INSTALL}; depmod $release")
+    assert module_path(tree) == "updates/vmw_pvrdma"
+
+
 def test_it_excludes_the_other_ways(guest, from_clone, from_packages):
     check_refusal(from_clone, [INSTALL], "installed from source")
     assert "conflicts with pvrdma-dkms" in from_packages.fork().attempt(INSTALL).output

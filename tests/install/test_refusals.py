@@ -7,7 +7,7 @@ from harness.installation import MAKE_INSTALL, check_refusal
 DPKG_INSTALL = "dpkg --install /mnt/shared/packages/pvrdma-dkms_*.deb"
 
 NO_HEADERS = "rm $modules/build"
-NO_RDMA = "sed -i '/^[^:]*ib_uverbs.ko/d' $modules/modules.dep"
+NO_RDMA = "rm $modules/kernel/*/*/*/ib_uverbs.ko*; sed -i /ib_uverbs.ko.*:/d $modules/modules.dep"
 SUPPORTED_ONLY = "echo allow_unsupported_modules 0 >/usr/lib/modprobe.d/10-unsupported.conf\n"
 NO_TOOLS = "rm -r /usr/sbin/dkms /usr/include/infiniband /etc/libibverbs.d"
 
@@ -77,7 +77,23 @@ def test_suse_setting_is_read_as_modprobe_reads_it(clean, packages, name, refuse
     assert (bool(result.status), "SUSE supports" in result.output) == (refused, refused)
 
 
+def test_kernel_that_is_not_indexed_yet_is_accepted(clean, packages):
+    tree = clean.staged("rm $modules/modules.dep; " + DPKG_INSTALL.replace("--install", "--unpack"))
+    assert tree.run("ls /usr/src/pvrdma-*/dkms.conf")
+
+
+@pytest.mark.parametrize("older, newest", [
+    (["4.18.0-553.el8_10.x86_64", "4.18.0-553.8.1.el8_10.x86_64"], "4.18.0-553.75.1.el8_10.x86_64"),
+    (["6.8.0-99-generic"], "6.8.0-100-generic"),
+])
+def test_newest_kernel_is_the_one_checked(clean, older, newest):
+    trees = " ".join(f"/lib/modules/{each}/kernel" for each in [*older, newest])
+    check_refusal(clean.staged(f"rm -r $modules; mkdir -p {trees}"), [MAKE_INSTALL],
+                  f"modules of kernel {newest} are missing")
+
+
 def test_the_two_ways_exclude_each_other(from_clone, from_packages):
-    check_refusal(from_clone, [DPKG_INSTALL], "installed from source", "make uninstall")
+    commands = [DPKG_INSTALL, DPKG_INSTALL.replace("dkms", "provider")]
+    check_refusal(from_clone, commands, "installed from source", "make uninstall")
     refusal = "apt purge pvrdma-dkms\n.*the package pvrdma-provider is installed"
     check_refusal(from_packages, [MAKE_INSTALL], refusal, "apt purge pvrdma-provider")

@@ -65,9 +65,12 @@ def test_packages_pass_rpmlint(built):
 
 def test_install_and_erase_through_dnf(el, installed):
     check_ours_serves(installed, "extra")
-    tree = installed.fork()
+    tree = installed.staged("""
+        mkdir $modules/weak-updates
+        ln -s $modules/extra/vmw_pvrdma.ko* $modules/weak-updates""")
     assert tree.run("rpm --verify pvrdma-dkms pvrdma-provider pvrdma-doctor") == ""
     follow(tree, "Removing packages", "dnf")
+    tree.run("rmdir /lib/modules/*/weak-updates")
     check_all_is_as_it_was(el, tree)
 
 
@@ -85,9 +88,14 @@ def test_upgrade_reinstall_and_erase_through_dnf(el, installed):
     assert {path for path in el.differences(tree) if not path.startswith("/home/")} == set()
 
 
-def test_upgrading_libibverbs_runs_the_trigger(installed):
+@pytest.mark.parametrize("upgrade", [
+    "dnf upgrade",
+    "rpm --upgrade --notriggerpostun",
+    "rpm --upgrade --noposttrans",  # as zypper runs it
+])
+def test_upgrading_libibverbs_runs_a_trigger(installed, upgrade):
     tree = installed.staged("/usr/lib/pvrdma/enable-provider --undo")
-    output = tree.run("dnf upgrade /srv/rpms/libibverbs-new.rpm; ls /usr/lib64/libibverbs")
+    output = tree.run(f"{upgrade} /srv/rpms/libibverbs-new.rpm; ls /usr/lib64/libibverbs")
     abi, = map(int, re.findall(r"libvmw_pvrdma-rdmav(\d+)", output))
     assert abi > 34, output
     assert loaded_providers(tree) == ours_then_stock(abi)
@@ -107,7 +115,8 @@ def test_make_install_and_uninstall(el):
     before = el.staged(SMALL_MODULE)
     tree = before.staged(MAKE_INSTALL)
     check_ours_serves(tree, "extra")
-    check_refusal(tree, ["rpm --install /mnt/shared/rpms/pvrdma-dkms-*"], "installed from source")
+    commands = [f"rpm --install /mnt/shared/rpms/pvrdma-{name}-*" for name in ("dkms", "provider")]
+    check_refusal(tree, commands, "installed from source")
     check_all_is_as_it_was(before, tree.staged(as_user("sudo make uninstall")))
 
 
@@ -125,7 +134,8 @@ def test_kernel_without_our_module_gets_no_driver_from_our_dracut_module(install
 
 def test_binary_module_package(el):
     build = documented("install.md", "Guests with no compiler")[1]
-    before = el.staged(SMALL_MODULE + as_user(RELEASE + build) + "\nrm /usr/sbin/dkms $modules/build")
+    no_toolchain = "rm /usr/sbin/dkms $modules/build"
+    before = el.staged(f"{SMALL_MODULE}{as_user(RELEASE + build)}; {no_toolchain}")
     tree = before.staged("dnf install /home/user/pvrdma/build/pvrdma-modules-*.rpm")
     assert module_path(tree) == "updates/vmw_pvrdma"
     assert "updates" in modules_in_initramfs(tree)

@@ -89,11 +89,24 @@ static bool came_with_kernel(const char *file)
 }
 
 /* The file may be compressed, which modinfo knows how to undo. A user's PATH may lack it. */
-static void read_installed_version(struct machine *machine, const char *dir)
+static struct reply ask_modinfo(const char *dir, const char *file, const char *field)
 {
 	const char *modinfo = exists("/sbin/modinfo") ? "/sbin/modinfo" : "/usr/sbin/modinfo";
-	const char *file = text("%s/%s", dir, machine->module_file);
-	struct reply reply = program_ask((const char *[]){ modinfo, "-F", "version", file, NULL });
+	const char *path = text("%s/%s", dir, file);
+
+	return program_ask((const char *[]){ modinfo, "-F", field, path, NULL });
+}
+
+/* On a system that it does not know, DKMS puts ours in the place of the in-tree module. */
+static bool is_ours(const char *dir, const char *file)
+{
+	return !came_with_kernel(file) ||
+	       starts_with(ask_modinfo(dir, file, "parm").line, "ethernet:");
+}
+
+static void read_installed_version(struct machine *machine, const char *dir)
+{
+	struct reply reply = ask_modinfo(dir, machine->module_file, "version");
 
 	if (!reply.succeeded)
 		return;
@@ -115,7 +128,7 @@ void modules_examine(struct machine *machine)
 	machine->vmxnet3_expected = equal(ethernet, "N") || is_built_in(dir, "vmxnet3");
 
 	machine->module_file = installed_module(dir, RDMA_DRIVER);
-	machine->ours_installed = machine->module_file && !came_with_kernel(machine->module_file);
+	machine->ours_installed = machine->module_file && is_ours(dir, machine->module_file);
 	if (machine->module_file)
 		read_installed_version(machine, dir);
 

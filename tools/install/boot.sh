@@ -3,13 +3,21 @@
 # What the next boot loads, and whether the user needs one.
 
 # The running kernel, unless this is a chroot, and the newest, which boots next.
+# EL's tag is left out of the order, or 553.el8 would come after its own update, 553.8.1.el8.
 target_kernels() {
 	{
 		[ ! -d "/lib/modules/$(uname -r)/kernel" ] || uname -r
 		for tree in /lib/modules/*/kernel; do
 			[ ! -d "$tree" ] || basename "${tree%/kernel}"
-		done | sort -V | tail -n 1
+		done | sed 's/\.el[0-9]/ &/' | sort -k 1,1V | tail -n 1 | tr -d ' '
 	} | uniq
+}
+
+# When EL installs a kernel it links other kernels' extra modules into it, whatever DKMS was told.
+remove_dangling_weak_updates() {
+	for link in /lib/modules/*/weak-updates/vmw_pvrdma.ko*; do
+		[ -e "$link" ] || rm -f "$link"
+	done
 }
 
 # vmxnet3 is loaded from the initramfs, so our module and its softdep must be there too.

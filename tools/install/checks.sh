@@ -33,8 +33,12 @@ check_headers() {
 }
 
 # Ubuntu and EL put RDMA in a package that a small guest may lack. Our module would build, not load.
+# A kernel that is being installed with us has its files, and no index of them yet.
 check_rdma_modules() {
-	grep -Eqs '^[^:]*/ib_uverbs\.ko' "/lib/modules/$1/modules.dep" "/lib/modules/$1/modules.builtin" ||
+	{
+		ls "/lib/modules/$1/kernel/drivers/infiniband/core" || true
+		cat "/lib/modules/$1/modules.dep" "/lib/modules/$1/modules.builtin"
+	} 2>/dev/null | grep -Eq '^([^:]*/)?ib_uverbs\.ko' ||
 		refuse "the RDMA modules of kernel $1 are missing" \
 			"$INSTALL $(rdma_modules_packages "$1")"
 }

@@ -2,8 +2,9 @@
 # shellcheck shell=sh
 # What the scripts of a binary module package do. It may be installed before its kernel.
 
+# Not one that comes in the same transaction, and is only partly unpacked.
 kernel_is_installed() {
-	[ -d "/lib/modules/$1/kernel" ]
+	[ -s "/lib/modules/$1/modules.dep" ]
 }
 
 # check_kmod KERNEL CERTIFICATE: that of the key that signed the module, in base64, or nothing.

@@ -60,4 +60,5 @@ remove_module() {
 		dkms remove "pvrdma/$registered" --all
 		rm -rf "/usr/src/pvrdma-$registered"
 	done
+	remove_dangling_weak_updates
 }

@@ -118,7 +118,7 @@ def check_settings(guest):
 def test_without_an_enrolled_key(clean, beside_package, tmp_path):
     """The module is put in place by force. The second guest's shim does not validate."""
     tree = beside_package.staged(f"""
-        apt install mokutil
+        apt install mokutil openssl
         dpkg-deb --extract {PACKAGE} /tmp/package
         cp -R /tmp/package/usr/lib/modules/$release/updates $modules; depmod $release
         {as_user("make doctor")}
