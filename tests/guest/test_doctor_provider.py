@@ -25,8 +25,10 @@ printf 'driver %s\\n' vmw_pvrdma pvrdma >$driver_file
 """
 DISABLED = "rm $providers/libpvrdma-*; echo 'driver vmw_pvrdma' >$driver_file\n"
 REMOVED = DISABLED + "rm /usr/lib/pvrdma/*\n"
-SPOILT = f"export LD_LIBRARY_PATH={ALTERED}/spoilt:{SID.stock_provider.parent}\n"
-SPOILT += f"cp -L {SID.stock_provider} $providers\n"
+SPOILT = f"""
+export LD_LIBRARY_PATH={ALTERED}/spoilt:{SID.libraries}/libibverbs
+cp -L {SID.libraries}/libibverbs/libvmw_pvrdma-* $providers
+"""
 
 # Like one of release 0.1.0 for another rdma-core, rxe's declines the device and gives no reason.
 FIRST_RELEASE = REMOVED + """
