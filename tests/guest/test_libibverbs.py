@@ -38,9 +38,9 @@ def check_feature(guest, release, command):
 @pytest.fixture
 def installed(cluster):
     """Puts the provider's files where the manual has them."""
-    cluster.run_on_both(f"ln -s {PROVIDER_FILES} /usr/lib/pvrdma")
+    cluster.run_on_both(f"mkdir -p /usr/lib/pvrdma; mount --bind {PROVIDER_FILES} /usr/lib/pvrdma")
     yield
-    cluster.run_on_both("rm /usr/lib/pvrdma")
+    cluster.run_on_both("umount /usr/lib/pvrdma")
 
 
 @EACH_RELEASE
