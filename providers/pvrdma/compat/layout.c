@@ -154,7 +154,8 @@ static void pvrdma_note_called_ops(struct ibv_context *context, int bit)
 	struct ibv_pd pd = { .context = context };
 	struct ibv_port_attr port;
 
-	ibv_query_port(context, 1, &port);
+	/* The parentheses keep out the macro of that name. */
+	(libibverbs.ibv_query_port)(context, 1, (void *)&port);
 	NOTE(query_port, pvrdma_take_last_called());
 	if (libibverbs.ibv_reg_dmabuf_mr)
 		libibverbs.ibv_reg_dmabuf_mr(&pd, 0, 0, 0, -1, 0);

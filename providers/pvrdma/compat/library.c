@@ -73,6 +73,7 @@ static const char *pvrdma_find_functions(void)
 	REQUIRED(ibv_cmd_destroy_qp);
 	REQUIRED(ibv_close_device);
 	REQUIRED(ibv_qp_to_qp_ex);
+	REQUIRED(ibv_query_port);
 	OPTIONAL(__verbs_log);
 	if (OPTIONAL(ibv_reg_dmabuf_mr))
 		REQUIRED(ibv_cmd_reg_dmabuf_mr);

@@ -34,6 +34,7 @@ struct pvrdma_library {
 	/* Public functions, for learning the layout. */
 	typeof(&ibv_close_device) ibv_close_device;
 	typeof(&ibv_qp_to_qp_ex) ibv_qp_to_qp_ex;
+	typeof(&ibv_query_port) ibv_query_port;
 
 	/* NULL in a release that lacks them. */
 	typeof(&__verbs_log) __verbs_log;

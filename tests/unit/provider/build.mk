@@ -4,7 +4,6 @@
 PROVIDER_TEST_DIR := tests/unit/provider
 PROVIDER_TESTS := $(wildcard $(PROVIDER_TEST_DIR)/test_*.c)
 # The fake device takes the place of the doorbell page, and the fake kernel that of the ioctl.
-# The provider looks its commands up by name, and finds the fake kernel's among the exports.
 PROVIDER_TEST_SOURCES := $(filter-out $(PROVIDER_DIR)/uar.c $(PROVIDER_COMPAT)/ioctl.c \
 	$(PROVIDER_TESTS),\
 	$(PROVIDER_SOURCES) $(wildcard $(PROVIDER_TEST_DIR)/*.c))
@@ -23,7 +22,7 @@ build/rig/unit/$(1)/%.o: %.c $(PROVIDER_TEST_HEADERS)
 build/rig/unit/provider-%-$(1): build/rig/unit/$(1)/$(PROVIDER_TEST_DIR)/test_%.o \
 		$(PROVIDER_TEST_SOURCES:%.c=build/rig/unit/$(1)/%.o)
 	@$(CC) -fsanitize=$(2) $(COVERAGE_FLAGS) -o $$@ $$^ \
-		-rdynamic -Wl,--wrap=clock_gettime -libverbs -lcmocka -pthread
+		-rdynamic -Wl,--wrap=clock_gettime,--wrap=dlopen -libverbs -lcmocka -pthread
 endef
 
 PROVIDER_ASAN := address,undefined

@@ -10,6 +10,15 @@
 
 #define PAYLOAD(type, pointer) (&((struct type *)(pointer))->driver)
 
+void *__real_dlopen(const char *file, int mode);
+void *__wrap_dlopen(const char *file, int mode);
+
+/* The provider looks its commands up in libibverbs. This makes it search the program first. */
+void *__wrap_dlopen(const char *file, int mode)
+{
+	return __real_dlopen(NULL, mode);
+}
+
 /* Every command begins here. */
 static bool command_fails(void)
 {
