@@ -16,7 +16,7 @@ target_kernels() {
 # When EL installs a kernel it links other kernels' extra modules into it, whatever DKMS was told.
 remove_dangling_weak_updates() {
 	for link in /lib/modules/*/weak-updates/vmw_pvrdma.ko*; do
-		[ -e "$link" ] || rm -f "$link"
+		[ ! -L "$link" ] || [ -e "$link" ] || unlink "$link"
 	done
 }
 
