@@ -15,6 +15,9 @@ from harness.wait import PATIENCE
 # What the interface is called under vmxnet3. If the name changed, it would get no address.
 INTERFACE = "enp0s5f0"
 
+# systemd's progress on the console would be taken for warnings of the kernel.
+DISK_ARGUMENTS = f"{KERNEL_ARGUMENTS} root=/dev/vda rw systemd.show_status=error"
+
 # The bind mount leaves out what is mounted on the root.
 MOUNT_ROOT = """
 mkdir /mnt/root /mnt/empty
@@ -84,7 +87,7 @@ class DiskMachine(Machine):
         return [
             ("-kernel", f"{self._files}.kernel"),
             ("-initrd", f"{self._files}.initramfs"),
-            ("-append", f"{KERNEL_ARGUMENTS} root=/dev/vda rw"),
+            ("-append", DISK_ARGUMENTS),
             ("-drive", f"id=disk,file={self._files}.disk,format=raw,if=none,cache=unsafe"),
             ("-device", "virtio-blk-pci,drive=disk,addr=2"),
         ]

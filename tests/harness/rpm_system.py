@@ -68,4 +68,4 @@ def posing_as(tree: Tree, os_release: str) -> Tree:
 def modules_in_initramfs(tree: Tree) -> set[str]:
     """Those with our module's name, by their directory within the kernel's."""
     listing = tree.fork().run("lsinitrd /boot/initr*")
-    return set(re.findall(r"/modules/[^/]+/([^/]+)/(?:\S*/)?vmw_pvrdma\.ko", listing))
+    return set(re.findall(r"/modules/[^/\s]+/([^/\s]+)/(?:\S*/)?vmw_pvrdma\.ko", listing))

@@ -6,8 +6,8 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness.disk import DiskCluster, DiskMachine
-from harness.machine import KERNEL_ARGUMENTS, Machine
+from harness.disk import DISK_ARGUMENTS, DiskCluster, DiskMachine
+from harness.machine import Machine
 from harness.topology import Topology
 from harness.tree import Tree
 
@@ -24,7 +24,7 @@ NON_VOLATILE, BOOT_SERVICE_ACCESS = 1, 2
 # On a busy host Linux can misjudge the TSC's rate tenfold, and udev then gives up on the disk.
 GRUB_SCRIPT = f"""
 search --file --set=root /vmlinuz
-linux /vmlinuz {KERNEL_ARGUMENTS} clocksource=hpet root=/dev/vda rw
+linux /vmlinuz {DISK_ARGUMENTS} clocksource=hpet
 initrd /initrd.img
 boot
 """

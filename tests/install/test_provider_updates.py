@@ -53,7 +53,7 @@ def test_unknown_number_is_accepted_for_as_long_as_it_is_installed(on_sid):
     future = on_sid.staged(future_release(on_sid, "fitting", fits=True))
     assert loaded_providers(future) == ours_then_stock(UNKNOWN_ABI)
 
-    assert links_for(future.staged("dpkg --purge pvrdma-provider"), "*") == []
+    assert links_for(future.staged("apt purge pvrdma-provider"), "*") == []
     back = future.staged(f"dpkg --purge future; {UPGRADE_TO_SID}")
     assert loaded_providers(back) == ours_then_stock(SID.abi)
     assert links_for(back, UNKNOWN_ABI) == []
