@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Function 0's registers, shared area and descriptors, revision 1: docs/abi/vmxnet3-device.md. */
+/* Function 0's registers, shared area and descriptors, up to revision 6: docs/abi/vmxnet3-*. */
 #ifndef VMXNET3_HW_H
 #define VMXNET3_HW_H
 
@@ -43,6 +43,8 @@ enum vmxnet3_cmd {
 	VMXNET3_CMD_UPDATE_IML = 0xcafe0007,
 	VMXNET3_CMD_UPDATE_PMCFG = 0xcafe0008,
 	VMXNET3_CMD_UPDATE_FEATURE = 0xcafe0009,
+	VMXNET3_CMD_SET_COALESCE = 0xcafe000e,
+	VMXNET3_CMD_SET_RSS_FIELDS = 0xcafe0010,
 	VMXNET3_CMD_GET_QUEUE_STATUS = 0xf00d0000,
 	VMXNET3_CMD_GET_STATS = 0xf00d0001,
 	VMXNET3_CMD_GET_LINK = 0xf00d0002,
@@ -52,16 +54,23 @@ enum vmxnet3_cmd {
 	VMXNET3_CMD_GET_DID_HI = 0xf00d0006,
 	VMXNET3_CMD_GET_DEV_EXTRA_INFO = 0xf00d0007,
 	VMXNET3_CMD_GET_CONF_INTR = 0xf00d0008,
+	VMXNET3_CMD_GET_TXDATA_DESC_SIZE = 0xf00d000a,
+	VMXNET3_CMD_GET_COALESCE = 0xf00d000b,
+	VMXNET3_CMD_GET_RSS_FIELDS = 0xf00d000c,
+	VMXNET3_CMD_GET_MAX_QUEUES_CONF = 0xf00d000f,
 };
 
 /* The bit of revision 1 in VRRS, and of version 1 in UVRS. */
 #define VMXNET3_REV1 0x1
 
-/* Results of GET_LINK and GET_CONF_INTR. */
+/* Results of GET_LINK, GET_CONF_INTR, GET_TXDATA_DESC_SIZE and GET_MAX_QUEUES_CONF. */
 #define VMXNET3_LINK_STATE 0x00000001u
 #define VMXNET3_LINK_SPEED 0xffff0000u
 #define VMXNET3_CONF_INTR_TYPE 0x3u
 #define VMXNET3_CONF_INTR_MASK_MODE 0xcu
+#define VMXNET3_TXDATA_DESC_SIZE 0xffffu
+#define VMXNET3_QUEUES_CONF_TX 0x00ffu
+#define VMXNET3_QUEUES_CONF_RX 0xff00u
 
 #define VMXNET3_REV1_MAGIC 0xbabefee1
 
@@ -89,6 +98,26 @@ enum vmxnet3_cmd {
 #define VMXNET3_MIN_T0_BUF_SIZE 128
 #define VMXNET3_VFT_SIZE 128
 
+/* From revision 3. */
+#define VMXNET3_TXDATA_DESC_SIZE_ALIGN 64
+#define VMXNET3_TXDATA_DESC_MIN_SIZE 128
+#define VMXNET3_TXDATA_DESC_MAX_SIZE 2048
+#define VMXNET3_RXDATA_DESC_SIZE_ALIGN 64
+#define VMXNET3_RXDATA_DESC_MAX_SIZE 2048
+#define VMXNET3_COAL_STATIC_MAX_DEPTH 128
+#define VMXNET3_COAL_RBC_MIN_RATE 100
+#define VMXNET3_COAL_RBC_MAX_RATE 100000
+
+/* From revision 6. */
+#define VMXNET3_EXT_MAX_TX_QUEUES 32
+#define VMXNET3_EXT_MAX_RX_QUEUES 32
+#define VMXNET3_EXT_MAX_INTRS 65
+#define VMXNET3_V6_MAX_MTU 9190
+
+#define VMXNET3_PM_MAX_FILTERS 6
+#define VMXNET3_PM_MAX_PATTERN_SIZE 128
+#define VMXNET3_PM_MAX_MASK_SIZE 16
+
 #define UPT1_RSS_MAX_KEY_SIZE 40
 #define UPT1_RSS_MAX_IND_TABLE_SIZE 128
 
@@ -104,10 +133,12 @@ enum vmxnet3_feature {
 	UPT1_F_RSS = 0x2,
 	UPT1_F_RXVLAN = 0x4,
 	UPT1_F_LRO = 0x8,
+	UPT1_F_RXINNEROFLD = 0x10,
 };
 
 enum vmxnet3_offload_mode {
 	VMXNET3_OM_NONE = 0,
+	VMXNET3_OM_ENCAP = 1,
 	VMXNET3_OM_CSUM = 2,
 	VMXNET3_OM_TSO = 3,
 };
@@ -123,6 +154,37 @@ enum vmxnet3_rss_type {
 	VMXNET3_RCD_RSS_TYPE_TCPIPV4 = 2,
 	VMXNET3_RCD_RSS_TYPE_IPV6 = 3,
 	VMXNET3_RCD_RSS_TYPE_TCPIPV6 = 4,
+	VMXNET3_RCD_RSS_TYPE_UDPIPV4 = 5,
+	VMXNET3_RCD_RSS_TYPE_UDPIPV6 = 6,
+	VMXNET3_RCD_RSS_TYPE_ESPIPV4 = 7,
+	VMXNET3_RCD_RSS_TYPE_ESPIPV6 = 8,
+};
+
+enum vmxnet3_rss_field {
+	VMXNET3_RSS_FIELDS_TCPIP4 = 0x01,
+	VMXNET3_RSS_FIELDS_TCPIP6 = 0x02,
+	VMXNET3_RSS_FIELDS_UDPIP4 = 0x04,
+	VMXNET3_RSS_FIELDS_UDPIP6 = 0x08,
+	VMXNET3_RSS_FIELDS_ESPIP4 = 0x10,
+	VMXNET3_RSS_FIELDS_ESPIP6 = 0x20,
+};
+
+enum vmxnet3_completion_type {
+	VMXNET3_CDTYPE_TXCOMP = 0,
+	VMXNET3_CDTYPE_RXCOMP = 3,
+	VMXNET3_CDTYPE_RXCOMP_LRO = 4,
+};
+
+enum vmxnet3_coalesce_mode {
+	VMXNET3_COALESCE_DISABLED = 0,
+	VMXNET3_COALESCE_ADAPT = 1,
+	VMXNET3_COALESCE_STATIC = 2,
+	VMXNET3_COALESCE_RBC = 3,
+};
+
+enum vmxnet3_wakeup_event {
+	VMXNET3_PM_WAKEUP_MAGIC = 0x1,
+	VMXNET3_PM_WAKEUP_FILTER = 0x2,
 };
 
 enum vmxnet3_rx_mode {
@@ -222,6 +284,18 @@ struct Vmxnet3_IntrConf {
 	__le64 reserved;
 };
 
+/* Takes the place of the above with more than 8 TX or 16 RX queues. */
+struct Vmxnet3_IntrConfExt {
+	__u8 autoMask;
+	__u8 numIntrs;
+	__u8 eventIntrIdx;
+	__u8 reserved;
+	__le32 intrCtrl;
+	__le32 reserved1;
+	__u8 modLevels[VMXNET3_EXT_MAX_INTRS];
+	__u8 reserved2[3];
+};
+
 struct Vmxnet3_RxFilterConf {
 	__le32 rxMode;
 	__le16 mfTableLen;
@@ -245,14 +319,57 @@ struct Vmxnet3_DSDevRead {
 	struct Vmxnet3_VariableLenConfDesc pluginConfDesc;
 };
 
+struct Vmxnet3_DSDevReadExt {
+	struct Vmxnet3_IntrConfExt intrConfExt;
+};
+
+/* A command's argument, which the device reads only during that command. */
+union Vmxnet3_CmdInfo {
+	struct Vmxnet3_VariableLenConfDesc varConf;
+	__le32 setRssFields;
+};
+
 struct Vmxnet3_DriverShared {
 	__le32 magic;
 	__le32 size;
 	struct Vmxnet3_DSDevRead devRead;
 	__le32 ecr;
 	__le32 reserved;
-	__u8 cu[16];
-	__u8 devReadExt[80];
+	union Vmxnet3_CmdInfo cu;
+	struct Vmxnet3_DSDevReadExt devReadExt;
+};
+
+struct Vmxnet3_CoalesceRbc {
+	__le32 rbc_rate;
+};
+
+struct Vmxnet3_CoalesceStatic {
+	__le32 tx_depth;
+	__le32 tx_comp_depth;
+	__le32 rx_depth;
+};
+
+struct Vmxnet3_CoalesceScheme {
+	__le32 coalMode;
+	union {
+		struct Vmxnet3_CoalesceRbc coalRbc;
+		struct Vmxnet3_CoalesceStatic coalStatic;
+	} coalPara;
+};
+
+struct Vmxnet3_PM_PktFilter {
+	__u8 maskSize;
+	__u8 patternSize;
+	__u8 mask[VMXNET3_PM_MAX_MASK_SIZE];
+	__u8 pattern[VMXNET3_PM_MAX_PATTERN_SIZE];
+	__u8 pad[6];
+};
+
+struct Vmxnet3_PMConf {
+	__le16 wakeUpEvents;
+	__u8 numFilters;
+	__u8 pad[5];
+	struct Vmxnet3_PM_PktFilter filters[VMXNET3_PM_MAX_FILTERS];
 };
 
 struct UPT1_RSSConf {
@@ -363,6 +480,7 @@ struct Vmxnet3_TxDesc {
 /* word2 */
 #define VMXNET3_TXD_LEN 0x00003fffu
 #define VMXNET3_TXD_GEN 0x00004000u
+#define VMXNET3_TXD_OCO 0x00008000u
 #define VMXNET3_TXD_MSSCOF 0xfffc0000u
 /* word3 */
 #define VMXNET3_TXD_HLEN 0x000003ffu
@@ -408,6 +526,7 @@ struct Vmxnet3_RxCompDesc {
 
 /* word0 */
 #define VMXNET3_RCD_RXDIDX 0x00000fffu
+#define VMXNET3_RCD_HDR_INNER 0x00002000u
 #define VMXNET3_RCD_EOP 0x00004000u
 #define VMXNET3_RCD_SOP 0x00008000u
 #define VMXNET3_RCD_RQID 0x03ff0000u
@@ -427,9 +546,15 @@ struct Vmxnet3_RxCompDesc {
 #define VMXNET3_RCD_V4 0x00200000u
 #define VMXNET3_RCD_FRG 0x00400000u
 #define VMXNET3_RCD_FCS 0x00800000u
+#define VMXNET3_RCD_TYPE 0x7f000000u
 #define VMXNET3_RCD_GEN 0x80000000u
+/* With type VMXNET3_CDTYPE_RXCOMP_LRO: in rssHash, and in word3 */
+#define VMXNET3_RCD_SEGCNT 0x000000ffu
+#define VMXNET3_RCD_MSS 0x0000ffffu
 
 _Static_assert(sizeof(struct Vmxnet3_DriverShared) == 800, "shared area");
+_Static_assert(sizeof(struct Vmxnet3_CoalesceScheme) == 16, "coalescing block");
+_Static_assert(sizeof(struct Vmxnet3_PMConf) == 920, "wake-up block");
 _Static_assert(sizeof(struct UPT1_RSSConf) == 176, "RSS block");
 _Static_assert(sizeof(struct Vmxnet3_TxQueueDesc) == 256, "TX queue");
 _Static_assert(sizeof(struct Vmxnet3_RxQueueDesc) == 256, "RX queue");
