@@ -34,6 +34,9 @@ FROM_TEXT = {
     "VMXNET3_LINK_SPEED": 0xFFFF0000,
     "VMXNET3_CONF_INTR_TYPE": 0x3,
     "VMXNET3_CONF_INTR_MASK_MODE": 0xC,
+    "VMXNET3_TXDATA_DESC_SIZE": 0xFFFF,
+    "VMXNET3_QUEUES_CONF_TX": 0xFF,
+    "VMXNET3_QUEUES_CONF_RX": 0xFF00,
 }
 
 # Our additions to the user ABI. Released programs depend on these values.
@@ -89,6 +92,7 @@ BIT_FIELD_PREFIXES = {
     "Vmxnet3_TxCompDesc": "VMXNET3_TCD",
     "Vmxnet3_RxDesc": "VMXNET3_RXD",
     "Vmxnet3_RxCompDesc": "VMXNET3_RCD",
+    "Vmxnet3_RxCompDescExt": "VMXNET3_RCD",
     "Vmxnet3_GOSInfo": "VMXNET3",
 }
 
@@ -106,6 +110,11 @@ def documented_constants():
             name = row["field"].upper().replace("GOS", "GOS_")
             mask = ((1 << int(row["width"])) - 1) << int(row["bit"])
             constants.setdefault(f"{BIT_FIELD_PREFIXES[row['struct']]}_{name}", mask)
+
+    # Where we have a mask, and the tables have a bit's number or a member.
+    constants["VMXNET3_RCD_HDR_INNER"] = 1 << constants["VMXNET3_RCD_HDR_INNER_SHIFT"]
+    offset, size = documented_layouts()["Vmxnet3_RxCompDescExt"]["segCnt"]
+    constants["VMXNET3_RCD_SEGCNT"] = ((1 << 8 * size) - 1) << 8 * (offset % 4)
     return constants | FROM_TEXT | EXTENSIONS
 
 
@@ -128,6 +137,11 @@ def documented_layouts():
     layouts["pvrdma_cmd_create_qp_resp_v2"]["pad"] = (44, 4)
     layouts["pvrdma_alloc_ucontext_resp"] |= {WHOLE: (0, 16), "features": (8, 8)}
     layouts["pvrdma_create_qp_resp"] |= {WHOLE: (0, 16), "pd_handle": (8, 4), "reserved": (12, 4)}
+
+    # Up to revision 6, the timestamp rings' settings are part of the padding.
+    for name, pad in ("Vmxnet3_TxQueueDesc", "_pad"), ("Vmxnet3_RxQueueDesc", "__pad"):
+        offset, size = layouts[name]["tsConf"]
+        layouts[name][pad] = offset, size + layouts[name][pad][1]
     return layouts | EXTENSION_LAYOUTS
 
 
