@@ -8,6 +8,7 @@ from typing import Any
 from harness.guest import CommandFailed, Guest, Process
 from harness.machine import Machine
 from harness.model import CULPRITS, Model
+from harness.nic import Nic
 from harness.stack import UNLOAD, Stack, link_up_command
 from harness.taps import bridged_taps
 from harness.topology import GUESTS, Topology
@@ -110,6 +111,9 @@ class Cluster:
             guest.stop_processes()
         for adapter in self.topology.all_adapters():
             self.model.clear_faults(adapter)
+            if self.topology.ethernet == "model":
+                self.model.nic(adapter).clear_faults()
+                self.model.nic(adapter).restore_defaults()
 
     def settle(self) -> None:
         """Leaves the devices as a fresh load does, or with no driver.
@@ -145,6 +149,10 @@ class Cluster:
     def status(self, guest: Guest) -> dict[str, Any]:
         """The model's counters for a guest's first adapter."""
         return self.model.status(guest.adapter)
+
+    def nic(self, guest: Guest) -> Nic:
+        """The model's Ethernet function of a guest's first adapter."""
+        return self.model.nic(guest.adapter)
 
     def take_problems(self) -> list[str]:
         """The kernel warnings and model complaints that no test has claimed."""

@@ -40,47 +40,50 @@ def surviving_suspend(device: str, slot: int) -> list[tuple[str, str]]:
     ]
 
 
-def link_option(adapter: Adapter, topology: Topology, directory: Path) -> str:
+def link_arguments(adapter: Adapter, topology: Topology, directory: Path) -> list[str]:
+    if topology.ethernet == "model":
+        return []
     if topology.taps:
-        return f"tap,id={adapter.link},ifname={adapter.tap},script=no,downscript=no,vnet_hdr=on"
-    return (
-        f"dgram,id={adapter.link},"
-        f"local.type=unix,local.path={directory / adapter.ethernet_socket},"
-        f"remote.type=unix,remote.path={directory / adapter.peer.ethernet_socket}"
-    )
+        link = f"tap,id={adapter.link},ifname={adapter.tap},script=no,downscript=no,vnet_hdr=on"
+    else:
+        link = (
+            f"dgram,id={adapter.link},"
+            f"local.type=unix,local.path={directory / adapter.ethernet_socket},"
+            f"remote.type=unix,remote.path={directory / adapter.peer.ethernet_socket}"
+        )
+    return ["-netdev", link]
 
 
-def functions_of(adapter: Adapter, directory: Path) -> list[dict[str, Any]]:
-    bus, slot = ("spare", 0) if adapter.hot_added else ("pcie.0", adapter.slot)
-    ethernet_function = {
-        "driver": "vmxnet3",
-        "bus": bus,
-        "addr": f"{slot:x}.0",
-        "netdev": adapter.link,
-        "mac": adapter.mac,
-        "multifunction": True,
-        "romfile": "",
-    }
-    rdma_function = {
+def served_by_model(socket: Path) -> dict[str, Any]:
+    return {
         "driver": "vfio-user-pci",
-        "bus": bus,
-        "addr": f"{slot:x}.1",
-        "socket": {"type": "unix", "path": str(directory / adapter.rdma_socket)},
+        "socket": {"type": "unix", "path": str(socket)},
         "rombar": 0,
         # The device's registers act before the write returns.
         "x-no-posted-writes": True,
     }
-    return [ethernet_function, rdma_function]
+
+
+def functions_of(adapter: Adapter, topology: Topology, directory: Path) -> list[dict[str, Any]]:
+    bus, slot = ("spare", 0) if adapter.hot_added else ("pcie.0", adapter.slot)
+    if topology.ethernet == "model":
+        ethernet = served_by_model(directory / adapter.ethernet_socket)
+    else:
+        ethernet = {"driver": "vmxnet3", "netdev": adapter.link, "mac": adapter.mac, "romfile": ""}
+    return [
+        ethernet | {"bus": bus, "addr": f"{slot:x}.0", "multifunction": True},
+        served_by_model(directory / adapter.rdma_socket) | {"bus": bus, "addr": f"{slot:x}.1"},
+    ]
 
 
 def network_arguments(number: int, topology: Topology, directory: Path) -> list[str]:
     words = []
     for adapter in topology.adapters_of(number):
-        words += ["-netdev", link_option(adapter, topology, directory)]
-        for function in functions_of(adapter, directory):
+        words += link_arguments(adapter, topology, directory)
+        for function in functions_of(adapter, topology, directory):
             words += ["-device", json.dumps(function)]
     for spare in topology.spares_of(number):
-        words += ["-netdev", link_option(spare, topology, directory)]
+        words += link_arguments(spare, topology, directory)
         words += ["-device", f"pcie-root-port,id=spare,addr={spare.slot:x},mem-reserve=16M"]
     if topology.plain_nic:
         words += ["-device", f"vmxnet3,addr={PLAIN_NIC_SLOT:x},romfile="]
@@ -100,6 +103,7 @@ class Machine:
         self.agent_socket = directory / f"guest{number}.agent"
         self.qtest_socket = directory / f"guest{number}.qtest"
         self.trace = directory / f"guest{number}.trace"
+        self._topology = topology
         self._directory = directory
         self._monitor_socket = directory / f"guest{number}.monitor"
         self._monitor: QEMUMonitorProtocol | None = None
@@ -164,7 +168,7 @@ class Machine:
 
     def hot_add(self, spare: Adapter) -> None:
         """The guest hears of a slot when its function 0 arrives, so that one goes last."""
-        for function in reversed(functions_of(spare, self._directory)):
+        for function in reversed(functions_of(spare, self._topology, self._directory)):
             self.qmp("device_add", **function)
 
     def close(self) -> None:

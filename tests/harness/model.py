@@ -4,11 +4,13 @@ import json
 import select
 import socket
 import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
+from harness.function import Function
+from harness.nic import Nic
 from harness.paths import MODEL
 from harness.topology import Adapter, Topology
 from harness.wait import PATIENCE, end_process
@@ -31,6 +33,8 @@ class Model:
             socket_path = directory / adapter.rdma_socket
             interrupts = topology.interrupts[adapter.guest]
             command += ["--device", f"{socket_path},{adapter.mac},{interrupts}"]
+            if topology.ethernet == "model":
+                command += ["--nic", f"{directory / adapter.ethernet_socket},{adapter.mac}"]
         with self.log.open("wb") as log:
             self._process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log)
         self._socket = socket.socket(socket.AF_UNIX)
@@ -64,46 +68,43 @@ class Model:
             raise RuntimeError(f"the model refused {command}: {reply['error']}")
         return reply
 
+    def nic(self, adapter: Adapter) -> Nic:
+        """Its Ethernet function, in a topology with ethernet="model"."""
+        request = partial(self.request, nic=adapter.device)
+        return Nic(request, self._directory / f"nic{adapter.device}.trace")
+
+    def _rdma(self, adapter: Adapter) -> Function:
+        request = partial(self.request, device=adapter.device)
+        return Function(request, self._directory / f"device{adapter.device}.trace")
+
     def status(self, adapter: Adapter) -> dict[str, Any]:
-        return self.request("status", device=adapter.device)
+        return self._rdma(adapter).status()
 
     def configure(self, adapter: Adapter, **settings: Any) -> None:
-        self.request("configure", device=adapter.device, settings=settings)
+        self._rdma(adapter).configure(**settings)
 
     def queues(self, adapter: Adapter) -> dict[str, list[dict[str, int]]]:
         """The live "qp", "cq" and "srq" objects, with their handles and owners."""
         return self.request("queues", device=adapter.device)
 
     def inject(self, adapter: Adapter, fault: str, **arguments: Any) -> None:
-        self.request("inject", device=adapter.device, order={"fault": fault, **arguments})
+        self._rdma(adapter).inject(fault, **arguments)
 
     def withdraw_faults(self, adapter: Adapter) -> list[str]:
-        """Withdraws all of the adapter's orders, and names those that were not carried out."""
-        return list(self.request("clear", device=adapter.device)["unspent"])
+        return self._rdma(adapter).withdraw_faults()
 
     def clear_faults(self, adapter: Adapter) -> None:
-        """Likewise, but a test whose fault never happened has tested nothing."""
-        if unspent := self.withdraw_faults(adapter):
-            raise AssertionError(f"these faults were ordered and did not happen: {unspent}")
+        self._rdma(adapter).clear_faults()
 
-    @contextmanager
-    def injected(self, adapter: Adapter, fault: str, **arguments: Any) -> Iterator[None]:
-        """Gives an order that the block must provoke, and clears the adapter's faults after it."""
-        self.inject(adapter, fault, **arguments)
-        yield
-        self.clear_faults(adapter)
+    def injected(
+        self, adapter: Adapter, fault: str, **arguments: Any
+    ) -> AbstractContextManager[None]:
+        return self._rdma(adapter).injected(fault, **arguments)
 
-    @contextmanager
-    def tracing(self, adapter: Adapter, path: Path | None = None) -> Iterator[list[dict[str, Any]]]:
-        """Yields a list that is filled with the trace's records when the block ends."""
-        path = path or self._directory / f"device{adapter.device}.trace"
-        records: list[dict[str, Any]] = []
-        self.request("trace", device=adapter.device, path=str(path))
-        try:
-            yield records
-        finally:
-            self.request("trace", device=adapter.device)
-        records += map(json.loads, path.read_text().splitlines())
+    def tracing(
+        self, adapter: Adapter, path: Path | None = None
+    ) -> AbstractContextManager[list[dict[str, Any]]]:
+        return self._rdma(adapter).tracing(path)
 
     def take_complaints(self, culprit: Culprit) -> list[str]:
         return list(self.request("complaints", against=culprit)["complaints"])

@@ -33,6 +33,9 @@ def topology_of(item: pytest.Item) -> Topology:
         fields |= {"cpus": 2, "taps": True}
     for marker in reversed(list(item.iter_markers("topology"))):
         fields.update(marker.kwargs)
+    if fields.get("ethernet") == "model":
+        # It has its own cable, and drivers use several queues only with several CPUs.
+        fields = {"cpus": 2} | fields | {"taps": False}
     return Topology(**fields)
 
 

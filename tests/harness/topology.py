@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from typing import Literal
 
 GUESTS = 2
 CLIENT = 1
@@ -78,6 +79,7 @@ class Topology:
     adapters: int = 1
     interrupts: tuple[str, str] = ("msix3", "msix3")  # by guest; or msix2, msix1, msi, intx
     kmemleak: bool = False  # in the client's debug kernel, whose speed it nearly halves
+    ethernet: Literal["qemu", "model"] = "qemu"  # whose vmxnet3 is function 0
     taps: bool = False  # QEMU does TSO, LRO and receive checksums only on a tap
     plain_nic: bool = False  # a vmxnet3 with no RDMA function
     spare_adapter: bool = False  # one more, for Machine.hot_add()
