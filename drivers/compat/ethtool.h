@@ -52,20 +52,37 @@ static inline int compat_get_rxfh(struct net_device *dev, u32 *indir, u8 *key, u
 
 /* Two queries left get_rxnfc for operations of their own: the hash's fields first. */
 #ifdef HAVE_NET_RXFH_FIELDS
-#define COMPAT_RXFH_FIELDS_OP(get_fields) .get_rxfh_fields = (get_fields)
+#define COMPAT_DEFINE_RXFH_FIELDS(set)
+#define COMPAT_RXFH_FIELDS_OPS(get, set) .get_rxfh_fields = (get), .set_rxfh_fields = (set)
 #else
 struct ethtool_rxfh_fields {
 	u32 data;
 	u32 flow_type;
 };
 
-#define COMPAT_RXFH_FIELDS_OP(get_fields) .set_rxnfc = NULL
+static inline int compat_set_rxnfc(struct net_device *dev, struct ethtool_rxnfc *info,
+				   int (*set)(struct net_device *,
+					      const struct ethtool_rxfh_fields *,
+					      struct netlink_ext_ack *))
+{
+	struct ethtool_rxfh_fields fields = { .data = info->data, .flow_type = info->flow_type };
+
+	if (info->cmd != ETHTOOL_SRXFH)
+		return -EOPNOTSUPP;
+	return info->data == fields.data ? set(dev, &fields, NULL) : -EINVAL;
+}
+
+#define COMPAT_DEFINE_RXFH_FIELDS(set)                                              \
+	static int set##_compat(struct net_device *dev, struct ethtool_rxnfc *info) \
+	{                                                                           \
+		return compat_set_rxnfc(dev, info, set);                            \
+	}
+#define COMPAT_RXFH_FIELDS_OPS(get, set) .set_rxnfc = set##_compat
 #endif
 
 #ifdef HAVE_NET_RX_RING_COUNT
-#define COMPAT_DEFINE_RXNFC(get_count, get_fields)
-#define COMPAT_RXNFC_OPS(get_count, get_fields) \
-	.get_rx_ring_count = (get_count), COMPAT_RXFH_FIELDS_OP(get_fields)
+#define COMPAT_DEFINE_RX_RING_COUNT(get_count, get_fields)
+#define COMPAT_RX_RING_COUNT_OP(get_count) .get_rx_ring_count = (get_count)
 #else
 static inline int compat_rxnfc(struct net_device *dev, struct ethtool_rxnfc *info, u32 nrings,
 			       int (*get_fields)(struct net_device *, struct ethtool_rxfh_fields *))
@@ -86,14 +103,13 @@ static inline int compat_rxnfc(struct net_device *dev, struct ethtool_rxnfc *inf
 	}
 }
 
-#define COMPAT_DEFINE_RXNFC(get_count, get_fields)                                        \
+#define COMPAT_DEFINE_RX_RING_COUNT(get_count, get_fields)                                \
 	static int get_count##_compat(struct net_device *dev, struct ethtool_rxnfc *info, \
 				      u32 *rules)                                         \
 	{                                                                                 \
 		return compat_rxnfc(dev, info, get_count(dev), get_fields);               \
 	}
-#define COMPAT_RXNFC_OPS(get_count, get_fields) \
-	.get_rxnfc = get_count##_compat, COMPAT_RXFH_FIELDS_OP(get_fields)
+#define COMPAT_RX_RING_COUNT_OP(get_count) .get_rxnfc = get_count##_compat
 #endif
 
 #endif

@@ -35,6 +35,26 @@ static inline struct page_pool *compat_page_pool_create(struct page_pool_params 
 	return page_pool_create(params);
 }
 
+/*
+ * Native XDP is offered where vmxnet3 has it. Elsewhere "ip link set xdp" falls back to the generic
+ * kind, which takes any MTU, so the native kind would break what works there with vmxnet3.
+ */
+#ifdef HAVE_NET_NATIVE_XDP
+#define compat_native_xdp_ptr(op) (op)
+
+static inline void compat_announce_native_xdp(struct net_device *netdev)
+{
+	netdev->xdp_features = NETDEV_XDP_ACT_BASIC | NETDEV_XDP_ACT_REDIRECT |
+			       NETDEV_XDP_ACT_NDO_XMIT;
+}
+#else
+#define compat_native_xdp_ptr(op) NULL
+
+static inline void compat_announce_native_xdp(struct net_device *netdev)
+{
+}
+#endif
+
 #ifndef netif_txq_completed_wake
 static inline void netif_txq_completed_wake(struct netdev_queue *txq, u32 packets, u32 bytes,
 					    u32 room, u32 wake_room)

@@ -11,6 +11,7 @@ static int pvrdma_channel_poll(struct napi_struct *napi, int budget)
 	struct pvrdma_channel *channel = container_of(napi, struct pvrdma_channel, napi);
 	int work;
 
+	WRITE_ONCE(channel->polls, channel->polls + 1);
 	pvrdma_txq_poll(&channel->txq, budget);
 	work = pvrdma_rxq_poll(&channel->rxq, budget);
 
@@ -72,6 +73,7 @@ static int pvrdma_channel_start(struct pvrdma_channel *channel)
 {
 	struct pvrdma_eth *eth = channel->eth;
 
+	channel->unserved_checks = 0;
 	pvrdma_txq_start(&channel->txq);
 	pvrdma_rxq_start(&channel->rxq);
 
@@ -139,12 +141,18 @@ void pvrdma_channels_disable(struct pvrdma_eth *eth)
 	for (u32 i = 0; i < eth->channels->count; i++)
 		napi_disable(&eth->channels->channel[i].napi);
 
-	/* The carrier stays on, so the watchdog would take an idle or unused queue for a hung one.
-	 */
-	for (u32 i = 0; i < PVRDMA_NIC_MAX_QUEUES; i++)
+	/* With the carrier still on, the watchdog would take an idle queue for a hung one. */
+	for (u32 i = 0; i < eth->netdev->num_tx_queues; i++)
 		txq_trans_cond_update(netdev_get_tx_queue(eth->netdev, i));
 	netif_tx_disable(eth->netdev);
 	pvrdma_nic_disable_intrs(&eth->nic);
+}
+
+/* Their buffers must suit XDP, unless @prog is NULL. */
+void pvrdma_channels_set_xdp(struct pvrdma_eth *eth, struct bpf_prog *prog)
+{
+	for (u32 i = 0; eth->channels && i < eth->channels->count; i++)
+		WRITE_ONCE(eth->channels->channel[i].rxq.xdp_prog, prog);
 }
 
 static int pvrdma_channel_alloc(struct pvrdma_channel *channel, struct pvrdma_eth *eth, u32 index,
@@ -166,6 +174,8 @@ static int pvrdma_channel_alloc(struct pvrdma_channel *channel, struct pvrdma_et
 		.index = index,
 		.napi = &channel->napi,
 		.counters = &eth->poll_counters[index],
+		.txq = &channel->txq,
+		.xdp_prog = config->xdp_buffers ? eth->xdp_prog : NULL,
 	};
 	netif_napi_add(eth->netdev, &channel->napi, pvrdma_channel_poll);
 
@@ -192,9 +202,8 @@ static void pvrdma_channel_free(struct pvrdma_channel *channel)
 	netif_napi_del(&channel->napi);
 }
 
-/* Touches neither the device nor the channels in use. */
-struct pvrdma_channels *pvrdma_channels_alloc(struct pvrdma_eth *eth,
-					      const struct pvrdma_nic_config *config)
+static struct pvrdma_channels *pvrdma_channels_try_alloc(struct pvrdma_eth *eth,
+							 const struct pvrdma_nic_config *config)
 {
 	struct pvrdma_channels *channels;
 
@@ -212,6 +221,23 @@ struct pvrdma_channels *pvrdma_channels_alloc(struct pvrdma_eth *eth,
 		channels->count++;
 	}
 	return channels;
+}
+
+/* Touches neither the device nor the channels in use. */
+struct pvrdma_channels *pvrdma_channels_alloc(struct pvrdma_eth *eth,
+					      const struct pvrdma_nic_config *config)
+{
+	struct pvrdma_channels *channels = pvrdma_channels_try_alloc(eth, config);
+	struct pvrdma_nic_config frugal = *config;
+
+	/* A data ring can need 8 MiB in one piece, and only makes small packets cheaper. */
+	frugal.tx_slot_size = VMXNET3_TXDATA_DESC_MIN_SIZE;
+	frugal.rx_slot_size = 0;
+	if (channels != ERR_PTR(-ENOMEM) || !memcmp(&frugal, config, sizeof(frugal)))
+		return channels;
+
+	dev_notice(&eth->nic.pdev->dev, "memory is short; trying without a receive data ring\n");
+	return pvrdma_channels_try_alloc(eth, &frugal);
 }
 
 void pvrdma_channels_free(struct pvrdma_channels *channels)

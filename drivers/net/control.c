@@ -4,27 +4,34 @@
 #include <linux/rtnetlink.h>
 
 #include "compat/net.h"
+#include "net/handover.h"
 #include "net/net.h"
 #include "pair/pair.h"
 
+#define PVRDMA_ETH_MAX_FUTILE_RECOVERIES 3
+
 static void pvrdma_eth_update_link(struct pvrdma_eth *eth)
 {
-	if (pvrdma_nic_get_link(&eth->nic, &eth->speed_mbps))
-		netif_carrier_on(eth->netdev);
-	else
-		netif_carrier_off(eth->netdev);
+	struct net_device *netdev = eth->netdev;
+	bool up = pvrdma_nic_get_link(&eth->nic, &eth->speed_mbps);
+
+	if (up == netif_carrier_ok(netdev))
+		return;
+
+	if (up) {
+		netdev_info(netdev, "link up, %u Mbit/s\n", eth->speed_mbps);
+		netif_carrier_on(netdev);
+	} else {
+		netdev_info(netdev, "link down\n");
+		netif_carrier_off(netdev);
+	}
 }
 
-static int pvrdma_eth_start(struct pvrdma_eth *eth)
+/* Activates the device on eth->channels. Its filter is empty and its interrupts are masked. */
+static int pvrdma_eth_activate(struct pvrdma_eth *eth)
 {
 	struct net_device *netdev = eth->netdev;
 	int err;
-
-	ASSERT_RTNL();
-
-	err = netif_set_real_num_queues(netdev, eth->config.nqueues, eth->config.nqueues);
-	if (err)
-		return err;
 
 	pvrdma_nic_write_config(&eth->nic, &eth->config,
 				pvrdma_eth_device_features(netdev->features));
@@ -33,16 +40,77 @@ static int pvrdma_eth_start(struct pvrdma_eth *eth)
 		return err;
 
 	err = pvrdma_nic_activate(&eth->nic, netdev->dev_addr);
-	if (err) {
+	if (err)
 		pvrdma_channels_stop(eth);
-		return err;
-	}
+	return err;
+}
 
+static void pvrdma_eth_deactivate(struct pvrdma_eth *eth)
+{
+	pvrdma_nic_deactivate(&eth->nic);
+	pvrdma_channels_stop(eth);
+	atomic_set(&eth->events, 0);
+	eth->stalled = (struct pvrdma_queue_set){};
+}
+
+/* For probe: a device that refuses us must be found out before anyone relies on our netdev. */
+int pvrdma_eth_try_activation(struct pvrdma_eth *eth)
+{
+	struct pvrdma_nic_config small = eth->config;
+	struct pvrdma_channels *channels;
+	int err;
+
+	small.tx_size = VMXNET3_RING_SIZE_ALIGN;
+	for (int id = 0; id < PVRDMA_RX_RINGS; id++)
+		small.rx_size[id] = VMXNET3_RING_SIZE_ALIGN;
+
+	channels = pvrdma_channels_alloc(eth, &small);
+	if (IS_ERR(channels))
+		return PTR_ERR(channels);
+
+	eth->channels = channels;
+	err = pvrdma_eth_activate(eth);
+	if (!err)
+		pvrdma_eth_deactivate(eth);
+	cancel_work_sync(&eth->event_work);
+
+	eth->channels = NULL;
+	pvrdma_channels_free(channels);
+	return err;
+}
+
+static int pvrdma_eth_start(struct pvrdma_eth *eth)
+{
+	int err;
+
+	ASSERT_RTNL();
+
+	err = netif_set_real_num_queues(eth->netdev, eth->config.nqueues, eth->config.nqueues);
+	if (err)
+		return err;
+
+	err = pvrdma_eth_activate(eth);
+	if (err)
+		return err;
+
+	pvrdma_nic_sync_coalescing(&eth->nic);
+	pvrdma_nic_sync_rss_fields(&eth->nic);
 	pvrdma_eth_load_filter(eth);
 	pvrdma_channels_enable(eth);
 	pvrdma_eth_update_link(eth);
-	eth->started = true;
+	pvrdma_eth_start_health_checks(eth);
+	/* Pairs with pvrdma_eth_xdp_xmit(), which goes on to use the channels. */
+	smp_store_release(&eth->state, PVRDMA_ETH_RUNNING);
 	return 0;
+}
+
+/* Ends all use of the queues from the guest's side. */
+static void pvrdma_eth_stop_serving(struct pvrdma_eth *eth)
+{
+	WRITE_ONCE(eth->state, PVRDMA_ETH_LISTENING);
+	pvrdma_eth_stop_health_checks(eth);
+	/* This includes an RCU grace period, after which XDP has seen the state. */
+	pvrdma_channels_disable(eth);
 }
 
 /* Leaves the carrier alone, so that a restart does not look like a lost link. */
@@ -50,20 +118,27 @@ static void pvrdma_eth_stop(struct pvrdma_eth *eth)
 {
 	ASSERT_RTNL();
 
-	if (!eth->started)
-		return;
+	if (eth->state == PVRDMA_ETH_RUNNING)
+		pvrdma_eth_stop_serving(eth);
+	if (eth->state == PVRDMA_ETH_LISTENING)
+		pvrdma_eth_deactivate(eth);
+	WRITE_ONCE(eth->state, PVRDMA_ETH_STOPPED);
+}
 
-	eth->started = false;
-	pvrdma_channels_disable(eth);
-	pvrdma_nic_deactivate(&eth->nic);
-	pvrdma_channels_stop(eth);
-	atomic_set(&eth->events, 0);
+/* For when there are no other settings to fall back on. */
+static int pvrdma_eth_start_or_give_up(struct pvrdma_eth *eth)
+{
+	int err = pvrdma_eth_start(eth);
+
+	if (err == -EIO || err == -ENODEV)
+		pvrdma_handover_request(eth->nic.pdev, "the device does not start");
+	return err;
 }
 
 /* Starts a netdev that is up. If that fails it stays up, without carrier, until the next try. */
 static int pvrdma_eth_start_again(struct pvrdma_eth *eth)
 {
-	int err = pvrdma_eth_start(eth);
+	int err = pvrdma_eth_start_or_give_up(eth);
 
 	if (err) {
 		netdev_err(eth->netdev, "cannot restart: %pe\n", ERR_PTR(err));
@@ -86,7 +161,7 @@ int pvrdma_eth_open(struct net_device *netdev)
 		return PTR_ERR(channels);
 
 	eth->channels = channels;
-	err = pvrdma_eth_start(eth);
+	err = pvrdma_eth_start_or_give_up(eth);
 	if (err) {
 		eth->channels = NULL;
 		pvrdma_channels_free(channels);
@@ -133,7 +208,8 @@ static bool pvrdma_eth_same_rings(const struct pvrdma_nic_config *a,
 				  const struct pvrdma_nic_config *b)
 {
 	return a->nqueues == b->nqueues && a->tx_size == b->tx_size &&
-	       !memcmp(a->rx_size, b->rx_size, sizeof(a->rx_size));
+	       !memcmp(a->rx_size, b->rx_size, sizeof(a->rx_size)) &&
+	       a->rx_slot_size == b->rx_slot_size && a->xdp_buffers == b->xdp_buffers;
 }
 
 /* Applies new settings. On failure the old ones remain in force. */
@@ -156,6 +232,9 @@ int pvrdma_eth_reconfigure(struct pvrdma_eth *eth, const struct pvrdma_nic_confi
 		return err;
 	}
 
+	if (!netif_device_present(eth->netdev))
+		return -ENODEV;
+
 	if (pvrdma_eth_same_rings(config, &eth->config))
 		return pvrdma_eth_switch(eth, config, old_channels);
 
@@ -168,11 +247,16 @@ int pvrdma_eth_reconfigure(struct pvrdma_eth *eth, const struct pvrdma_nic_confi
 	return err;
 }
 
-/* Ends all DMA and interrupts, until pvrdma_eth_resume(). */
-void pvrdma_eth_suspend(struct pvrdma_eth *eth)
+/* Ends all interrupts until pvrdma_eth_resume(), and all DMA unless the device is to wake us. */
+void pvrdma_eth_suspend(struct pvrdma_eth *eth, bool may_wake)
 {
 	rtnl_lock();
-	pvrdma_eth_stop(eth);
+	if (may_wake && eth->wake_on && eth->state == PVRDMA_ETH_RUNNING) {
+		pvrdma_eth_stop_serving(eth);
+		pvrdma_eth_arm_wake(eth);
+	} else {
+		pvrdma_eth_stop(eth);
+	}
 	netif_device_detach(eth->netdev);
 	rtnl_unlock();
 }
@@ -183,6 +267,7 @@ int pvrdma_eth_resume(struct pvrdma_eth *eth)
 
 	rtnl_lock();
 	if (!netif_device_present(eth->netdev)) {
+		pvrdma_eth_stop(eth);
 		/* After hibernation, the kernel that loaded the image may have left it running. */
 		err = pvrdma_nic_reset(&eth->nic);
 		if (!err && eth->channels)
@@ -202,11 +287,22 @@ static void pvrdma_eth_recover(struct pvrdma_eth *eth)
 {
 	if (net_ratelimit())
 		netdev_warn(eth->netdev, "a queue has stopped; restarting\n");
-	pvrdma_nic_log_queue_errors(&eth->nic);
+	pvrdma_nic_find_stopped_queues(&eth->nic, &eth->stalled);
 
 	eth->recoveries++;
+	if (pvrdma_eth_made_progress(eth, &eth->stalled))
+		eth->futile_recoveries = 0;
+	else
+		eth->futile_recoveries++;
+
+	/* This happens even before a hand-over, since the system may have no vmxnet3. */
 	pvrdma_eth_stop(eth);
 	pvrdma_eth_start_again(eth);
+
+	if (eth->futile_recoveries == PVRDMA_ETH_MAX_FUTILE_RECOVERIES) {
+		eth->futile_recoveries = 0;
+		pvrdma_handover_request(eth->nic.pdev, "restarts do not get its queues moving");
+	}
 }
 
 void pvrdma_eth_event_work(struct work_struct *work)
@@ -216,7 +312,7 @@ void pvrdma_eth_event_work(struct work_struct *work)
 
 	rtnl_lock();
 	events = atomic_xchg(&eth->events, 0);
-	if (eth->started) {
+	if (eth->state == PVRDMA_ETH_RUNNING) {
 		if (events & (VMXNET3_ECR_TQERR | VMXNET3_ECR_RQERR))
 			pvrdma_eth_recover(eth);
 		else if (events & VMXNET3_ECR_LINK)

@@ -20,6 +20,14 @@ enum pvrdma_eth_counter {
 	PVRDMA_RX_ALLOC_FAILURES,
 	PVRDMA_RX_FRAME_ERRORS,
 	PVRDMA_RX_BAD_COMPLETIONS,
+	PVRDMA_RX_DATA_RING,
+	PVRDMA_XDP_PACKETS,
+	PVRDMA_XDP_DROPS,
+	PVRDMA_XDP_TX,
+	PVRDMA_XDP_REDIRECTS,
+	PVRDMA_XDP_ABORTED,
+	PVRDMA_XDP_XMIT,
+	PVRDMA_XDP_XMIT_ERRORS,
 	PVRDMA_ETH_COUNTERS,
 };
 
@@ -35,6 +43,19 @@ static inline void pvrdma_eth_count(struct pvrdma_eth_counters *counters,
 	u64_stats_update_begin(&counters->sync);
 	u64_stats_add(&counters->values[counter], amount);
 	u64_stats_update_end(&counters->sync);
+}
+
+static inline u64 pvrdma_eth_counter_read(const struct pvrdma_eth_counters *counters,
+					  enum pvrdma_eth_counter counter)
+{
+	unsigned int start;
+	u64 value;
+
+	do {
+		start = u64_stats_fetch_begin(&counters->sync);
+		value = u64_stats_read(&counters->values[counter]);
+	} while (u64_stats_fetch_retry(&counters->sync, start));
+	return value;
 }
 
 #endif

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* ethtool: the link, the rings, the channels and RSS. */
-
-#include <linux/log2.h>
+/* ethtool's table of operations, and those for the link, the rings and the channels. */
 
 #include "compat/net.h"
 #include "net/net.h"
@@ -26,6 +24,7 @@ static int pvrdma_eth_get_link_ksettings(struct net_device *netdev,
 	ethtool_link_ksettings_add_link_mode(settings, supported, 1000baseT_Full);
 	ethtool_link_ksettings_add_link_mode(settings, supported, 10000baseT_Full);
 	ethtool_link_ksettings_add_link_mode(settings, supported, TP);
+	ethtool_link_ksettings_add_link_mode(settings, advertising, TP);
 
 	settings->base.port = PORT_TP;
 	settings->base.autoneg = AUTONEG_DISABLE;
@@ -46,6 +45,11 @@ static void pvrdma_eth_get_ringparam(struct net_device *netdev, struct ethtool_r
 	rings->tx_pending = eth->config.tx_size;
 	rings->rx_pending = eth->config.rx_size[PVRDMA_RX_HEAD];
 	rings->rx_jumbo_pending = eth->config.rx_size[PVRDMA_RX_BODY];
+
+	/* As with vmxnet3, "rx-mini" is the size of a slot of the receive data ring. */
+	if (pvrdma_nic_has(&eth->nic, PVRDMA_REV_DATA_RINGS))
+		rings->rx_mini_max_pending = VMXNET3_RXDATA_DESC_MAX_SIZE;
+	rings->rx_mini_pending = eth->config.rx_slot_size;
 }
 
 static int pvrdma_eth_set_ringparam(struct net_device *netdev, struct ethtool_ringparam *rings,
@@ -58,13 +62,8 @@ static int pvrdma_eth_set_ringparam(struct net_device *netdev, struct ethtool_ri
 	config.tx_size = pvrdma_desc_ring_round_size(rings->tx_pending);
 	config.rx_size[PVRDMA_RX_HEAD] = pvrdma_desc_ring_round_size(rings->rx_pending);
 	config.rx_size[PVRDMA_RX_BODY] = pvrdma_desc_ring_round_size(rings->rx_jumbo_pending);
+	config.rx_slot_size = ALIGN(rings->rx_mini_pending, VMXNET3_RXDATA_DESC_SIZE_ALIGN);
 	return pvrdma_eth_reconfigure(eth, &config);
-}
-
-void pvrdma_eth_spread_rss(struct pvrdma_nic_config *config)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(config->rss_table); i++)
-		config->rss_table[i] = ethtool_rxfh_indir_default(i, config->nqueues);
 }
 
 static void pvrdma_eth_get_channels(struct net_device *netdev, struct ethtool_channels *channels)
@@ -82,7 +81,8 @@ static int pvrdma_eth_set_channels(struct net_device *netdev, struct ethtool_cha
 	struct pvrdma_eth *eth = netdev_priv(netdev);
 	struct pvrdma_nic_config config = eth->config;
 
-	if (!is_power_of_2(channels->combined_count) ||
+	if (channels->combined_count !=
+		    pvrdma_nic_usable_queues(&eth->nic, channels->combined_count) ||
 	    channels->other_count != pvrdma_nic_has_event_vector(&eth->nic))
 		return -EINVAL;
 
@@ -100,25 +100,6 @@ static u32 pvrdma_eth_get_rx_ring_count(struct net_device *netdev)
 	return eth->config.nqueues;
 }
 
-static int pvrdma_eth_get_rxfh_fields(struct net_device *netdev, struct ethtool_rxfh_fields *fields)
-{
-	switch (fields->flow_type) {
-	case TCP_V4_FLOW:
-	case TCP_V6_FLOW:
-		fields->data = RXH_IP_SRC | RXH_IP_DST | RXH_L4_B_0_1 | RXH_L4_B_2_3;
-		break;
-	case UDP_V4_FLOW:
-	case UDP_V6_FLOW:
-	case IPV4_FLOW:
-	case IPV6_FLOW:
-		fields->data = RXH_IP_SRC | RXH_IP_DST;
-		break;
-	default:
-		fields->data = 0;
-	}
-	return 0;
-}
-
 static u32 pvrdma_eth_get_rxfh_key_size(struct net_device *netdev)
 {
 	return UPT1_RSS_MAX_KEY_SIZE;
@@ -129,51 +110,23 @@ static u32 pvrdma_eth_get_rxfh_indir_size(struct net_device *netdev)
 	return UPT1_RSS_MAX_IND_TABLE_SIZE;
 }
 
-static int pvrdma_eth_get_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh)
-{
-	struct pvrdma_eth *eth = netdev_priv(netdev);
-
-	rxfh->hfunc = ETH_RSS_HASH_TOP;
-	if (rxfh->key)
-		memcpy(rxfh->key, eth->config.rss_key, sizeof(eth->config.rss_key));
-	for (size_t i = 0; rxfh->indir && i < ARRAY_SIZE(eth->config.rss_table); i++)
-		rxfh->indir[i] = eth->config.rss_table[i];
-	return 0;
-}
-
-static int pvrdma_eth_set_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh,
-			       struct netlink_ext_ack *extack)
-{
-	struct pvrdma_eth *eth = netdev_priv(netdev);
-	struct pvrdma_nic_config config = eth->config;
-
-	if (rxfh->hfunc != ETH_RSS_HASH_NO_CHANGE && rxfh->hfunc != ETH_RSS_HASH_TOP) {
-		NL_SET_ERR_MSG_MOD(extack, "the device hashes with Toeplitz only");
-		return -EOPNOTSUPP;
-	}
-
-	for (size_t i = 0; rxfh->indir && i < ARRAY_SIZE(config.rss_table); i++)
-		config.rss_table[i] = rxfh->indir[i];
-
-	/* A running device takes a new table, but reads the key only when it starts. */
-	if (rxfh->key && memcmp(config.rss_key, rxfh->key, sizeof(config.rss_key))) {
-		memcpy(config.rss_key, rxfh->key, sizeof(config.rss_key));
-		return pvrdma_eth_reconfigure(eth, &config);
-	}
-
-	eth->config = config;
-	pvrdma_nic_set_rss_table(&eth->nic, config.rss_table);
-	return 0;
-}
-
 COMPAT_DEFINE_RXFH(pvrdma_eth_get_rxfh, pvrdma_eth_set_rxfh)
-COMPAT_DEFINE_RXNFC(pvrdma_eth_get_rx_ring_count, pvrdma_eth_get_rxfh_fields)
+COMPAT_DEFINE_RXFH_FIELDS(pvrdma_eth_set_rxfh_fields)
+COMPAT_DEFINE_RX_RING_COUNT(pvrdma_eth_get_rx_ring_count, pvrdma_eth_get_rxfh_fields)
 
 const struct ethtool_ops pvrdma_ethtool_ops = {
+	.supported_coalesce_params = ETHTOOL_COALESCE_RX_USECS | ETHTOOL_COALESCE_MAX_FRAMES |
+				     ETHTOOL_COALESCE_USE_ADAPTIVE_RX,
 	.get_drvinfo = pvrdma_eth_get_drvinfo,
 	.get_link = ethtool_op_get_link,
 	.get_link_ksettings = pvrdma_eth_get_link_ksettings,
 	.get_ts_info = ethtool_op_get_ts_info,
+	.get_regs_len = pvrdma_eth_get_regs_len,
+	.get_regs = pvrdma_eth_get_regs,
+	.get_wol = pvrdma_eth_get_wol,
+	.set_wol = pvrdma_eth_set_wol,
+	.get_coalesce = pvrdma_eth_get_coalesce,
+	.set_coalesce = pvrdma_eth_set_coalesce,
 	.get_ringparam = pvrdma_eth_get_ringparam,
 	.set_ringparam = pvrdma_eth_set_ringparam,
 	.get_channels = pvrdma_eth_get_channels,
@@ -184,5 +137,6 @@ const struct ethtool_ops pvrdma_ethtool_ops = {
 	.get_rxfh_key_size = pvrdma_eth_get_rxfh_key_size,
 	.get_rxfh_indir_size = pvrdma_eth_get_rxfh_indir_size,
 	COMPAT_RXFH_OPS(pvrdma_eth_get_rxfh, pvrdma_eth_set_rxfh),
-	COMPAT_RXNFC_OPS(pvrdma_eth_get_rx_ring_count, pvrdma_eth_get_rxfh_fields),
+	COMPAT_RXFH_FIELDS_OPS(pvrdma_eth_get_rxfh_fields, pvrdma_eth_set_rxfh_fields),
+	COMPAT_RX_RING_COUNT_OP(pvrdma_eth_get_rx_ring_count),
 };

@@ -5,12 +5,14 @@
 
 #include "compat/net.h"
 #include "net/net.h"
+#include "net/offload.h"
 
 u64 pvrdma_eth_device_features(netdev_features_t features)
 {
 	return (features & NETIF_F_RXCSUM ? UPT1_F_RXCSUM : 0) |
 	       (features & NETIF_F_HW_VLAN_CTAG_RX ? UPT1_F_RXVLAN : 0) |
-	       (features & NETIF_F_LRO ? UPT1_F_LRO : 0);
+	       (features & NETIF_F_LRO ? UPT1_F_LRO : 0) |
+	       (features & PVRDMA_TUNNEL_OFFLOADS ? UPT1_F_RXINNEROFLD : 0);
 }
 
 static void pvrdma_eth_load_filter_locked(struct pvrdma_eth *eth)

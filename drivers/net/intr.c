@@ -2,7 +2,6 @@
 /* Function 0's interrupts: their type, their masks and the events behind them. */
 
 #include <linux/bitfield.h>
-#include <linux/log2.h>
 #include <linux/netdevice.h>
 
 #include "compat/net.h"
@@ -13,7 +12,9 @@
  * @nic: a device that has been reset
  * @nqueues: how many queues the caller could use
  *
- * Return: how many queues the vectors can serve, a power of two; or an errno.
+ * The caller frees them, with pci_free_irq_vectors().
+ *
+ * Return: how many queues the device and the vectors can serve, or an errno.
  */
 int pvrdma_nic_alloc_vectors(struct pvrdma_nic *nic, u32 nqueues)
 {
@@ -22,7 +23,7 @@ int pvrdma_nic_alloc_vectors(struct pvrdma_nic *nic, u32 nqueues)
 	unsigned int fallback = type == VMXNET3_IT_INTX ? PCI_IRQ_INTX : PCI_IRQ_MSI | PCI_IRQ_INTX;
 	int nvectors = -ENOSPC;
 
-	nqueues = rounddown_pow_of_two(min_t(u32, nqueues, PVRDMA_NIC_MAX_QUEUES));
+	nqueues = pvrdma_nic_usable_queues(nic, min(nqueues, pvrdma_nic_max_queues(nic)));
 	if (type == VMXNET3_IT_AUTO || type == VMXNET3_IT_MSIX)
 		nvectors = pci_alloc_irq_vectors(nic->pdev, 1, nqueues + 1, PCI_IRQ_MSIX);
 	if (nvectors < 0)
@@ -33,13 +34,19 @@ int pvrdma_nic_alloc_vectors(struct pvrdma_nic *nic, u32 nqueues)
 	nic->nvectors = nvectors;
 	nic->msi = pci_dev_msi_enabled(nic->pdev);
 	nic->auto_mask = FIELD_GET(VMXNET3_CONF_INTR_MASK_MODE, conf) == VMXNET3_IMM_AUTO;
-	return nvectors > 1 ? rounddown_pow_of_two(nvectors - 1) : 1;
+	return nvectors > 1 ? pvrdma_nic_usable_queues(nic, nvectors - 1) : 1;
+}
+
+const char *pvrdma_nic_intr_mode(const struct pvrdma_nic *nic)
+{
+	if (nic->pdev->msix_enabled)
+		return "MSI-X";
+	return nic->msi ? "MSI" : "INTx";
 }
 
 static void pvrdma_nic_gate_intrs(struct pvrdma_nic *nic, bool closed)
 {
-	WRITE_ONCE(nic->shared->area.devRead.intrConf.intrCtrl,
-		   cpu_to_le32(closed ? VMXNET3_IC_DISABLE_ALL : 0));
+	pvrdma_nic_write_intr_gate(nic, closed);
 	for (u32 intr = 0; intr < pvrdma_nic_nintrs(nic); intr++)
 		pvrdma_nic_write_pt(nic, VMXNET3_REG_IMR, intr, closed);
 }

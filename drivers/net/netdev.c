@@ -10,10 +10,11 @@
 #define PVRDMA_ETH_DEFAULT_TX_SIZE 512
 #define PVRDMA_ETH_DEFAULT_RX_HEAD_SIZE 1024
 #define PVRDMA_ETH_DEFAULT_RX_BODY_SIZE 512
+#define PVRDMA_ETH_DEFAULT_RX_SLOT_SIZE 128
 #define PVRDMA_ETH_TX_TIMEOUT (5 * HZ)
 
-#define PVRDMA_ETH_OFFLOADS                                                              \
-	(NETIF_F_SG | NETIF_F_IP_CSUM | NETIF_F_IPV6_CSUM | NETIF_F_TSO | NETIF_F_TSO6 | \
+#define PVRDMA_ETH_OFFLOADS                                                            \
+	(NETIF_F_SG | NETIF_F_HW_CSUM | NETIF_F_HIGHDMA | NETIF_F_TSO | NETIF_F_TSO6 | \
 	 NETIF_F_RXCSUM | NETIF_F_LRO | NETIF_F_RXHASH)
 #define PVRDMA_ETH_VLAN_OFFLOADS \
 	(NETIF_F_HW_VLAN_CTAG_TX | NETIF_F_HW_VLAN_CTAG_RX | NETIF_F_HW_VLAN_CTAG_FILTER)
@@ -35,7 +36,10 @@ static netdev_tx_t pvrdma_eth_xmit(struct sk_buff *skb, struct net_device *netde
 
 static void pvrdma_eth_tx_timeout(struct net_device *netdev, unsigned int queue)
 {
-	pvrdma_eth_post_events(netdev_priv(netdev), VMXNET3_ECR_TQERR);
+	struct pvrdma_eth *eth = netdev_priv(netdev);
+
+	WRITE_ONCE(eth->tx_timeouts, eth->tx_timeouts + 1);
+	pvrdma_eth_report_tx_stall(eth, queue);
 }
 
 static int pvrdma_eth_change_mtu(struct net_device *netdev, int mtu)
@@ -43,6 +47,11 @@ static int pvrdma_eth_change_mtu(struct net_device *netdev, int mtu)
 	struct pvrdma_eth *eth = netdev_priv(netdev);
 	struct pvrdma_nic_config config = eth->config;
 	int err;
+
+	if (eth->xdp_prog && mtu > PVRDMA_XDP_MAX_MTU) {
+		netdev_info(netdev, "with XDP the largest MTU is %zu\n", PVRDMA_XDP_MAX_MTU);
+		return -EINVAL;
+	}
 
 	config.mtu = mtu;
 	err = pvrdma_eth_reconfigure(eth, &config);
@@ -64,8 +73,12 @@ static int pvrdma_eth_set_mac_address(struct net_device *netdev, void *address)
 static netdev_features_t pvrdma_eth_fix_features(struct net_device *netdev,
 						 netdev_features_t features)
 {
-	/* Nothing but the device's word vouches for a merged packet's checksum. */
-	return features & NETIF_F_RXCSUM ? features : features & ~NETIF_F_LRO;
+	struct pvrdma_eth *eth = netdev_priv(netdev);
+
+	/* Only the device vouches for a merged packet's checksum, and XDP takes one buffer. */
+	if (!(features & NETIF_F_RXCSUM) || eth->xdp_prog)
+		features &= ~NETIF_F_LRO;
+	return features;
 }
 
 static int pvrdma_eth_set_features(struct net_device *netdev, netdev_features_t features)
@@ -93,6 +106,8 @@ static const struct net_device_ops pvrdma_netdev_ops = {
 	.ndo_vlan_rx_add_vid = pvrdma_eth_add_vlan,
 	.ndo_vlan_rx_kill_vid = pvrdma_eth_remove_vlan,
 	.ndo_get_stats64 = pvrdma_eth_get_stats64,
+	.ndo_bpf = compat_native_xdp_ptr(pvrdma_eth_bpf),
+	.ndo_xdp_xmit = compat_native_xdp_ptr(pvrdma_eth_xdp_xmit),
 };
 
 static void pvrdma_eth_init_config(struct pvrdma_eth *eth)
@@ -104,6 +119,9 @@ static void pvrdma_eth_init_config(struct pvrdma_eth *eth)
 	config->tx_size = PVRDMA_ETH_DEFAULT_TX_SIZE;
 	config->rx_size[PVRDMA_RX_HEAD] = PVRDMA_ETH_DEFAULT_RX_HEAD_SIZE;
 	config->rx_size[PVRDMA_RX_BODY] = PVRDMA_ETH_DEFAULT_RX_BODY_SIZE;
+	config->tx_slot_size = pvrdma_nic_tx_slot_size(&eth->nic);
+	if (pvrdma_nic_has(&eth->nic, PVRDMA_REV_DATA_RINGS))
+		config->rx_slot_size = PVRDMA_ETH_DEFAULT_RX_SLOT_SIZE;
 	netdev_rss_key_fill(config->rss_key, sizeof(config->rss_key));
 	pvrdma_eth_spread_rss(config);
 }
@@ -122,25 +140,42 @@ static void pvrdma_eth_init_mac(struct pvrdma_eth *eth)
 	eth_hw_addr_random(eth->netdev);
 }
 
+static void pvrdma_eth_init_features(struct pvrdma_eth *eth)
+{
+	struct net_device *netdev = eth->netdev;
+	netdev_features_t offloads = PVRDMA_ETH_OFFLOADS;
+
+	netdev->features = offloads | PVRDMA_ETH_VLAN_OFFLOADS;
+
+	/* These start off: some hosts have silently dropped tunnel traffic that uses them. */
+	if (pvrdma_nic_has(&eth->nic, PVRDMA_REV_TUNNELS)) {
+		offloads |= PVRDMA_TUNNEL_OFFLOADS;
+		netdev->hw_enc_features = offloads | NETIF_F_HW_VLAN_CTAG_TX;
+	}
+
+	netdev->hw_features = offloads | PVRDMA_ETH_VLAN_OFFLOADS;
+	netdev->vlan_features = offloads;
+	compat_announce_native_xdp(netdev);
+}
+
 /* Readies the netdev for registration, once the device has its vectors. */
 int pvrdma_eth_setup(struct pvrdma_eth *eth)
 {
 	struct net_device *netdev = eth->netdev;
 
 	INIT_WORK(&eth->event_work, pvrdma_eth_event_work);
+	INIT_DELAYED_WORK(&eth->health_work, pvrdma_eth_health_work);
 	pvrdma_eth_init_stats(eth);
 	pvrdma_eth_init_config(eth);
 	pvrdma_eth_init_mac(eth);
+	pvrdma_eth_init_features(eth);
 
 	netdev->netdev_ops = &pvrdma_netdev_ops;
 	netdev->ethtool_ops = &pvrdma_ethtool_ops;
 	netdev->watchdog_timeo = PVRDMA_ETH_TX_TIMEOUT;
 	netdev->min_mtu = VMXNET3_MIN_MTU;
-	netdev->max_mtu = VMXNET3_MAX_MTU;
+	netdev->max_mtu = pvrdma_nic_max_mtu(&eth->nic);
 	netdev->priv_flags |= IFF_LIVE_ADDR_CHANGE;
-	netdev->hw_features = PVRDMA_ETH_OFFLOADS | PVRDMA_ETH_VLAN_OFFLOADS;
-	netdev->features = netdev->hw_features | NETIF_F_HIGHDMA;
-	netdev->vlan_features = PVRDMA_ETH_OFFLOADS | NETIF_F_HIGHDMA;
 	netif_carrier_off(netdev);
 
 	return netif_set_real_num_queues(netdev, eth->config.nqueues, eth->config.nqueues);

@@ -6,52 +6,6 @@
 #include "compat/net.h"
 #include "net/nic.h"
 
-/* CMD holds one result, so the lock spans a command and the read that follows it. */
-static void pvrdma_nic_command(struct pvrdma_nic *nic, enum vmxnet3_cmd cmd)
-{
-	lockdep_assert_held(&nic->lock);
-	writel(cmd, nic->vd_regs + VMXNET3_REG_CMD);
-}
-
-/* For a command whose result is in the queue descriptors. */
-static void pvrdma_nic_refresh_queues(struct pvrdma_nic *nic, enum vmxnet3_cmd cmd)
-{
-	pvrdma_nic_command(nic, cmd);
-	/* A register write does not hold back later loads. */
-	mb();
-}
-
-u32 pvrdma_nic_query(struct pvrdma_nic *nic, enum vmxnet3_cmd cmd)
-{
-	unsigned long flags;
-	u32 result;
-
-	spin_lock_irqsave(&nic->lock, flags);
-	pvrdma_nic_command(nic, cmd);
-	result = readl(nic->vd_regs + VMXNET3_REG_CMD);
-	spin_unlock_irqrestore(&nic->lock, flags);
-	return result;
-}
-
-static int pvrdma_nic_select(struct pvrdma_nic *nic, enum vmxnet3_vd_reg reg, const char *what)
-{
-	u32 offered = readl(nic->vd_regs + reg);
-
-	if (PCI_POSSIBLE_ERROR(offered) || !(offered & VMXNET3_REV1)) {
-		dev_err(&nic->pdev->dev, "%s 1 is not on offer (%#x)\n", what, offered);
-		return -ENODEV;
-	}
-
-	writel(VMXNET3_REV1, nic->vd_regs + reg);
-	return 0;
-}
-
-static int pvrdma_nic_select_revision(struct pvrdma_nic *nic)
-{
-	return pvrdma_nic_select(nic, VMXNET3_REG_VRRS, "vmxnet3 revision") ?:
-		       pvrdma_nic_select(nic, VMXNET3_REG_UVRS, "UPT version");
-}
-
 static void pvrdma_nic_set_area(struct pvrdma_nic *nic, dma_addr_t dma)
 {
 	writel(lower_32_bits(dma), nic->vd_regs + VMXNET3_REG_DSAL);
@@ -85,52 +39,6 @@ int pvrdma_nic_reset(struct pvrdma_nic *nic)
 	return 0;
 }
 
-static void pvrdma_nic_add_stats(u64 *sums, const void *block, size_t size)
-{
-	const __le64 *values = block;
-
-	for (size_t i = 0; i < size / sizeof(*values); i++)
-		sums[i] += le64_to_cpu(values[i]);
-}
-
-static void pvrdma_nic_fetch_stats(struct pvrdma_nic *nic, u64 sums[PVRDMA_NIC_STATS])
-{
-	pvrdma_nic_refresh_queues(nic, VMXNET3_CMD_GET_STATS);
-
-	memset(sums, 0, PVRDMA_NIC_STATS * sizeof(*sums));
-	for (u32 queue = 0; queue < nic->nqueues; queue++) {
-		pvrdma_nic_add_stats(sums, &pvrdma_nic_tx_desc(nic, queue)->stats,
-				     sizeof(struct UPT1_TxStats));
-		pvrdma_nic_add_stats(sums + PVRDMA_NIC_RX_STAT(LROPktsRxOK),
-				     &pvrdma_nic_rx_desc(nic, queue)->stats,
-				     sizeof(struct UPT1_RxStats));
-	}
-}
-
-/* A reset may or may not clear the device's counters, so only their growth is used. */
-static void pvrdma_nic_update_stats(struct pvrdma_nic *nic)
-{
-	u64 now[PVRDMA_NIC_STATS];
-
-	pvrdma_nic_fetch_stats(nic, now);
-	for (size_t i = 0; i < PVRDMA_NIC_STATS; i++) {
-		if (now[i] > nic->stats_seen[i])
-			nic->stats_total[i] += now[i] - nic->stats_seen[i];
-		nic->stats_seen[i] = now[i];
-	}
-}
-
-void pvrdma_nic_get_stats(struct pvrdma_nic *nic, u64 totals[PVRDMA_NIC_STATS])
-{
-	unsigned long flags;
-
-	spin_lock_irqsave(&nic->lock, flags);
-	if (nic->active)
-		pvrdma_nic_update_stats(nic);
-	memcpy(totals, nic->stats_total, sizeof(nic->stats_total));
-	spin_unlock_irqrestore(&nic->lock, flags);
-}
-
 /* The shared block and the rings must be ready. Nothing is received until a filter is set. */
 int pvrdma_nic_activate(struct pvrdma_nic *nic, const u8 *mac)
 {
@@ -154,7 +62,7 @@ int pvrdma_nic_activate(struct pvrdma_nic *nic, const u8 *mac)
 	pvrdma_nic_set_mac(nic, mac);
 
 	spin_lock_irqsave(&nic->lock, flags);
-	pvrdma_nic_fetch_stats(nic, nic->stats_seen);
+	pvrdma_nic_start_stats(nic);
 	nic->active = true;
 	spin_unlock_irqrestore(&nic->lock, flags);
 	return 0;
@@ -229,53 +137,15 @@ void pvrdma_nic_set_rss_table(struct pvrdma_nic *nic, const u8 *table)
 	spin_unlock_irqrestore(&nic->lock, flags);
 }
 
-static const char *pvrdma_nic_queue_error_name(u32 error)
+/* Hands an active device the filters in shared->wake, which hold until it is reset. */
+void pvrdma_nic_arm_wake(struct pvrdma_nic *nic)
 {
-	switch (error) {
-	case VMXNET3_ERR_NOEOP:
-		return "packet without an end";
-	case VMXNET3_ERR_TXD_REUSE:
-		return "descriptor reused";
-	case VMXNET3_ERR_BIG_PKT:
-		return "too many descriptors";
-	case VMXNET3_ERR_DESC_NOT_SPT:
-		return "unknown descriptor type";
-	case VMXNET3_ERR_SMALL_BUF:
-		return "buffer too small";
-	case VMXNET3_ERR_STRESS:
-		return "host stress option";
-	case VMXNET3_ERR_SWITCH:
-		return "host mode switch failed";
-	case VMXNET3_ERR_TXD_INVALID:
-		return "malformed descriptor";
-	default:
-		return "unknown error";
-	}
-}
-
-static void pvrdma_nic_log_queue(struct pvrdma_nic *nic, const char *direction, u32 queue,
-				 const struct Vmxnet3_QueueStatus *status)
-{
-	u32 error = le32_to_cpu(READ_ONCE(status->error));
-
-	if (READ_ONCE(status->stopped))
-		dev_err_ratelimited(&nic->pdev->dev, "%s queue %u stopped: %s (%#x)\n", direction,
-				    queue, pvrdma_nic_queue_error_name(error), error);
-}
-
-void pvrdma_nic_log_queue_errors(struct pvrdma_nic *nic)
-{
+	struct pvrdma_nic_shared *shared = nic->shared;
 	unsigned long flags;
 
 	spin_lock_irqsave(&nic->lock, flags);
-	if (nic->active) {
-		pvrdma_nic_refresh_queues(nic, VMXNET3_CMD_GET_QUEUE_STATUS);
-		for (u32 queue = 0; queue < nic->nqueues; queue++) {
-			pvrdma_nic_log_queue(nic, "TX", queue,
-					     &pvrdma_nic_tx_desc(nic, queue)->status);
-			pvrdma_nic_log_queue(nic, "RX", queue,
-					     &pvrdma_nic_rx_desc(nic, queue)->status);
-		}
-	}
+	pvrdma_nic_describe(nic, &shared->area.devRead.pmConfDesc, &shared->wake,
+			    sizeof(shared->wake));
+	pvrdma_nic_command(nic, VMXNET3_CMD_UPDATE_PMCFG);
 	spin_unlock_irqrestore(&nic->lock, flags);
 }

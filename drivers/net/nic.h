@@ -10,8 +10,9 @@
 
 #include "hw/vmxnet3_hw.h"
 
+#define PVRDMA_NIC_MAX_QUEUES VMXNET3_EXT_MAX_TX_QUEUES
+
 /* What every host is known to take: docs/abi/vmxnet3-device.md, section 26. */
-#define PVRDMA_NIC_MAX_QUEUES VMXNET3_MAX_TX_QUEUES
 #define PVRDMA_NIC_MAX_MULTICAST 32
 #define PVRDMA_NIC_MAX_RX_BUFS 18
 
@@ -24,18 +25,33 @@
 #define PVRDMA_NIC_STATS \
 	((sizeof(struct UPT1_TxStats) + sizeof(struct UPT1_RxStats)) / sizeof(__le64))
 
+/* The first revision with each feature. Later ones add only what passthrough needs. */
+enum pvrdma_nic_revision {
+	PVRDMA_REV_MERGED_MSS = 2,
+	PVRDMA_REV_DATA_RINGS = 3,
+	PVRDMA_REV_COALESCING = 3,
+	PVRDMA_REV_RSS_FIELDS = 4,
+	PVRDMA_REV_TUNNELS = 4,
+	PVRDMA_REV_RSS_ESP_IPV6 = 6,
+	PVRDMA_REV_WIDE_LIMITS = 6, /* 32 queues in any count, and MTU 9190 */
+	PVRDMA_REV_NEWEST = 6,
+};
+
 enum pvrdma_rx_ring_id {
 	PVRDMA_RX_HEAD, /* the datasheet's ring 1: the start of each packet */
 	PVRDMA_RX_BODY, /* ring 2: the rest */
 	PVRDMA_RX_RINGS,
 };
 
-/* The settings that the device reads when it is activated. */
+/* The settings that take a restart to change. It has no padding, so memcmp() compares two. */
 struct pvrdma_nic_config {
 	u32 mtu;
 	u32 nqueues;
 	u32 tx_size;
 	u32 rx_size[PVRDMA_RX_RINGS];
+	u32 tx_slot_size; /* of the data rings, in bytes */
+	u32 rx_slot_size; /* 0 for no receive data ring */
+	u32 xdp_buffers; /* whether head buffers have room for XDP */
 	u8 rss_key[UPT1_RSS_MAX_KEY_SIZE];
 	u8 rss_table[UPT1_RSS_MAX_IND_TABLE_SIZE];
 };
@@ -48,6 +64,14 @@ struct pvrdma_nic_filter {
 	u8 multicast[PVRDMA_NIC_MAX_MULTICAST][ETH_ALEN];
 };
 
+/* Settings that are the host's, and only read from it, until the user chooses one. */
+struct pvrdma_nic_tuning {
+	struct Vmxnet3_CoalesceScheme coalescing;
+	u32 rss_fields;
+	bool coalescing_chosen;
+	bool rss_fields_chosen;
+};
+
 /* All that the device reads and writes besides the rings, in one coherent block. */
 struct pvrdma_nic_shared {
 	/* The TX queues in use, then the RX queues. They come first for their alignment. */
@@ -57,6 +81,8 @@ struct pvrdma_nic_shared {
 	} queues[2 * PVRDMA_NIC_MAX_QUEUES];
 	struct Vmxnet3_DriverShared area;
 	struct UPT1_RSSConf rss;
+	struct Vmxnet3_CoalesceScheme coalescing;
+	struct Vmxnet3_PMConf wake;
 	u8 multicast[PVRDMA_NIC_MAX_MULTICAST][ETH_ALEN];
 };
 
@@ -66,19 +92,32 @@ struct pvrdma_nic {
 	void __iomem *vd_regs;
 	struct pvrdma_nic_shared *shared;
 	dma_addr_t shared_dma;
+	u32 revision;
 
 	u32 nvectors;
 	bool msi; /* or MSI-X; otherwise the INTx line, which may be shared */
 	bool auto_mask;
 	bool intrs_enabled;
 	u32 nqueues; /* changes only while inactive */
+	struct pvrdma_nic_tuning tuning; /* guarded by the RTNL */
 
 	/* Guards the command register, the rest of this and, while active, the shared block. */
 	spinlock_t lock;
 	bool active;
-	u64 stats_seen[PVRDMA_NIC_STATS];
-	u64 stats_total[PVRDMA_NIC_STATS];
+	u64 stats_seen[PVRDMA_NIC_MAX_QUEUES][PVRDMA_NIC_STATS];
+	u64 stats_total[PVRDMA_NIC_MAX_QUEUES][PVRDMA_NIC_STATS];
 };
+
+/* The queues that have failed, a bit each. */
+struct pvrdma_queue_set {
+	unsigned long tx;
+	unsigned long rx;
+};
+
+static inline bool pvrdma_nic_has(const struct pvrdma_nic *nic, enum pvrdma_nic_revision feature)
+{
+	return nic->revision >= feature;
+}
 
 static inline struct Vmxnet3_TxQueueDesc *pvrdma_nic_tx_desc(struct pvrdma_nic *nic, u32 queue)
 {
@@ -106,34 +145,86 @@ static inline u32 pvrdma_nic_nintrs(const struct pvrdma_nic *nic)
 	return pvrdma_nic_queue_intr(nic, nic->nqueues - 1) + 1;
 }
 
+static inline bool pvrdma_nic_uses_ext_intrs(const struct pvrdma_nic *nic)
+{
+	return nic->nqueues > VMXNET3_MAX_TX_QUEUES;
+}
+
 static inline void pvrdma_nic_write_pt(struct pvrdma_nic *nic, enum vmxnet3_pt_reg array, u32 index,
 				       u32 value)
 {
 	writel(value, nic->pt_regs + array + index * VMXNET3_REG_ALIGN);
 }
 
+/* CMD holds one result, so the lock spans a command and the read that follows it. */
+static inline void pvrdma_nic_command(struct pvrdma_nic *nic, enum vmxnet3_cmd cmd)
+{
+	lockdep_assert_held(&nic->lock);
+	writel(cmd, nic->vd_regs + VMXNET3_REG_CMD);
+}
+
+/* For a command whose result is in the shared block. */
+static inline void pvrdma_nic_fetch(struct pvrdma_nic *nic, enum vmxnet3_cmd cmd)
+{
+	pvrdma_nic_command(nic, cmd);
+	/* A register write does not hold back later loads. */
+	mb();
+}
+
+static inline u32 pvrdma_nic_query(struct pvrdma_nic *nic, enum vmxnet3_cmd cmd)
+{
+	unsigned long flags;
+	u32 result;
+
+	spin_lock_irqsave(&nic->lock, flags);
+	pvrdma_nic_command(nic, cmd);
+	result = readl(nic->vd_regs + VMXNET3_REG_CMD);
+	spin_unlock_irqrestore(&nic->lock, flags);
+	return result;
+}
+
 /* nic.c. A change made while the device is inactive is ignored: activation loads them all. */
 int pvrdma_nic_reset(struct pvrdma_nic *nic);
 int pvrdma_nic_activate(struct pvrdma_nic *nic, const u8 *mac);
 void pvrdma_nic_deactivate(struct pvrdma_nic *nic);
-u32 pvrdma_nic_query(struct pvrdma_nic *nic, enum vmxnet3_cmd cmd);
 void pvrdma_nic_get_perm_mac(struct pvrdma_nic *nic, u8 *mac);
 bool pvrdma_nic_get_link(struct pvrdma_nic *nic, u32 *speed_mbps);
-void pvrdma_nic_get_stats(struct pvrdma_nic *nic, u64 totals[PVRDMA_NIC_STATS]);
 void pvrdma_nic_set_mac(struct pvrdma_nic *nic, const u8 *mac);
 void pvrdma_nic_set_features(struct pvrdma_nic *nic, u64 features);
 void pvrdma_nic_set_filter(struct pvrdma_nic *nic, const struct pvrdma_nic_filter *filter);
 void pvrdma_nic_set_rss_table(struct pvrdma_nic *nic, const u8 *table);
-void pvrdma_nic_log_queue_errors(struct pvrdma_nic *nic);
+void pvrdma_nic_arm_wake(struct pvrdma_nic *nic);
+
+/* revision.c */
+int pvrdma_nic_select_revision(struct pvrdma_nic *nic);
+u32 pvrdma_nic_max_queues(struct pvrdma_nic *nic);
+u32 pvrdma_nic_usable_queues(const struct pvrdma_nic *nic, u32 nqueues);
+u32 pvrdma_nic_max_mtu(const struct pvrdma_nic *nic);
+u32 pvrdma_nic_tx_slot_size(struct pvrdma_nic *nic);
+
+/* status.c */
+void pvrdma_nic_start_stats(struct pvrdma_nic *nic);
+void pvrdma_nic_update_stats(struct pvrdma_nic *nic);
+void pvrdma_nic_get_stats(struct pvrdma_nic *nic, u64 totals[PVRDMA_NIC_STATS]);
+void pvrdma_nic_get_queue_stats(struct pvrdma_nic *nic, u32 queue, u64 totals[PVRDMA_NIC_STATS]);
+void pvrdma_nic_find_stopped_queues(struct pvrdma_nic *nic, struct pvrdma_queue_set *stopped);
+
+/* tuning.c. These make nic.tuning and an active device agree. */
+void pvrdma_nic_sync_coalescing(struct pvrdma_nic *nic);
+void pvrdma_nic_sync_rss_fields(struct pvrdma_nic *nic);
 
 /* shared.c. These fill the shared block, and tell the device nothing. */
 void pvrdma_nic_write_config(struct pvrdma_nic *nic, const struct pvrdma_nic_config *config,
 			     u64 features);
 void pvrdma_nic_write_features(struct pvrdma_nic *nic, u64 features);
 void pvrdma_nic_write_filter(struct pvrdma_nic *nic, const struct pvrdma_nic_filter *filter);
+void pvrdma_nic_write_intr_gate(struct pvrdma_nic *nic, bool closed);
+void pvrdma_nic_describe(struct pvrdma_nic *nic, struct Vmxnet3_VariableLenConfDesc *desc,
+			 const void *block, size_t size);
 
 /* intr.c */
 int pvrdma_nic_alloc_vectors(struct pvrdma_nic *nic, u32 nqueues);
+const char *pvrdma_nic_intr_mode(const struct pvrdma_nic *nic);
 void pvrdma_nic_enable_intrs(struct pvrdma_nic *nic);
 void pvrdma_nic_disable_intrs(struct pvrdma_nic *nic);
 bool pvrdma_nic_claim_intr(struct pvrdma_nic *nic, u32 intr);

@@ -5,6 +5,8 @@
 
 #include <linux/netdevice.h>
 
+#define PVRDMA_TUNNEL_OFFLOADS (NETIF_F_GSO_UDP_TUNNEL | NETIF_F_GSO_UDP_TUNNEL_CSUM)
+
 /* What a packet's first descriptor carries besides its buffer. */
 struct pvrdma_offload {
 	u32 word2;

@@ -7,6 +7,7 @@
 
 #include "compat/net.h"
 #include "net/driver.h"
+#include "net/handover.h"
 #include "net/net.h"
 #include "pair/pair.h"
 
@@ -21,10 +22,6 @@ static int pvrdma_eth_map_device(struct pvrdma_nic *nic)
 {
 	struct pci_dev *pdev = nic->pdev;
 	int err;
-
-	err = pcim_enable_device(pdev);
-	if (err)
-		return err;
 
 	if (pci_resource_len(pdev, VMXNET3_BAR_PT) < VMXNET3_PT_REG_SIZE ||
 	    pci_resource_len(pdev, VMXNET3_BAR_VD) < VMXNET3_VD_REG_SIZE)
@@ -47,46 +44,86 @@ static int pvrdma_eth_map_device(struct pvrdma_nic *nic)
 	return nic->shared ? 0 : -ENOMEM;
 }
 
-static int pvrdma_eth_init_device(struct pvrdma_eth *eth, struct pci_dev *pdev)
+static int pvrdma_eth_enable_device(struct pvrdma_eth *eth)
 {
 	struct pvrdma_nic *nic = &eth->nic;
+	struct pci_dev *pdev = nic->pdev;
 	int err, nqueues;
 
-	nic->pdev = pdev;
-	spin_lock_init(&nic->lock);
+	err = pci_enable_device(pdev);
+	if (err)
+		return dev_err_probe(&pdev->dev, err, "cannot enable the device\n");
 
 	err = pvrdma_eth_map_device(nic);
-	if (err)
-		return dev_err_probe(&pdev->dev, err, "cannot map the device\n");
+	if (err) {
+		dev_err_probe(&pdev->dev, err, "cannot map the device\n");
+		goto disable;
+	}
 
 	err = pvrdma_nic_reset(nic);
 	if (err)
-		return err;
+		goto disable;
 
 	/* Only now, since it may have been running on another kernel's memory. */
 	pci_set_master(pdev);
 
-	/* pcim_enable_device() has made the vectors managed too. */
-	nqueues = pvrdma_nic_alloc_vectors(nic, num_online_cpus());
-	if (nqueues < 0)
-		return dev_err_probe(&pdev->dev, nqueues, "cannot allocate an interrupt\n");
+	nqueues = pvrdma_nic_alloc_vectors(nic, eth->netdev->num_tx_queues);
+	if (nqueues < 0) {
+		err = dev_err_probe(&pdev->dev, nqueues, "cannot allocate an interrupt\n");
+		goto disable;
+	}
 
 	eth->max_queues = nqueues;
-	return pci_save_state(pdev);
+	return 0;
+
+disable:
+	pci_disable_device(pdev);
+	return err;
 }
 
-static int pvrdma_eth_probe(struct pci_dev *pdev, const struct pci_device_id *id)
+static void pvrdma_eth_disable_device(struct pvrdma_eth *eth)
 {
+	pci_free_irq_vectors(eth->nic.pdev);
+	pci_disable_device(eth->nic.pdev);
+}
+
+static int pvrdma_eth_publish(struct pvrdma_eth *eth)
+{
+	struct pvrdma_nic *nic = &eth->nic;
+	int err;
+
+	err = pci_save_state(nic->pdev);
+	if (err)
+		return err;
+
+	err = pvrdma_eth_setup(eth);
+	if (err)
+		return err;
+
+	err = pvrdma_eth_try_activation(eth);
+	if (err)
+		return err;
+
+	err = register_netdev(eth->netdev);
+	if (err)
+		return err;
+
+	dev_info(&nic->pdev->dev,
+		 "revision %u, %s, %u queue%s; to use vmxnet3, boot with " KBUILD_MODNAME
+		 ".ethernet=0\n",
+		 nic->revision, pvrdma_nic_intr_mode(nic), eth->max_queues,
+		 eth->max_queues > 1 ? "s" : "");
+	return 0;
+}
+
+static int pvrdma_eth_create(struct pci_dev *pdev)
+{
+	u32 nqueues = min_t(u32, num_online_cpus(), PVRDMA_NIC_MAX_QUEUES);
 	struct net_device *netdev;
 	struct pvrdma_eth *eth;
 	int err;
 
-	/* A plain vmxnet3 NIC has the same id. */
-	if (!pvrdma_pair_slot_has_rdma(pdev))
-		return -ENODEV;
-
-	netdev = devm_alloc_etherdev_mqs(&pdev->dev, sizeof(*eth), PVRDMA_NIC_MAX_QUEUES,
-					 PVRDMA_NIC_MAX_QUEUES);
+	netdev = devm_alloc_etherdev_mqs(&pdev->dev, sizeof(*eth), nqueues, nqueues);
 	if (!netdev)
 		return -ENOMEM;
 
@@ -95,16 +132,31 @@ static int pvrdma_eth_probe(struct pci_dev *pdev, const struct pci_device_id *id
 	pci_set_drvdata(pdev, netdev);
 	eth = netdev_priv(netdev);
 	eth->netdev = netdev;
+	eth->nic.pdev = pdev;
+	spin_lock_init(&eth->nic.lock);
 
-	err = pvrdma_eth_init_device(eth, pdev);
+	err = pvrdma_eth_enable_device(eth);
 	if (err)
 		return err;
 
-	err = pvrdma_eth_setup(eth);
+	err = pvrdma_eth_publish(eth);
 	if (err)
-		return err;
+		pvrdma_eth_disable_device(eth);
+	return err;
+}
 
-	return register_netdev(netdev);
+static int pvrdma_eth_probe(struct pci_dev *pdev, const struct pci_device_id *id)
+{
+	int err;
+
+	/* A plain vmxnet3 NIC has the same id. */
+	if (!pvrdma_pair_slot_has_rdma(pdev) || pvrdma_handover_is_pending(pdev))
+		return -ENODEV;
+
+	err = pvrdma_eth_create(pdev);
+	if (err)
+		pvrdma_handover_request(pdev, "the probe failed");
+	return err;
 }
 
 static struct pvrdma_eth *pvrdma_eth_of(struct pci_dev *pdev)
@@ -119,11 +171,17 @@ static void pvrdma_eth_remove(struct pci_dev *pdev)
 	/* This closes it, which ends the interrupts and the watchdog that queue the work. */
 	unregister_netdev(eth->netdev);
 	cancel_work_sync(&eth->event_work);
+
+	/* vmxnet3 takes the address that it finds in the device for the permanent one. */
+	if (is_valid_ether_addr(eth->netdev->perm_addr))
+		pvrdma_nic_set_mac(&eth->nic, eth->netdev->perm_addr);
+	device_set_wakeup_enable(&pdev->dev, false);
+	pvrdma_eth_disable_device(eth);
 }
 
 static void pvrdma_eth_pci_stop(struct pci_dev *pdev)
 {
-	pvrdma_eth_suspend(pvrdma_eth_of(pdev));
+	pvrdma_eth_suspend(pvrdma_eth_of(pdev), false);
 }
 
 static void pvrdma_eth_pci_restart(struct pci_dev *pdev)
@@ -132,6 +190,13 @@ static void pvrdma_eth_pci_restart(struct pci_dev *pdev)
 }
 
 static int pvrdma_eth_pm_suspend(struct device *dev)
+{
+	pvrdma_eth_suspend(pvrdma_eth_of(to_pci_dev(dev)), true);
+	return 0;
+}
+
+/* Memory must not change while the hibernation image is made. */
+static int pvrdma_eth_pm_freeze(struct device *dev)
 {
 	pvrdma_eth_pci_stop(to_pci_dev(dev));
 	return 0;
@@ -164,7 +229,14 @@ static const struct pci_error_handlers pvrdma_eth_error_handlers = {
 	.reset_done = pvrdma_eth_pci_restart,
 };
 
-static DEFINE_SIMPLE_DEV_PM_OPS(pvrdma_eth_pm_ops, pvrdma_eth_pm_suspend, pvrdma_eth_pm_resume);
+static const struct dev_pm_ops pvrdma_eth_pm_ops = {
+	.suspend = pvrdma_eth_pm_suspend,
+	.resume = pvrdma_eth_pm_resume,
+	.freeze = pvrdma_eth_pm_freeze,
+	.thaw = pvrdma_eth_pm_resume,
+	.poweroff = pvrdma_eth_pm_suspend,
+	.restore = pvrdma_eth_pm_resume,
+};
 
 static const struct pci_device_id pvrdma_eth_ids[] = {
 	{ PCI_VDEVICE(VMWARE, PCI_DEVICE_ID_VMWARE_VMXNET3) }, {}
@@ -185,11 +257,27 @@ static struct pci_driver pvrdma_eth_driver = {
 
 int pvrdma_net_register(void)
 {
-	return ethernet ? pci_register_driver(&pvrdma_eth_driver) : 0;
+	int err;
+
+	if (!ethernet)
+		return 0;
+
+	err = pvrdma_handover_init();
+	if (err)
+		return err;
+
+	err = pci_register_driver(&pvrdma_eth_driver);
+	if (err)
+		pvrdma_handover_exit();
+	return err;
 }
 
 void pvrdma_net_unregister(void)
 {
-	if (ethernet)
-		pci_unregister_driver(&pvrdma_eth_driver);
+	if (!ethernet)
+		return;
+
+	pvrdma_handover_request_all(&pvrdma_eth_driver);
+	pci_unregister_driver(&pvrdma_eth_driver);
+	pvrdma_handover_exit();
 }

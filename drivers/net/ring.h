@@ -12,6 +12,7 @@ struct pvrdma_desc_ring {
 	u32 size;
 	u32 next; /* the entry that the driver fills or reads next */
 	bool gen; /* the generation bit that makes that entry valid */
+	u32 stride;
 	u32 bytes;
 	dma_addr_t dma;
 };
@@ -21,14 +22,21 @@ static inline int pvrdma_desc_ring_alloc(struct pvrdma_desc_ring *ring, struct d
 					 u32 size, u32 stride)
 {
 	ring->size = size;
+	ring->stride = stride;
 	ring->bytes = size * stride;
-	ring->entries = dma_alloc_coherent(dev, ring->bytes, &ring->dma, GFP_KERNEL);
+	ring->entries = dma_alloc_coherent(dev, ring->bytes, &ring->dma, GFP_KERNEL | __GFP_NOWARN);
 	return ring->entries ? 0 : -ENOMEM;
 }
 
 static inline void pvrdma_desc_ring_free(struct pvrdma_desc_ring *ring, struct device *dev)
 {
 	dma_free_coherent(dev, ring->bytes, ring->entries, ring->dma);
+}
+
+/* For a data ring, whose entries have no type. */
+static inline void *pvrdma_desc_ring_slot(const struct pvrdma_desc_ring *ring, u32 index)
+{
+	return ring->entries + index * ring->stride;
 }
 
 static inline void pvrdma_desc_ring_reset(struct pvrdma_desc_ring *ring)

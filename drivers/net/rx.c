@@ -3,40 +3,34 @@
 
 #include <linux/bitfield.h>
 #include <linux/etherdevice.h>
-#include <linux/if_vlan.h>
 #include <linux/skbuff.h>
 
 #include "compat/net.h"
 #include "net/rx.h"
 
-/* A private copy of a completion, which the device cannot change once it has been checked. */
-struct pvrdma_rx_comp {
-	u32 ring_id;
-	u32 index;
-	u32 len;
-	bool first;
-	bool last;
-	/* The rest means something only in a packet's last completion. */
-	u32 word0;
-	u32 word2;
-	u32 word3;
-	u32 hash;
-};
+/* Whether a completion waits. Outside the poll, the answer is only a hint. */
+bool pvrdma_rxq_has_work(const struct pvrdma_rxq *rxq)
+{
+	const struct Vmxnet3_RxCompDesc *descs = rxq->comp.entries;
+	const struct Vmxnet3_RxCompDesc *desc = &descs[READ_ONCE(rxq->comp.next)];
+
+	return le32_get_bits(READ_ONCE(desc->word3), VMXNET3_RCD_GEN) == READ_ONCE(rxq->comp.gen);
+}
 
 static bool pvrdma_rxq_next_completion(struct pvrdma_rxq *rxq, struct pvrdma_rx_comp *comp)
 {
 	const struct Vmxnet3_RxCompDesc *descs = rxq->comp.entries;
 	const struct Vmxnet3_RxCompDesc *desc = &descs[rxq->comp.next];
 
-	comp->word3 = le32_to_cpu(READ_ONCE(desc->word3));
-	if (FIELD_GET(VMXNET3_RCD_GEN, comp->word3) != rxq->comp.gen)
+	if (!pvrdma_rxq_has_work(rxq))
 		return false;
 
 	/* The device writes the generation after the other words and the packet. */
 	dma_rmb();
 	comp->word0 = le32_to_cpu(READ_ONCE(desc->word0));
+	comp->word1 = le32_to_cpu(READ_ONCE(desc->rssHash));
 	comp->word2 = le32_to_cpu(READ_ONCE(desc->word2));
-	comp->hash = le32_to_cpu(READ_ONCE(desc->rssHash));
+	comp->word3 = le32_to_cpu(READ_ONCE(desc->word3));
 	pvrdma_desc_ring_advance(&rxq->comp);
 
 	comp->ring_id = FIELD_GET(VMXNET3_RCD_RQID, comp->word0);
@@ -44,6 +38,12 @@ static bool pvrdma_rxq_next_completion(struct pvrdma_rxq *rxq, struct pvrdma_rx_
 	comp->len = FIELD_GET(VMXNET3_RCD_LEN, comp->word2);
 	comp->first = comp->word0 & VMXNET3_RCD_SOP;
 	comp->last = comp->word0 & VMXNET3_RCD_EOP;
+	comp->in_data_ring = rxq->data.size && comp->ring_id == rxq->index + 2 * rxq->nic->nqueues;
+	/* Before their revisions, hosts put what they like in these bits. */
+	comp->merged = pvrdma_nic_has(rxq->nic, PVRDMA_REV_MERGED_MSS) &&
+		       FIELD_GET(VMXNET3_RCD_TYPE, comp->word3) == VMXNET3_CDTYPE_RXCOMP_LRO;
+	comp->inner = pvrdma_nic_has(rxq->nic, PVRDMA_REV_TUNNELS) &&
+		      (comp->word0 & VMXNET3_RCD_HDR_INNER);
 	return true;
 }
 
@@ -53,7 +53,7 @@ static struct pvrdma_rx_ring *pvrdma_rxq_find_ring(struct pvrdma_rxq *rxq,
 {
 	struct pvrdma_rx_ring *ring;
 
-	if (comp->ring_id == rxq->index)
+	if (comp->ring_id == rxq->index || comp->in_data_ring)
 		ring = &rxq->rings[PVRDMA_RX_HEAD];
 	else if (comp->ring_id == rxq->index + rxq->nic->nqueues)
 		ring = &rxq->rings[PVRDMA_RX_BODY];
@@ -64,87 +64,32 @@ static struct pvrdma_rx_ring *pvrdma_rxq_find_ring(struct pvrdma_rxq *rxq,
 }
 
 /* ESXi completes some buffers empty, alone or within a packet. */
-static bool pvrdma_rx_comp_fits(const struct pvrdma_rx_comp *comp,
-				const struct pvrdma_rx_ring *ring)
+static bool pvrdma_rxq_comp_fits(const struct pvrdma_rxq *rxq, const struct pvrdma_rx_ring *ring,
+				 const struct pvrdma_rx_comp *comp)
 {
 	if (!comp->len)
 		return !comp->first || comp->last;
-	if (comp->len > ring->capacity)
+	if (comp->len > (comp->in_data_ring ? rxq->data.stride : ring->capacity))
 		return false;
 	if (comp->first)
 		return ring->type == VMXNET3_RXD_BTYPE_HEAD && comp->len >= ETH_HLEN;
 	return ring->type == VMXNET3_RXD_BTYPE_BODY;
 }
 
-static bool pvrdma_rx_comp_csum_verified(const struct pvrdma_rx_comp *comp)
-{
-	u32 flags = comp->word3;
-
-	if ((comp->word0 & VMXNET3_RCD_CNC) || (flags & VMXNET3_RCD_FRG))
-		return false;
-	if (!(flags & VMXNET3_RCD_TUC) || !(flags & (VMXNET3_RCD_TCP | VMXNET3_RCD_UDP)))
-		return false;
-	return (flags & VMXNET3_RCD_V6) || ((flags & VMXNET3_RCD_V4) && (flags & VMXNET3_RCD_IPC));
-}
-
-static enum pkt_hash_types pvrdma_rx_comp_hash_type(const struct pvrdma_rx_comp *comp)
-{
-	switch (FIELD_GET(VMXNET3_RCD_RSSTYPE, comp->word0)) {
-	case VMXNET3_RCD_RSS_TYPE_NONE:
-		return PKT_HASH_TYPE_NONE;
-	case VMXNET3_RCD_RSS_TYPE_TCPIPV4:
-	case VMXNET3_RCD_RSS_TYPE_TCPIPV6:
-		return PKT_HASH_TYPE_L4;
-	default:
-		return PKT_HASH_TYPE_L3;
-	}
-}
-
-/* The only sign of LRO is a TCP packet over the MTU. TCP wants a segment size, so estimate one. */
-static void pvrdma_rx_mark_merged(struct sk_buff *skb, struct net_device *netdev,
-				  const struct pvrdma_rx_comp *comp)
-{
-	u32 max_frame = READ_ONCE(netdev->mtu) + ETH_HLEN;
-	struct skb_shared_info *info = skb_shinfo(skb);
-	u32 headers;
-
-	if (skb->len <= max_frame + VLAN_HLEN || !(comp->word3 & VMXNET3_RCD_TCP))
-		return;
-
-	headers = eth_get_headlen(netdev, skb->data, skb_headlen(skb));
-	if (headers >= max_frame)
-		return;
-
-	info->gso_type = comp->word3 & VMXNET3_RCD_V6 ? SKB_GSO_TCPV6 : SKB_GSO_TCPV4;
-	info->gso_size = max_frame - headers;
-	info->gso_segs = DIV_ROUND_UP(skb->len - headers, info->gso_size);
-}
-
 static void pvrdma_rxq_deliver(struct pvrdma_rxq *rxq, const struct pvrdma_rx_comp *comp)
 {
-	enum pkt_hash_types hash_type = pvrdma_rx_comp_hash_type(comp);
 	struct net_device *netdev = rxq->napi->dev;
-	netdev_features_t features = netdev->features;
 	struct sk_buff *skb = rxq->skb;
 
 	rxq->skb = NULL;
 	pvrdma_eth_count(rxq->counters, PVRDMA_RX_PACKETS, 1);
 	pvrdma_eth_count(rxq->counters, PVRDMA_RX_BYTES, skb->len);
 
-	if ((features & NETIF_F_RXCSUM) && pvrdma_rx_comp_csum_verified(comp)) {
-		skb->ip_summed = CHECKSUM_UNNECESSARY;
-		pvrdma_eth_count(rxq->counters, PVRDMA_RX_CSUM_VERIFIED, 1);
-	}
-	if (features & NETIF_F_LRO)
-		pvrdma_rx_mark_merged(skb, netdev, comp);
-	if ((features & NETIF_F_RXHASH) && hash_type != PKT_HASH_TYPE_NONE)
-		skb_set_hash(skb, comp->hash, hash_type);
-	if (comp->word2 & VMXNET3_RCD_TS)
-		__vlan_hwaccel_put_tag(skb, htons(ETH_P_8021Q),
-				       FIELD_GET(VMXNET3_RCD_TCI, comp->word2));
-
 	skb_record_rx_queue(skb, rxq->index);
 	skb->protocol = eth_type_trans(skb, netdev);
+	pvrdma_rx_apply_offloads(skb, comp, &rxq->merge);
+	if (skb->ip_summed == CHECKSUM_UNNECESSARY)
+		pvrdma_eth_count(rxq->counters, PVRDMA_RX_CSUM_VERIFIED, 1);
 	napi_gro_receive(rxq->napi, skb);
 }
 
@@ -157,32 +102,104 @@ static void pvrdma_rxq_drop(struct pvrdma_rxq *rxq, enum pvrdma_eth_counter reas
 	rxq->discarding = true;
 }
 
+static const void *pvrdma_rxq_data_slot(struct pvrdma_rxq *rxq, const struct pvrdma_rx_comp *comp)
+{
+	pvrdma_eth_count(rxq->counters, PVRDMA_RX_DATA_RING, 1);
+	return pvrdma_desc_ring_slot(&rxq->data, comp->index);
+}
+
+/* An skb of just the packet's size takes the least of a socket's buffer. */
+static int pvrdma_rxq_copy_head(struct pvrdma_rxq *rxq, const struct pvrdma_rx_comp *comp)
+{
+	rxq->skb = napi_alloc_skb(rxq->napi, comp->len);
+	if (!rxq->skb)
+		return -ENOMEM;
+
+	skb_mark_for_recycle(rxq->skb);
+	__skb_put_data(rxq->skb, pvrdma_rxq_data_slot(rxq, comp), comp->len);
+	return 0;
+}
+
+/* Gets the start of a packet into a head buffer that is the caller's. */
+static int pvrdma_rxq_take_head(struct pvrdma_rxq *rxq, const struct pvrdma_rx_comp *comp,
+				struct pvrdma_rx_buf *buf)
+{
+	struct pvrdma_rx_ring *ring = &rxq->rings[PVRDMA_RX_HEAD];
+	int err;
+
+	if (!comp->in_data_ring)
+		return pvrdma_rx_ring_exchange(ring, comp->index, comp->len, buf);
+
+	/* Only XDP comes here, and its buffers hold any slot. */
+	err = pvrdma_rx_buf_alloc(ring, buf, GFP_ATOMIC);
+	if (!err)
+		memcpy(pvrdma_rx_buf_start(buf) + ring->headroom, pvrdma_rxq_data_slot(rxq, comp),
+		       comp->len);
+	return err;
+}
+
+static struct sk_buff *pvrdma_rx_build_skb(const struct xdp_buff *xdp)
+{
+	struct sk_buff *skb = napi_build_skb(xdp->data_hard_start, xdp->frame_sz);
+
+	if (!skb)
+		return NULL;
+
+	skb_mark_for_recycle(skb);
+	skb_reserve(skb, xdp->data - xdp->data_hard_start);
+	__skb_put(skb, xdp->data_end - xdp->data);
+	if (xdp->data_meta != xdp->data)
+		skb_metadata_set(skb, xdp->data - xdp->data_meta);
+	return skb;
+}
+
+/* Starts rxq->skb, unless XDP takes the packet. */
+static int pvrdma_rxq_add_head(struct pvrdma_rxq *rxq, const struct pvrdma_rx_comp *comp)
+{
+	struct pvrdma_rx_ring *ring = &rxq->rings[PVRDMA_RX_HEAD];
+	struct bpf_prog *prog = READ_ONCE(rxq->xdp_prog);
+	struct pvrdma_rx_buf buf;
+	struct xdp_buff xdp;
+	int err;
+
+	if (comp->in_data_ring && !prog)
+		return pvrdma_rxq_copy_head(rxq, comp);
+
+	err = pvrdma_rxq_take_head(rxq, comp, &buf);
+	if (err)
+		return err;
+
+	xdp_init_buff(&xdp, ring->truesize, &rxq->xdp_info);
+	xdp_prepare_buff(&xdp, pvrdma_rx_buf_start(&buf), ring->headroom, comp->len, true);
+	if (prog && !pvrdma_rxq_run_xdp(rxq, prog, &xdp)) {
+		pvrdma_eth_count(rxq->counters, PVRDMA_RX_PACKETS, 1);
+		pvrdma_eth_count(rxq->counters, PVRDMA_RX_BYTES, comp->len);
+		rxq->discarding = true;
+		return 0;
+	}
+
+	rxq->skb = pvrdma_rx_build_skb(&xdp);
+	if (!rxq->skb) {
+		page_pool_put_full_page(ring->pool, buf.page, true);
+		return -ENOMEM;
+	}
+	return 0;
+}
+
 static int pvrdma_rxq_add_buf(struct pvrdma_rxq *rxq, struct pvrdma_rx_ring *ring,
 			      const struct pvrdma_rx_comp *comp)
 {
 	struct pvrdma_rx_buf buf;
 	int err;
 
-	err = pvrdma_rx_ring_exchange(ring, comp->index, comp->len, &buf);
-	if (err)
-		return err;
+	if (comp->first)
+		return pvrdma_rxq_add_head(rxq, comp);
 
-	if (!comp->first) {
+	err = pvrdma_rx_ring_exchange(ring, comp->index, comp->len, &buf);
+	if (!err)
 		skb_add_rx_frag(rxq->skb, skb_shinfo(rxq->skb)->nr_frags, buf.page, buf.offset,
 				comp->len, ring->truesize);
-		return 0;
-	}
-
-	rxq->skb = napi_build_skb(page_address(buf.page) + buf.offset, ring->truesize);
-	if (!rxq->skb) {
-		page_pool_put_full_page(ring->pool, buf.page, true);
-		return -ENOMEM;
-	}
-
-	skb_mark_for_recycle(rxq->skb);
-	skb_reserve(rxq->skb, ring->headroom);
-	__skb_put(rxq->skb, comp->len);
-	return 0;
+	return err;
 }
 
 /* Whether a completion is in sequence: it starts a packet, or continues one that has room. */
@@ -190,8 +207,12 @@ static bool pvrdma_rxq_in_sequence(struct pvrdma_rxq *rxq, const struct pvrdma_r
 {
 	static_assert(PVRDMA_NIC_MAX_RX_BUFS <= 1 + MAX_SKB_FRAGS);
 
+	/* An XDP program sees one buffer, so a packet that overflows it must not get through. */
 	if (comp->first)
-		return true;
+		return comp->last || !READ_ONCE(rxq->xdp_prog) ||
+		       comp->len < rxq->rings[PVRDMA_RX_HEAD].capacity;
+	if (comp->len && READ_ONCE(rxq->xdp_prog))
+		return false;
 	/* One more is let through for an empty buffer that only ends the packet. */
 	return rxq->skb && rxq->nbufs < PVRDMA_NIC_MAX_RX_BUFS + !comp->len;
 }
@@ -205,11 +226,12 @@ static void pvrdma_rxq_assemble(struct pvrdma_rxq *rxq, struct pvrdma_rx_ring *r
 			pvrdma_rxq_drop(rxq, PVRDMA_RX_BAD_COMPLETIONS);
 		rxq->discarding = false;
 		rxq->nbufs = 0;
+		rxq->merge = pvrdma_rx_comp_merge(comp);
 	} else if (unlikely(rxq->discarding)) {
 		return;
 	}
 
-	if (unlikely(!pvrdma_rx_comp_fits(comp, ring) || !pvrdma_rxq_in_sequence(rxq, comp)))
+	if (unlikely(!pvrdma_rxq_comp_fits(rxq, ring, comp) || !pvrdma_rxq_in_sequence(rxq, comp)))
 		pvrdma_rxq_drop(rxq, PVRDMA_RX_BAD_COMPLETIONS);
 	else if (unlikely(comp->last && (comp->word2 & VMXNET3_RCD_ERR)))
 		pvrdma_rxq_drop(rxq, PVRDMA_RX_FRAME_ERRORS);
@@ -226,6 +248,7 @@ static void pvrdma_rxq_complete(struct pvrdma_rxq *rxq, const struct pvrdma_rx_c
 	struct pvrdma_rx_ring *ring = pvrdma_rxq_find_ring(rxq, comp);
 
 	if (likely(ring)) {
+		WRITE_ONCE(rxq->has_completed, true);
 		pvrdma_rxq_assemble(rxq, ring, comp);
 		pvrdma_rx_ring_rearm(ring, comp->index);
 	} else {
@@ -265,6 +288,8 @@ int pvrdma_rxq_poll(struct pvrdma_rxq *rxq, int budget)
 		pvrdma_rxq_complete(rxq, &comp);
 	}
 
+	if (rxq->xdp_transmitted || rxq->xdp_redirected)
+		pvrdma_rxq_flush_xdp(rxq);
 	if (unlikely(READ_ONCE(ctrl->updateRxProd)))
 		pvrdma_rxq_kick(rxq);
 	return work;
@@ -282,10 +307,12 @@ void pvrdma_rxq_start(struct pvrdma_rxq *rxq)
 		conf->rxRingSize[id] = cpu_to_le32(ring->descs.size);
 	}
 
+	rxq->has_completed = false;
 	pvrdma_desc_ring_reset(&rxq->comp);
 	conf->compRingBasePA = cpu_to_le64(rxq->comp.dma);
 	conf->compRingSize = cpu_to_le32(rxq->comp.size);
-	conf->ddPA = cpu_to_le64(U64_MAX);
+	conf->rxDataRingBasePA = cpu_to_le64(rxq->data.dma);
+	conf->rxDataRingDescSize = cpu_to_le16(rxq->data.stride);
 	conf->intrIdx = pvrdma_nic_queue_intr(rxq->nic, rxq->index);
 }
 
@@ -296,34 +323,79 @@ void pvrdma_rxq_stop(struct pvrdma_rxq *rxq)
 	rxq->discarding = false;
 }
 
+static int pvrdma_rxq_alloc_rings(struct pvrdma_rxq *rxq, const struct pvrdma_nic_config *config)
+{
+	struct device *dev = &rxq->nic->pdev->dev;
+
+	for (int id = 0; id < PVRDMA_RX_RINGS; id++) {
+		int err = pvrdma_rx_ring_alloc(&rxq->rings[id], dev, rxq->napi, id, config);
+
+		if (err) {
+			while (id--)
+				pvrdma_rx_ring_free(&rxq->rings[id]);
+			return err;
+		}
+	}
+	return 0;
+}
+
+static void pvrdma_rxq_free_rings(struct pvrdma_rxq *rxq)
+{
+	for (int id = 0; id < PVRDMA_RX_RINGS; id++)
+		pvrdma_rx_ring_free(&rxq->rings[id]);
+}
+
+static int pvrdma_rxq_alloc_data(struct pvrdma_rxq *rxq, const struct pvrdma_nic_config *config)
+{
+	if (!config->rx_slot_size)
+		return 0;
+	return pvrdma_desc_ring_alloc(&rxq->data, &rxq->nic->pdev->dev,
+				      config->rx_size[PVRDMA_RX_HEAD], config->rx_slot_size);
+}
+
+static void pvrdma_rxq_free_data(struct pvrdma_rxq *rxq)
+{
+	if (rxq->data.size)
+		pvrdma_desc_ring_free(&rxq->data, &rxq->nic->pdev->dev);
+}
+
 int pvrdma_rxq_alloc(struct pvrdma_rxq *rxq, const struct pvrdma_nic_config *config)
 {
 	u32 comp_size = config->rx_size[PVRDMA_RX_HEAD] + config->rx_size[PVRDMA_RX_BODY];
 	struct device *dev = &rxq->nic->pdev->dev;
-	int id, err;
+	int err;
 
 	err = pvrdma_desc_ring_alloc(&rxq->comp, dev, comp_size, sizeof(struct Vmxnet3_RxCompDesc));
 	if (err)
 		return err;
 
-	for (id = 0; id < PVRDMA_RX_RINGS; id++) {
-		err = pvrdma_rx_ring_alloc(&rxq->rings[id], dev, rxq->napi, id,
-					   config->rx_size[id]);
-		if (err)
-			goto free_rings;
-	}
+	err = pvrdma_rxq_alloc_data(rxq, config);
+	if (err)
+		goto free_comp;
+
+	err = pvrdma_rxq_alloc_rings(rxq, config);
+	if (err)
+		goto free_data;
+
+	err = config->xdp_buffers ? pvrdma_rxq_register_xdp(rxq) : 0;
+	if (err)
+		goto free_rings;
 	return 0;
 
 free_rings:
-	while (id--)
-		pvrdma_rx_ring_free(&rxq->rings[id]);
+	pvrdma_rxq_free_rings(rxq);
+free_data:
+	pvrdma_rxq_free_data(rxq);
+free_comp:
 	pvrdma_desc_ring_free(&rxq->comp, dev);
 	return err;
 }
 
 void pvrdma_rxq_free(struct pvrdma_rxq *rxq)
 {
-	for (int id = 0; id < PVRDMA_RX_RINGS; id++)
-		pvrdma_rx_ring_free(&rxq->rings[id]);
+	if (xdp_rxq_info_is_reg(&rxq->xdp_info))
+		xdp_rxq_info_unreg(&rxq->xdp_info);
+	pvrdma_rxq_free_rings(rxq);
+	pvrdma_rxq_free_data(rxq);
 	pvrdma_desc_ring_free(&rxq->comp, &rxq->nic->pdev->dev);
 }

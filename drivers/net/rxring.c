@@ -2,7 +2,6 @@
 /* Keeps a receive ring stocked with buffers. */
 
 #include <linux/bitfield.h>
-#include <linux/sizes.h>
 #include <linux/skbuff.h>
 
 #include "compat/net.h"
@@ -15,7 +14,7 @@
 #define PVRDMA_RX_HEAD_SIZE SZ_2K
 #define PVRDMA_RX_BODY_SIZE SZ_4K
 
-static int pvrdma_rx_buf_alloc(struct pvrdma_rx_ring *ring, struct pvrdma_rx_buf *buf, gfp_t gfp)
+int pvrdma_rx_buf_alloc(struct pvrdma_rx_ring *ring, struct pvrdma_rx_buf *buf, gfp_t gfp)
 {
 	buf->page = page_pool_alloc_frag(ring->pool, &buf->offset, ring->truesize,
 					 gfp | __GFP_NOWARN);
@@ -78,13 +77,14 @@ void pvrdma_rx_ring_start(struct pvrdma_rx_ring *ring)
 	pvrdma_rx_ring_rearm(ring, ring->descs.size - 1);
 }
 
-static void pvrdma_rx_ring_set_format(struct pvrdma_rx_ring *ring, enum pvrdma_rx_ring_id id)
+static void pvrdma_rx_ring_set_format(struct pvrdma_rx_ring *ring, enum pvrdma_rx_ring_id id,
+				      bool xdp)
 {
 	if (id == PVRDMA_RX_HEAD) {
 		ring->type = VMXNET3_RXD_BTYPE_HEAD;
-		ring->truesize = PVRDMA_RX_HEAD_SIZE;
-		ring->headroom = NET_SKB_PAD + NET_IP_ALIGN;
-		ring->capacity = SKB_WITH_OVERHEAD(PVRDMA_RX_HEAD_SIZE) - ring->headroom;
+		ring->truesize = xdp ? PVRDMA_XDP_BUF_SIZE : PVRDMA_RX_HEAD_SIZE;
+		ring->headroom = xdp ? PVRDMA_XDP_HEADROOM : NET_SKB_PAD + NET_IP_ALIGN;
+		ring->capacity = SKB_WITH_OVERHEAD(ring->truesize) - ring->headroom;
 	} else {
 		ring->type = VMXNET3_RXD_BTYPE_BODY;
 		ring->truesize = PVRDMA_RX_BODY_SIZE;
@@ -133,12 +133,13 @@ static int pvrdma_rx_ring_alloc_bufs(struct pvrdma_rx_ring *ring)
 }
 
 int pvrdma_rx_ring_alloc(struct pvrdma_rx_ring *ring, struct device *dev, struct napi_struct *napi,
-			 enum pvrdma_rx_ring_id id, u32 size)
+			 enum pvrdma_rx_ring_id id, const struct pvrdma_nic_config *config)
 {
+	u32 size = config->rx_size[id];
 	int err;
 
 	ring->dev = dev;
-	pvrdma_rx_ring_set_format(ring, id);
+	pvrdma_rx_ring_set_format(ring, id, config->xdp_buffers);
 
 	err = pvrdma_desc_ring_alloc(&ring->descs, dev, size, sizeof(struct Vmxnet3_RxDesc));
 	if (err)

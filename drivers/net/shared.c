@@ -7,12 +7,21 @@
 #include "compat/net.h"
 #include "net/nic.h"
 
-/* A version that hosts have seen from Linux at revision 1, in case they act on it. */
-#define PVRDMA_NIC_DRIVER_VERSION 0x01040600
-#define PVRDMA_NIC_RSS_CONF_VERSION 1
+/* The version that hosts have seen from Linux at revisions 1 to 6, in case they act on it. */
+#define PVRDMA_NIC_DRIVER_VERSION 0x01060000
+#define PVRDMA_NIC_BLOCK_VERSION 1
 
 #define pvrdma_nic_dma_of(nic, member) \
 	cpu_to_le64((nic)->shared_dma + offsetof(struct pvrdma_nic_shared, member))
+
+/* Points a descriptor at @block, which is a member of the shared block. */
+void pvrdma_nic_describe(struct pvrdma_nic *nic, struct Vmxnet3_VariableLenConfDesc *desc,
+			 const void *block, size_t size)
+{
+	desc->confVer = cpu_to_le32(PVRDMA_NIC_BLOCK_VERSION);
+	desc->confLen = cpu_to_le32(size);
+	desc->confPA = cpu_to_le64(nic->shared_dma + (block - (void *)nic->shared));
+}
 
 static void pvrdma_nic_write_driver_info(struct Vmxnet3_DriverInfo *info)
 {
@@ -30,7 +39,6 @@ static void pvrdma_nic_write_misc(struct pvrdma_nic *nic, u32 mtu)
 	struct Vmxnet3_MiscConf *misc = &nic->shared->area.devRead.misc;
 
 	pvrdma_nic_write_driver_info(&misc->driverInfo);
-	misc->ddPA = cpu_to_le64(U64_MAX);
 	misc->queueDescPA = pvrdma_nic_dma_of(nic, queues);
 	misc->queueDescLen = cpu_to_le32(2 * nic->nqueues * sizeof(nic->shared->queues[0]));
 	misc->mtu = cpu_to_le32(mtu);
@@ -47,12 +55,31 @@ static void pvrdma_nic_write_intrs(struct pvrdma_nic *nic)
 	conf->numIntrs = pvrdma_nic_nintrs(nic);
 	conf->eventIntrIdx = PVRDMA_NIC_EVENT_INTR;
 	memset(conf->modLevels, UPT1_IML_ADAPTIVE, pvrdma_nic_nintrs(nic));
-	conf->intrCtrl = cpu_to_le32(VMXNET3_IC_DISABLE_ALL);
+}
+
+static void pvrdma_nic_write_ext_intrs(struct pvrdma_nic *nic)
+{
+	struct Vmxnet3_IntrConfExt *conf = &nic->shared->area.devReadExt.intrConfExt;
+
+	conf->autoMask = nic->auto_mask;
+	conf->numIntrs = pvrdma_nic_nintrs(nic);
+	conf->eventIntrIdx = PVRDMA_NIC_EVENT_INTR;
+	memset(conf->modLevels, UPT1_IML_ADAPTIVE, pvrdma_nic_nintrs(nic));
+}
+
+void pvrdma_nic_write_intr_gate(struct pvrdma_nic *nic, bool closed)
+{
+	struct Vmxnet3_DriverShared *area = &nic->shared->area;
+	__le32 gate = cpu_to_le32(closed ? VMXNET3_IC_DISABLE_ALL : 0);
+
+	if (pvrdma_nic_uses_ext_intrs(nic))
+		WRITE_ONCE(area->devReadExt.intrConfExt.intrCtrl, gate);
+	else
+		WRITE_ONCE(area->devRead.intrConf.intrCtrl, gate);
 }
 
 static void pvrdma_nic_write_rss(struct pvrdma_nic *nic, const struct pvrdma_nic_config *config)
 {
-	struct Vmxnet3_VariableLenConfDesc *desc = &nic->shared->area.devRead.rssConfDesc;
 	struct UPT1_RSSConf *rss = &nic->shared->rss;
 
 	rss->hashType = cpu_to_le16(UPT1_RSS_HASH_TYPE_IPV4 | UPT1_RSS_HASH_TYPE_TCP_IPV4 |
@@ -63,9 +90,7 @@ static void pvrdma_nic_write_rss(struct pvrdma_nic *nic, const struct pvrdma_nic
 	memcpy(rss->hashKey, config->rss_key, sizeof(rss->hashKey));
 	memcpy(rss->indTable, config->rss_table, sizeof(rss->indTable));
 
-	desc->confVer = cpu_to_le32(PVRDMA_NIC_RSS_CONF_VERSION);
-	desc->confLen = cpu_to_le32(sizeof(*rss));
-	desc->confPA = pvrdma_nic_dma_of(nic, rss);
+	pvrdma_nic_describe(nic, &nic->shared->area.devRead.rssConfDesc, rss, sizeof(*rss));
 }
 
 void pvrdma_nic_write_features(struct pvrdma_nic *nic, u64 features)
@@ -85,7 +110,11 @@ void pvrdma_nic_write_config(struct pvrdma_nic *nic, const struct pvrdma_nic_con
 	nic->shared->area.magic = cpu_to_le32(VMXNET3_REV1_MAGIC);
 	pvrdma_nic_write_misc(nic, config->mtu);
 	pvrdma_nic_write_features(nic, features);
-	pvrdma_nic_write_intrs(nic);
+	if (pvrdma_nic_uses_ext_intrs(nic))
+		pvrdma_nic_write_ext_intrs(nic);
+	else
+		pvrdma_nic_write_intrs(nic);
+	pvrdma_nic_write_intr_gate(nic, true);
 	if (nic->nqueues > 1)
 		pvrdma_nic_write_rss(nic, config);
 }

@@ -18,6 +18,14 @@ static const char *const pvrdma_eth_counter_names[PVRDMA_ETH_COUNTERS] = {
 	[PVRDMA_RX_ALLOC_FAILURES] = "rx_alloc_failures",
 	[PVRDMA_RX_FRAME_ERRORS] = "rx_frame_errors",
 	[PVRDMA_RX_BAD_COMPLETIONS] = "rx_bad_completions",
+	[PVRDMA_RX_DATA_RING] = "rx_data_ring",
+	[PVRDMA_XDP_PACKETS] = "xdp_packets",
+	[PVRDMA_XDP_DROPS] = "xdp_drops",
+	[PVRDMA_XDP_TX] = "xdp_tx",
+	[PVRDMA_XDP_REDIRECTS] = "xdp_redirects",
+	[PVRDMA_XDP_ABORTED] = "xdp_aborted",
+	[PVRDMA_XDP_XMIT] = "xdp_xmit",
+	[PVRDMA_XDP_XMIT_ERRORS] = "xdp_xmit_errors",
 };
 
 static const char *const pvrdma_nic_stat_names[PVRDMA_NIC_STATS] = {
@@ -51,26 +59,6 @@ void pvrdma_eth_init_stats(struct pvrdma_eth *eth)
 	}
 }
 
-static u64 pvrdma_eth_counter_read(const struct pvrdma_eth_counters *counters,
-				   enum pvrdma_eth_counter counter)
-{
-	unsigned int start;
-	u64 value;
-
-	do {
-		start = u64_stats_fetch_begin(&counters->sync);
-		value = u64_stats_read(&counters->values[counter]);
-	} while (u64_stats_fetch_retry(&counters->sync, start));
-	return value;
-}
-
-static u64 pvrdma_eth_queue_count(const struct pvrdma_eth *eth, u32 queue,
-				  enum pvrdma_eth_counter counter)
-{
-	return pvrdma_eth_counter_read(&eth->xmit_counters[queue], counter) +
-	       pvrdma_eth_counter_read(&eth->poll_counters[queue], counter);
-}
-
 /* Includes the queues that are no longer in use. */
 static u64 pvrdma_eth_total(const struct pvrdma_eth *eth, enum pvrdma_eth_counter counter)
 {
@@ -98,20 +86,23 @@ void pvrdma_eth_get_stats64(struct net_device *netdev, struct rtnl_link_stats64 
 	stats->rx_packets = pvrdma_eth_total(eth, PVRDMA_RX_PACKETS);
 	stats->rx_bytes = pvrdma_eth_total(eth, PVRDMA_RX_BYTES);
 	stats->rx_dropped = pvrdma_eth_total(eth, PVRDMA_RX_ALLOC_FAILURES);
-	stats->rx_errors = pvrdma_eth_total(eth, PVRDMA_RX_FRAME_ERRORS) +
+	/* A device may count the frames that it hands us marked as bad, so a sum could double. */
+	stats->rx_errors = max(device[PVRDMA_NIC_RX_STAT(pktsRxError)],
+			       pvrdma_eth_total(eth, PVRDMA_RX_FRAME_ERRORS)) +
 			   pvrdma_eth_total(eth, PVRDMA_RX_BAD_COMPLETIONS);
 	stats->rx_missed_errors = device[PVRDMA_NIC_RX_STAT(pktsRxOutOfBuf)];
 	stats->multicast = device[PVRDMA_NIC_RX_STAT(mcastPktsRxOK)];
 }
 
-/* The order is: recoveries, the driver's totals, the device's totals, and then each queue. */
+/* The order is: recoveries, the driver's totals, the device's, each queue, and vmxnet3's names. */
 int pvrdma_eth_get_sset_count(struct net_device *netdev, int set)
 {
 	struct pvrdma_eth *eth = netdev_priv(netdev);
 
 	if (set != ETH_SS_STATS)
 		return -EOPNOTSUPP;
-	return 1 + PVRDMA_ETH_COUNTERS + PVRDMA_NIC_STATS + eth->max_queues * PVRDMA_ETH_COUNTERS;
+	return 1 + PVRDMA_ETH_COUNTERS + PVRDMA_NIC_STATS + eth->max_queues * PVRDMA_ETH_COUNTERS +
+	       pvrdma_eth_count_stock_stats(eth);
 }
 
 void pvrdma_eth_get_strings(struct net_device *netdev, u32 set, u8 *names)
@@ -130,6 +121,7 @@ void pvrdma_eth_get_strings(struct net_device *netdev, u32 set, u8 *names)
 		for (int i = 0; i < PVRDMA_ETH_COUNTERS; i++)
 			ethtool_sprintf(&names, "queue%u_%s", queue, pvrdma_eth_counter_names[i]);
 	}
+	pvrdma_eth_name_stock_stats(eth, names);
 }
 
 void pvrdma_eth_get_ethtool_stats(struct net_device *netdev, struct ethtool_stats *stats,
@@ -146,4 +138,5 @@ void pvrdma_eth_get_ethtool_stats(struct net_device *netdev, struct ethtool_stat
 		for (int i = 0; i < PVRDMA_ETH_COUNTERS; i++)
 			*values++ = pvrdma_eth_queue_count(eth, queue, i);
 	}
+	pvrdma_eth_get_stock_stats(eth, values);
 }

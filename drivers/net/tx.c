@@ -3,6 +3,7 @@
 
 #include <linux/bitfield.h>
 #include <linux/skbuff.h>
+#include <net/xdp.h>
 
 #include "compat/net.h"
 #include "net/offload.h"
@@ -32,6 +33,11 @@ static void pvrdma_txq_unmap(struct pvrdma_txq *txq, const struct pvrdma_tx_slot
 {
 	if (slot->mapped)
 		dma_unmap_page(pvrdma_txq_dev(txq), slot->dma, slot->len, DMA_TO_DEVICE);
+}
+
+static bool pvrdma_tx_slot_is_last(const struct pvrdma_tx_slot *slot)
+{
+	return slot->skb || slot->frame;
 }
 
 /* The nth slot of the packet that is being built. */
@@ -64,27 +70,29 @@ static int pvrdma_txq_fit(struct pvrdma_txq *txq, struct sk_buff *skb)
 	return skb_linearize(skb);
 }
 
-/* The host keeps the data ring mapped, so a short copy is cheaper for it than a buffer. */
-static int pvrdma_txq_copy(struct pvrdma_txq *txq, const struct sk_buff *skb, u32 len, u32 *nslots)
+/*
+ * The host keeps the data ring mapped, so a short copy is cheaper for it than a buffer.
+ * Returns where to put the first @len of the packet's @total bytes.
+ */
+static void *pvrdma_txq_take_data_slot(struct pvrdma_txq *txq, u32 len, u32 total, u32 *nslots)
 {
-	struct Vmxnet3_TxDataDesc *entries = txq->data.entries;
-	u8 *data = entries[txq->ring.next].data;
-	int err;
+	void *data = pvrdma_desc_ring_slot(&txq->data, txq->ring.next);
 
-	err = skb_copy_bits(skb, 0, data, len);
-	if (err)
-		return err;
-
-	if (skb->len < ETH_ZLEN) {
+	if (total < ETH_ZLEN) {
 		memset(data + len, 0, ETH_ZLEN - len);
 		len = ETH_ZLEN;
 	}
 
 	*pvrdma_txq_slot(txq, (*nslots)++) = (struct pvrdma_tx_slot){
-		.dma = txq->data.dma + txq->ring.next * sizeof(*entries),
+		.dma = txq->data.dma + txq->ring.next * txq->data.stride,
 		.len = len,
 	};
-	return 0;
+	return data;
+}
+
+static int pvrdma_txq_copy(struct pvrdma_txq *txq, const struct sk_buff *skb, u32 len, u32 *nslots)
+{
+	return skb_copy_bits(skb, 0, pvrdma_txq_take_data_slot(txq, len, skb->len, nslots), len);
 }
 
 static int pvrdma_txq_map_buffer(struct pvrdma_txq *txq, struct page *page, u32 offset, u32 size,
@@ -112,10 +120,10 @@ static int pvrdma_txq_fill_slots(struct pvrdma_txq *txq, const struct sk_buff *s
 	u32 linear = skb_headlen(skb);
 	int err;
 
-	if (skb->len <= VMXNET3_HDR_COPY_SIZE)
+	if (skb->len <= txq->data.stride)
 		return pvrdma_txq_copy(txq, skb, skb->len, nslots);
 
-	if (linear && linear <= VMXNET3_HDR_COPY_SIZE)
+	if (linear && linear <= txq->data.stride)
 		err = pvrdma_txq_copy(txq, skb, linear, nslots);
 	else
 		err = pvrdma_txq_map_buffer(txq, virt_to_page(skb->data), offset_in_page(skb->data),
@@ -162,7 +170,7 @@ static __le32 pvrdma_txq_write_desc(struct pvrdma_txq *txq, u32 word2, u32 word3
 	const struct pvrdma_tx_slot *slot = pvrdma_txq_slot(txq, 0);
 	struct Vmxnet3_TxDesc *descs = txq->ring.entries;
 
-	if (slot->skb)
+	if (pvrdma_tx_slot_is_last(slot))
 		word3 |= VMXNET3_TXD_EOP | VMXNET3_TXD_CQ;
 	/* The largest length is written as 0. */
 	word2 |= FIELD_PREP(VMXNET3_TXD_LEN, slot->len % VMXNET3_MAX_TX_BUF_SIZE) |
@@ -195,30 +203,41 @@ static void pvrdma_txq_publish(struct pvrdma_txq *txq, u32 nslots,
 	WRITE_ONCE(first->word2, first_word2);
 }
 
-/*
- * Below its threshold the host finds packets by polling. It clears the count whenever it likes,
- * so the decision is made on our own sum and remembered until the batch ends.
- */
+/* The host clears the count whenever it likes, so the doorbell is decided on our own sum. */
 static void pvrdma_txq_defer(struct pvrdma_txq *txq, u32 wire_packets)
 {
 	struct Vmxnet3_TxQueueCtrl *ctrl = &pvrdma_nic_tx_desc(txq->nic, txq->index)->ctrl;
 	u32 deferred = le32_to_cpu(READ_ONCE(ctrl->txNumDeferred)) + wire_packets;
 
 	WRITE_ONCE(ctrl->txNumDeferred, cpu_to_le32(deferred));
-	if (deferred >= le32_to_cpu(READ_ONCE(ctrl->txThreshold)))
-		txq->doorbell_due = true;
+	txq->deferred = max(txq->deferred, deferred);
 }
 
-/* A stopped queue will send nothing more that could reach the threshold. */
+/* Below its threshold the host finds packets by polling, and needs no doorbell. */
+static bool pvrdma_txq_reached_threshold(struct pvrdma_txq *txq)
+{
+	const struct Vmxnet3_TxQueueCtrl *ctrl = &pvrdma_nic_tx_desc(txq->nic, txq->index)->ctrl;
+
+	/*
+	 * A host that stops polling lowers the threshold, and then looks at the ring once more.
+	 * Either it sees the descriptors that we have made valid, or we see the new threshold.
+	 */
+	virt_mb();
+	return txq->deferred >= le32_to_cpu(READ_ONCE(ctrl->txThreshold));
+}
+
 static void pvrdma_txq_end_batch(struct pvrdma_txq *txq)
 {
-	if (!txq->doorbell_due && !netif_xmit_stopped(txq->stack_queue))
+	if (!txq->deferred)
 		return;
 
-	txq->doorbell_due = false;
-	WRITE_ONCE(pvrdma_nic_tx_desc(txq->nic, txq->index)->ctrl.txNumDeferred, 0);
-	pvrdma_nic_write_pt(txq->nic, VMXNET3_REG_TXPROD, txq->index, txq->ring.next);
-	pvrdma_eth_count(txq->xmit_counters, PVRDMA_TX_DOORBELLS, 1);
+	/* A stopped queue will send nothing more that could reach the threshold. */
+	if (netif_xmit_stopped(txq->stack_queue) || pvrdma_txq_reached_threshold(txq)) {
+		WRITE_ONCE(pvrdma_nic_tx_desc(txq->nic, txq->index)->ctrl.txNumDeferred, 0);
+		pvrdma_nic_write_pt(txq->nic, VMXNET3_REG_TXPROD, txq->index, txq->ring.next);
+		pvrdma_eth_count(txq->xmit_counters, PVRDMA_TX_DOORBELLS, 1);
+	}
+	txq->deferred = 0;
 }
 
 /* Returns whether any packet would fit. If not, the queue is stopped until one would. */
@@ -265,12 +284,72 @@ netdev_tx_t pvrdma_txq_xmit(struct pvrdma_txq *txq, struct sk_buff *skb)
 	return NETDEV_TX_OK;
 }
 
+static int pvrdma_txq_xmit_frame(struct pvrdma_txq *txq, struct xdp_frame *frame)
+{
+	u32 nslots = 0;
+	int err = 0;
+
+	/* Only the completion of an skb wakes the stack, so XDP must never keep it waiting. */
+	if (netif_tx_queue_stopped(txq->stack_queue) ||
+	    pvrdma_txq_room(txq) <= PVRDMA_TXQ_STOP_ROOM)
+		return -ENOSPC;
+	if (frame->len > VMXNET3_MAX_TX_BUF_SIZE)
+		return -EMSGSIZE;
+
+	if (frame->len <= txq->data.stride)
+		memcpy(pvrdma_txq_take_data_slot(txq, frame->len, frame->len, &nslots), frame->data,
+		       frame->len);
+	else
+		err = pvrdma_txq_map_buffer(txq, virt_to_page(frame->data),
+					    offset_in_page(frame->data), frame->len, &nslots);
+	if (err)
+		return err;
+
+	pvrdma_txq_slot(txq, 0)->frame = frame;
+	pvrdma_eth_count(txq->xmit_counters, PVRDMA_TX_PACKETS, 1);
+	pvrdma_eth_count(txq->xmit_counters, PVRDMA_TX_BYTES, frame->len);
+	pvrdma_txq_defer(txq, 1);
+	pvrdma_txq_publish(txq, nslots, &(struct pvrdma_offload){});
+	return 0;
+}
+
+/* Returns how many it has taken. They wait for pvrdma_txq_flush_frames(). */
+int pvrdma_txq_xmit_frames(struct pvrdma_txq *txq, struct xdp_frame **frames, int count)
+{
+	int sent = 0;
+
+	__netif_tx_lock(txq->stack_queue, smp_processor_id());
+	WRITE_ONCE(txq->carries_xdp, true);
+	while (sent < count && !pvrdma_txq_xmit_frame(txq, frames[sent]))
+		sent++;
+	pvrdma_eth_count(txq->xmit_counters, PVRDMA_XDP_XMIT, sent);
+	pvrdma_eth_count(txq->xmit_counters, PVRDMA_XDP_XMIT_ERRORS, count - sent);
+	__netif_tx_unlock(txq->stack_queue);
+	return sent;
+}
+
+void pvrdma_txq_flush_frames(struct pvrdma_txq *txq)
+{
+	__netif_tx_lock(txq->stack_queue, smp_processor_id());
+	pvrdma_txq_end_batch(txq);
+	__netif_tx_unlock(txq->stack_queue);
+}
+
+/* Whether a completion waits. Outside the poll, the answer is only a hint. */
+bool pvrdma_txq_has_work(const struct pvrdma_txq *txq)
+{
+	const struct Vmxnet3_TxCompDesc *descs = txq->comp.entries;
+	const struct Vmxnet3_TxCompDesc *desc = &descs[READ_ONCE(txq->comp.next)];
+
+	return le32_get_bits(READ_ONCE(desc->word3), VMXNET3_TCD_GEN) == READ_ONCE(txq->comp.gen);
+}
+
 static bool pvrdma_txq_next_completion(struct pvrdma_txq *txq, u32 *index)
 {
 	const struct Vmxnet3_TxCompDesc *descs = txq->comp.entries;
 	const struct Vmxnet3_TxCompDesc *desc = &descs[txq->comp.next];
 
-	if (le32_get_bits(READ_ONCE(desc->word3), VMXNET3_TCD_GEN) != txq->comp.gen)
+	if (!pvrdma_txq_has_work(txq))
 		return false;
 
 	/* The device writes the generation last. */
@@ -289,16 +368,18 @@ static bool pvrdma_txq_ends_packet(struct pvrdma_txq *txq, u32 index)
 	return index < txq->ring.size &&
 	       pvrdma_desc_ring_distance(&txq->ring, txq->tail, index) <
 		       pvrdma_desc_ring_distance(&txq->ring, txq->tail, head) &&
-	       txq->slots[index].skb;
+	       pvrdma_tx_slot_is_last(&txq->slots[index]);
 }
 
-/* Frees the oldest slot, and returns the packet that ended there, if any. */
+/* Frees the oldest slot, and returns the skb that ended there, if any. */
 static struct sk_buff *pvrdma_txq_retire(struct pvrdma_txq *txq)
 {
 	struct pvrdma_tx_slot *slot = &txq->slots[txq->tail];
 	struct sk_buff *skb = slot->skb;
 
 	pvrdma_txq_unmap(txq, slot);
+	if (slot->frame)
+		xdp_return_frame(slot->frame);
 	/* The transmit path refills the slot as soon as pvrdma_txq_room() counts it. */
 	smp_store_release(&txq->tail, pvrdma_desc_ring_add(&txq->ring, txq->tail, 1));
 	return skb;
@@ -309,6 +390,10 @@ void pvrdma_txq_poll(struct pvrdma_txq *txq, int budget)
 	u32 packets = 0, bytes = 0;
 	u32 index, end;
 
+	/* This is netpoll, perhaps in a hard interrupt, where no XDP frame may be freed. */
+	if (unlikely(!budget && READ_ONCE(txq->carries_xdp)))
+		return;
+
 	for (u32 n = 0; n < txq->comp.size && pvrdma_txq_next_completion(txq, &index); n++) {
 		/* The next good completion covers for a bad one; failing that, the watchdog. */
 		if (unlikely(!pvrdma_txq_ends_packet(txq, index))) {
@@ -316,6 +401,7 @@ void pvrdma_txq_poll(struct pvrdma_txq *txq, int budget)
 			continue;
 		}
 
+		WRITE_ONCE(txq->has_completed, true);
 		end = pvrdma_desc_ring_add(&txq->ring, index, 1);
 		while (txq->tail != end) {
 			struct sk_buff *skb = pvrdma_txq_retire(txq);
@@ -340,16 +426,17 @@ void pvrdma_txq_start(struct pvrdma_txq *txq)
 	pvrdma_desc_ring_reset(&txq->comp);
 	txq->head = 0;
 	txq->tail = 0;
-	txq->doorbell_due = false;
+	txq->deferred = 0;
+	txq->carries_xdp = false;
+	txq->has_completed = false;
 
 	conf->txRingBasePA = cpu_to_le64(txq->ring.dma);
 	conf->txRingSize = cpu_to_le32(txq->ring.size);
 	conf->dataRingBasePA = cpu_to_le64(txq->data.dma);
 	conf->dataRingSize = cpu_to_le32(txq->data.size);
-	conf->txDataRingDescSize = cpu_to_le16(sizeof(struct Vmxnet3_TxDataDesc));
+	conf->txDataRingDescSize = cpu_to_le16(txq->data.stride);
 	conf->compRingBasePA = cpu_to_le64(txq->comp.dma);
 	conf->compRingSize = cpu_to_le32(txq->comp.size);
-	conf->ddPA = cpu_to_le64(U64_MAX);
 	conf->intrIdx = pvrdma_nic_queue_intr(txq->nic, txq->index);
 }
 
@@ -374,7 +461,7 @@ int pvrdma_txq_alloc(struct pvrdma_txq *txq, const struct pvrdma_nic_config *con
 	if (err)
 		goto free_slots;
 
-	err = pvrdma_desc_ring_alloc(&txq->data, dev, size, sizeof(struct Vmxnet3_TxDataDesc));
+	err = pvrdma_desc_ring_alloc(&txq->data, dev, size, config->tx_slot_size);
 	if (err)
 		goto free_ring;
 

@@ -11,7 +11,9 @@
 
 /* The driver's record of a descriptor: the ring itself is never read back. */
 struct pvrdma_tx_slot {
-	struct sk_buff *skb; /* on a packet's last descriptor only */
+	/* A packet's last descriptor has one of these, and the others have neither. */
+	struct sk_buff *skb;
+	struct xdp_frame *frame;
 	dma_addr_t dma;
 	u32 len;
 	bool mapped; /* otherwise it points into the data ring */
@@ -31,11 +33,13 @@ struct pvrdma_txq {
 	/* Written under the stack's lock for the queue. */
 	struct pvrdma_desc_ring ring ____cacheline_aligned_in_smp;
 	u32 head; /* the end of the slots that are ready to be completed */
-	bool doorbell_due;
+	u32 deferred; /* the most that txNumDeferred has been in this batch */
+	bool carries_xdp;
 
 	/* Written by the poll. */
 	struct pvrdma_desc_ring comp ____cacheline_aligned_in_smp;
 	u32 tail; /* the oldest slot that has not been completed */
+	bool has_completed; /* any packet, since it was started */
 };
 
 int pvrdma_txq_alloc(struct pvrdma_txq *txq, const struct pvrdma_nic_config *config);
@@ -47,5 +51,10 @@ void pvrdma_txq_stop(struct pvrdma_txq *txq);
 
 netdev_tx_t pvrdma_txq_xmit(struct pvrdma_txq *txq, struct sk_buff *skb);
 void pvrdma_txq_poll(struct pvrdma_txq *txq, int budget);
+bool pvrdma_txq_has_work(const struct pvrdma_txq *txq);
+
+/* XDP shares the ring with the stack. These take the stack's lock for the queue. */
+int pvrdma_txq_xmit_frames(struct pvrdma_txq *txq, struct xdp_frame **frames, int count);
+void pvrdma_txq_flush_frames(struct pvrdma_txq *txq);
 
 #endif

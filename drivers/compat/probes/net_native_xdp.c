@@ -1,0 +1,9 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* This header is as old as vmxnet3's XDP: both came with Linux 6.6. */
+#include <net/page_pool/helpers.h>
+#include <linux/netdevice.h>
+
+void probe(struct net_device *netdev)
+{
+	netdev->xdp_features = NETDEV_XDP_ACT_BASIC;
+}
