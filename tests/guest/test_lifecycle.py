@@ -32,7 +32,7 @@ def check_rdma_works(cluster):
 
 @pytest.mark.parametrize("how", ["unbind", "remove", "unload"])
 @pytest.mark.parametrize("stack", PROVIDERS)
-def test_device_leaves_under_traffic(cluster, how):
+def test_device_leaves_under_traffic(cluster, stack, how):
     guest = cluster.client
     leave, come_back = {
         "unbind": (device.unbind_command(guest), device.bind_command(guest)),
@@ -40,7 +40,7 @@ def test_device_leaves_under_traffic(cluster, how):
             f"echo 1 >/sys/bus/pci/devices/{guest.adapter.pci_address(1)}/remove",
             "echo 1 >/sys/bus/pci/rescan",
         ),
-        "unload": ("rmmod vmw_pvrdma", "modprobe vmw_pvrdma"),
+        "unload": ("rmmod vmw_pvrdma", f"rmmod vmxnet3; {stack.load_command()}"),
     }[how]
     survivor = start_survivor(guest, gone=True)
 

@@ -11,7 +11,7 @@ def test_load_traffic_unload_again_and_again(unloaded, stack, effort):
         with cost_of(cluster, cluster.client) as cost:
             rping(cluster)
         assert cost.messages
-        cluster.run_on_both("rmmod vmw_pvrdma")
+        cluster.run_on_both("rmmod vmw_pvrdma; rmmod vmxnet3")
 
         # The model complains of whatever is still alive when the driver resets it.
         assert not cluster.take_problems()

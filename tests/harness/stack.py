@@ -12,10 +12,14 @@ from harness.topology import Adapter
 # On an old kernel our module has no Ethernet half.
 LOAD_OURS = "modprobe vmw_pvrdma; [ -d /sys/bus/pci/drivers/vmw_pvrdma_eth ] || modprobe vmxnet3"
 
+# With autoloading off, our module does not spend a second on loading vmxnet3 as it goes.
 UNLOAD = """
+read -r autoloader </proc/sys/kernel/modprobe
+echo >/proc/sys/kernel/modprobe
 for module in vmw_pvrdma vmxnet3; do
     [ ! -d /sys/module/$module ] || rmmod $module
 done
+echo "$autoloader" >/proc/sys/kernel/modprobe
 """
 
 
