@@ -1,11 +1,11 @@
 """SMB Direct, failing allocations and random runs, under KASAN, UBSAN, lockdep and kmemleak."""
 
 import random
-import re
 
 import pytest
 
 from harness import device
+from harness.checkers import FAIL_ALLOCATIONS, IN_DEBUGFS, MISSING_IRQ_ENTRY, leaks
 from harness.cluster import RDMA_CM_LISTENING
 from harness.stack import Stack
 from harness.storage import SmbDirect, check_fio
@@ -13,24 +13,6 @@ from harness.wait import wait_for
 from harness.workloads import rping
 
 pytestmark = pytest.mark.topology(kernel="debug", cpus=2)
-
-IN_DEBUGFS = "cd /sys/kernel/debug; [ -d failslab ] || { mount -t debugfs debugfs $PWD; cd $PWD; }"
-
-FAIL_ALLOCATIONS = f"""
-{IN_DEBUGFS}
-for kind in failslab fail_page_alloc; do
-    echo 0 >$kind/verbose; echo N >$kind/ignore-gfp-wait
-done
-echo 0 >fail_page_alloc/min-order
-"""
-
-# An object counts as leaked once it is five seconds old and two scans have missed it.
-FIND_LEAKS = f"{IN_DEBUGFS}; sleep 5; echo scan >kmemleak; echo scan >kmemleak; cat kmemleak"
-
-# Failed allocations show two faults of Linux 6.12 itself. The handler of UVERBS_METHOD_GET_CONTEXT
-# keeps its reference to the task, and unregister_irq_proc() removes entries that were never made.
-LEAKED_TASK = "copy_process|prepare_exec_creds"
-MISSING_IRQ_ENTRY = r"WARNING: .* remove_proc_entry"
 
 # The failed allocation can be that of a page fault, which the kernel then repeats.
 REPEATED_PAGE_FAULT = "VM_FAULT_OOM leaked out to the #PF handler"
@@ -55,11 +37,6 @@ FAILED_PROBE = [
 # By provider. The stock one clears a queue's memory before the driver can refuse the size, and
 # loops for ever when it rounds up more than 2^30.
 LARGEST_QUEUE = {"ours": 0xFFFFFFFF, "stock": 1025}
-
-
-def leaks(guest):
-    objects = guest.run(FIND_LEAKS).split("unreferenced object")[1:]
-    return [each for each in objects if not re.search(LEAKED_TASK, each)]
 
 
 @pytest.mark.last_on_these_guests

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from harness.checkers import dma_mappings
 from harness.paths import CHECKOUT
 from harness.personalities import SMALL_DEVICE
 from harness.stack import AWKWARD, OURS, Stack
@@ -12,6 +13,11 @@ pytestmark = pytest.mark.topology(kernel="debug", cpus=2)
 
 SOURCES = set((CHECKOUT / "tests/kunit").glob("*_test.c"))
 CLIENT_SOURCES = {CHECKOUT / "tests/kunit/client_test.c"}
+NET_SOURCES = set((CHECKOUT / "tests/kunit").glob("net_*_test.c"))
+LOGIC_SOURCES = SOURCES - CLIENT_SOURCES - NET_SOURCES
+
+# The Ethernet suites map their memory for this device, which has no driver.
+HOST_BRIDGE = "0000:00:00.0"
 
 
 def refuse(command, skip):
@@ -59,7 +65,16 @@ def run_kunit(guest, module, case="*"):
 
 
 def test_logic(guests):
-    assert run_kunit(guests.client, "pvrdma_logic_test") == cases_in(SOURCES - CLIENT_SOURCES)
+    assert run_kunit(guests.client, "pvrdma_logic_test") == cases_in(LOGIC_SOURCES)
+
+
+def test_ethernet_logic(guests):
+    guest = guests.client
+    assert run_kunit(guest, "pvrdma_net_test") == cases_in(NET_SOURCES)
+    assert not dma_mappings(guest, HOST_BRIDGE), "a ring, buffer or packet is still mapped"
+    guest.console.expect(r"vmxnet3 revision .*\(0x40\)")
+    guest.console.expect(r"vmxnet3 revision .*\(0xffffffff\)")
+    guest.console.expect(r"UPT version .*\(0x2\)")
 
 
 @pytest.mark.parametrize(
