@@ -47,6 +47,7 @@ class Nic(Function):
         no_interrupts, hang (TX queues take nothing), tx_error and rx_error (value is the code)
     At a received frame, optionally only one of frame_length bytes:
         corrupt_frame                     inverts its last byte
+        bad_frame                         sets err, clears fcs, and counts in pktsRxError
     At a completion, optionally only on="first", "last" or "merged" (the first of a merged packet),
     or of a frame of frame_length bytes. Each completion takes the oldest order that fits:
         patch_tx                          txdIdx
