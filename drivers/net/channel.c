@@ -9,11 +9,13 @@
 static int pvrdma_channel_poll(struct napi_struct *napi, int budget)
 {
 	struct pvrdma_channel *channel = container_of(napi, struct pvrdma_channel, napi);
-	int work;
+	int work = 0;
 
 	WRITE_ONCE(channel->polls, channel->polls + 1);
-	pvrdma_txq_poll(&channel->txq, budget);
-	work = pvrdma_rxq_poll(&channel->rxq, budget);
+	if (channel->has_txq)
+		pvrdma_txq_poll(&channel->txq, budget);
+	if (channel->has_rxq)
+		work = pvrdma_rxq_poll(&channel->rxq, budget);
 
 	if (work < budget && napi_complete_done(napi, work))
 		pvrdma_nic_unmask_intr(&channel->eth->nic, channel->intr);
@@ -74,8 +76,10 @@ static int pvrdma_channel_start(struct pvrdma_channel *channel)
 	struct pvrdma_eth *eth = channel->eth;
 
 	channel->unserved_checks = 0;
-	pvrdma_txq_start(&channel->txq);
-	pvrdma_rxq_start(&channel->rxq);
+	if (channel->has_txq)
+		pvrdma_txq_start(&channel->txq);
+	if (channel->has_rxq)
+		pvrdma_rxq_start(&channel->rxq);
 
 	snprintf(channel->irq_name, sizeof(channel->irq_name), "%s-rxtx-%u", eth->netdev->name,
 		 channel->rxq.index);
@@ -86,8 +90,10 @@ static int pvrdma_channel_start(struct pvrdma_channel *channel)
 static void pvrdma_channel_stop(struct pvrdma_channel *channel)
 {
 	free_irq(pci_irq_vector(channel->eth->nic.pdev, channel->intr), channel);
-	pvrdma_rxq_stop(&channel->rxq);
-	pvrdma_txq_stop(&channel->txq);
+	if (channel->has_rxq)
+		pvrdma_rxq_stop(&channel->rxq);
+	if (channel->has_txq)
+		pvrdma_txq_stop(&channel->txq);
 }
 
 /* Readies the rings and the handlers for a device that is about to be activated. */
@@ -128,7 +134,8 @@ void pvrdma_channels_enable(struct pvrdma_eth *eth)
 	for (u32 i = 0; i < eth->channels->count; i++) {
 		struct pvrdma_channel *channel = &eth->channels->channel[i];
 
-		pvrdma_rxq_kick(&channel->rxq);
+		if (channel->has_rxq)
+			pvrdma_rxq_kick(&channel->rxq);
 		napi_enable(&channel->napi);
 	}
 	pvrdma_nic_enable_intrs(&eth->nic);
@@ -155,12 +162,15 @@ void pvrdma_channels_set_xdp(struct pvrdma_eth *eth, struct bpf_prog *prog)
 		WRITE_ONCE(eth->channels->channel[i].rxq.xdp_prog, prog);
 }
 
-static int pvrdma_channel_alloc(struct pvrdma_channel *channel, struct pvrdma_eth *eth, u32 index,
+static int pvrdma_channel_alloc(struct pvrdma_channels *channels, struct pvrdma_eth *eth, u32 index,
 				const struct pvrdma_nic_config *config)
 {
+	struct pvrdma_channel *channel = &channels->channel[index];
 	int err;
 
 	channel->eth = eth;
+	channel->has_txq = index < channels->ntxqs;
+	channel->has_rxq = index < pvrdma_nic_rxqs_of(&eth->nic, config->nqueues);
 	channel->intr = pvrdma_nic_queue_intr(&eth->nic, index);
 	channel->txq = (struct pvrdma_txq){
 		.nic = &eth->nic,
@@ -174,22 +184,23 @@ static int pvrdma_channel_alloc(struct pvrdma_channel *channel, struct pvrdma_et
 		.index = index,
 		.napi = &channel->napi,
 		.counters = &eth->poll_counters[index],
-		.txq = &channel->txq,
+		.txq = &channels->channel[index % channels->ntxqs].txq,
 		.xdp_prog = config->xdp_buffers ? eth->xdp_prog : NULL,
 	};
 	netif_napi_add(eth->netdev, &channel->napi, pvrdma_channel_poll);
 
-	err = pvrdma_txq_alloc(&channel->txq, config);
+	err = channel->has_txq ? pvrdma_txq_alloc(&channel->txq, config) : 0;
 	if (err)
 		goto delete_napi;
 
-	err = pvrdma_rxq_alloc(&channel->rxq, config);
+	err = channel->has_rxq ? pvrdma_rxq_alloc(&channel->rxq, config) : 0;
 	if (err)
 		goto free_txq;
 	return 0;
 
 free_txq:
-	pvrdma_txq_free(&channel->txq);
+	if (channel->has_txq)
+		pvrdma_txq_free(&channel->txq);
 delete_napi:
 	netif_napi_del(&channel->napi);
 	return err;
@@ -197,8 +208,10 @@ delete_napi:
 
 static void pvrdma_channel_free(struct pvrdma_channel *channel)
 {
-	pvrdma_rxq_free(&channel->rxq);
-	pvrdma_txq_free(&channel->txq);
+	if (channel->has_rxq)
+		pvrdma_rxq_free(&channel->rxq);
+	if (channel->has_txq)
+		pvrdma_txq_free(&channel->txq);
 	netif_napi_del(&channel->napi);
 }
 
@@ -211,8 +224,9 @@ static struct pvrdma_channels *pvrdma_channels_try_alloc(struct pvrdma_eth *eth,
 	if (!channels)
 		return ERR_PTR(-ENOMEM);
 
+	channels->ntxqs = pvrdma_nic_txqs_of(&eth->nic, config->nqueues);
 	for (u32 i = 0; i < config->nqueues; i++) {
-		int err = pvrdma_channel_alloc(&channels->channel[i], eth, i, config);
+		int err = pvrdma_channel_alloc(channels, eth, i, config);
 
 		if (err) {
 			pvrdma_channels_free(channels);

@@ -8,7 +8,7 @@
 #include "net/net.h"
 #include "pair/pair.h"
 
-#define PVRDMA_ETH_MAX_FUTILE_RECOVERIES 3
+#define PVRDMA_ETH_DOES_NOT_START "the device does not start"
 
 static void pvrdma_eth_update_link(struct pvrdma_eth *eth)
 {
@@ -85,7 +85,7 @@ static int pvrdma_eth_start(struct pvrdma_eth *eth)
 
 	ASSERT_RTNL();
 
-	err = netif_set_real_num_queues(eth->netdev, eth->config.nqueues, eth->config.nqueues);
+	err = pvrdma_eth_set_queue_counts(eth, eth->config.nqueues);
 	if (err)
 		return err;
 
@@ -125,29 +125,23 @@ static void pvrdma_eth_stop(struct pvrdma_eth *eth)
 	WRITE_ONCE(eth->state, PVRDMA_ETH_STOPPED);
 }
 
-/* For when there are no other settings to fall back on. */
-static int pvrdma_eth_start_or_give_up(struct pvrdma_eth *eth)
+/* For a netdev that is up. Should the system have no vmxnet3, it stays up without carrier. */
+static void pvrdma_eth_give_up(struct pvrdma_eth *eth, int err)
+{
+	netdev_err(eth->netdev, "cannot restart: %pe\n", ERR_PTR(err));
+	netif_carrier_off(eth->netdev);
+	pvrdma_handover_request(eth->nic.pdev, PVRDMA_ETH_DOES_NOT_START);
+}
+
+static int pvrdma_eth_start_again(struct pvrdma_eth *eth)
 {
 	int err = pvrdma_eth_start(eth);
 
-	if (err == -EIO || err == -ENODEV)
-		pvrdma_handover_request(eth->nic.pdev, "the device does not start");
+	if (err)
+		pvrdma_eth_give_up(eth, err);
+	else
+		pvrdma_pair_report_restart(eth->netdev);
 	return err;
-}
-
-/* Starts a netdev that is up. If that fails it stays up, without carrier, until the next try. */
-static int pvrdma_eth_start_again(struct pvrdma_eth *eth)
-{
-	int err = pvrdma_eth_start_or_give_up(eth);
-
-	if (err) {
-		netdev_err(eth->netdev, "cannot restart: %pe\n", ERR_PTR(err));
-		netif_carrier_off(eth->netdev);
-		return err;
-	}
-
-	pvrdma_pair_report_restart(eth->netdev);
-	return 0;
 }
 
 int pvrdma_eth_open(struct net_device *netdev)
@@ -161,11 +155,16 @@ int pvrdma_eth_open(struct net_device *netdev)
 		return PTR_ERR(channels);
 
 	eth->channels = channels;
-	err = pvrdma_eth_start_or_give_up(eth);
-	if (err) {
-		eth->channels = NULL;
-		pvrdma_channels_free(channels);
-	}
+	eth->health = (struct pvrdma_health){};
+	err = pvrdma_eth_start(eth);
+	if (!err)
+		return 0;
+
+	eth->channels = NULL;
+	pvrdma_channels_free(channels);
+	/* The device's refusal is final. After a shortage of ours, the caller can try again. */
+	if (err == -EIO || err == -ENODEV)
+		pvrdma_handover_request(eth->nic.pdev, PVRDMA_ETH_DOES_NOT_START);
 	return err;
 }
 
@@ -226,7 +225,7 @@ int pvrdma_eth_reconfigure(struct pvrdma_eth *eth, const struct pvrdma_nic_confi
 		return 0;
 
 	if (!old_channels) {
-		err = netif_set_real_num_queues(eth->netdev, config->nqueues, config->nqueues);
+		err = pvrdma_eth_set_queue_counts(eth, config->nqueues);
 		if (!err)
 			eth->config = *config;
 		return err;
@@ -270,12 +269,12 @@ int pvrdma_eth_resume(struct pvrdma_eth *eth)
 		pvrdma_eth_stop(eth);
 		/* After hibernation, the kernel that loaded the image may have left it running. */
 		err = pvrdma_nic_reset(&eth->nic);
-		if (!err && eth->channels)
+		if (err)
+			pvrdma_eth_give_up(eth, err);
+		else if (eth->channels)
 			err = pvrdma_eth_start_again(eth);
 		/* Attaching wakes the transmit queues, so a device that failed stays detached. */
-		if (err)
-			netif_carrier_off(eth->netdev);
-		else
+		if (!err)
 			netif_device_attach(eth->netdev);
 	}
 	rtnl_unlock();
@@ -285,24 +284,22 @@ int pvrdma_eth_resume(struct pvrdma_eth *eth)
 /* The device cannot restart one queue alone. */
 static void pvrdma_eth_recover(struct pvrdma_eth *eth)
 {
+	bool hopeless;
+	u32 progress;
+
 	if (net_ratelimit())
 		netdev_warn(eth->netdev, "a queue has stopped; restarting\n");
 	pvrdma_nic_find_stopped_queues(&eth->nic, &eth->stalled);
+	progress = pvrdma_eth_progress(eth, &eth->stalled);
 
 	eth->recoveries++;
-	if (pvrdma_eth_made_progress(eth, &eth->stalled))
-		eth->futile_recoveries = 0;
-	else
-		eth->futile_recoveries++;
+	pvrdma_eth_stop(eth);
+	hopeless = pvrdma_health_note_recovery(&eth->health, progress, jiffies);
 
 	/* This happens even before a hand-over, since the system may have no vmxnet3. */
-	pvrdma_eth_stop(eth);
 	pvrdma_eth_start_again(eth);
-
-	if (eth->futile_recoveries == PVRDMA_ETH_MAX_FUTILE_RECOVERIES) {
-		eth->futile_recoveries = 0;
+	if (hopeless)
 		pvrdma_handover_request(eth->nic.pdev, "restarts do not get its queues moving");
-	}
 }
 
 void pvrdma_eth_event_work(struct work_struct *work)

@@ -21,7 +21,8 @@ int pvrdma_eth_get_regs_len(struct net_device *netdev)
 {
 	struct pvrdma_eth *eth = netdev_priv(netdev);
 	u32 words = PVRDMA_DUMP_CONTROL_WORDS + PVRDMA_DUMP_COUNT_WORDS + pvrdma_dump_nintrs(eth) +
-		    eth->config.nqueues * (PVRDMA_DUMP_TXQ_WORDS + PVRDMA_DUMP_RXQ_WORDS);
+		    pvrdma_nic_txqs_of(&eth->nic, eth->config.nqueues) * PVRDMA_DUMP_TXQ_WORDS +
+		    pvrdma_nic_rxqs_of(&eth->nic, eth->config.nqueues) * PVRDMA_DUMP_RXQ_WORDS;
 
 	return words * sizeof(u32);
 }
@@ -96,8 +97,8 @@ void pvrdma_eth_get_regs(struct net_device *netdev, struct ethtool_regs *regs, v
 {
 	struct pvrdma_eth *eth = netdev_priv(netdev);
 	u32 *word = pvrdma_dump_control(words, &eth->nic);
-	u32 nqueues = eth->config.nqueues;
-	u32 *txqs, *rxqs;
+	u32 ntxqs = pvrdma_nic_txqs_of(&eth->nic, eth->config.nqueues);
+	u32 nrxqs = pvrdma_nic_rxqs_of(&eth->nic, eth->config.nqueues);
 
 	regs->version = PVRDMA_DUMP_FORMAT;
 
@@ -105,14 +106,12 @@ void pvrdma_eth_get_regs(struct net_device *netdev, struct ethtool_regs *regs, v
 	for (u32 intr = 0; intr < pvrdma_dump_nintrs(eth); intr++)
 		*word++ = pvrdma_dump_read_pt(&eth->nic, VMXNET3_REG_IMR, intr);
 
-	*word++ = nqueues;
-	txqs = word;
-	word += nqueues * PVRDMA_DUMP_TXQ_WORDS;
-	*word++ = nqueues;
-	rxqs = word;
+	*word++ = ntxqs;
+	for (u32 i = 0; eth->channels && i < ntxqs; i++)
+		pvrdma_dump_txq(word + i * PVRDMA_DUMP_TXQ_WORDS, &eth->channels->channel[i].txq);
+	word += ntxqs * PVRDMA_DUMP_TXQ_WORDS;
 
-	for (u32 i = 0; eth->channels && i < nqueues; i++) {
-		pvrdma_dump_txq(txqs + i * PVRDMA_DUMP_TXQ_WORDS, &eth->channels->channel[i].txq);
-		pvrdma_dump_rxq(rxqs + i * PVRDMA_DUMP_RXQ_WORDS, &eth->channels->channel[i].rxq);
-	}
+	*word++ = nrxqs;
+	for (u32 i = 0; eth->channels && i < nrxqs; i++)
+		pvrdma_dump_rxq(word + i * PVRDMA_DUMP_RXQ_WORDS, &eth->channels->channel[i].rxq);
 }

@@ -89,7 +89,7 @@ static int pvrdma_eth_set_channels(struct net_device *netdev, struct ethtool_cha
 	/* The core has checked that a table of the user's fits the new count. */
 	config.nqueues = channels->combined_count;
 	if (!netif_is_rxfh_configured(netdev))
-		pvrdma_eth_spread_rss(&config);
+		pvrdma_eth_spread_rss(eth, &config);
 	return pvrdma_eth_reconfigure(eth, &config);
 }
 
@@ -97,7 +97,7 @@ static u32 pvrdma_eth_get_rx_ring_count(struct net_device *netdev)
 {
 	struct pvrdma_eth *eth = netdev_priv(netdev);
 
-	return eth->config.nqueues;
+	return pvrdma_nic_rxqs_of(&eth->nic, eth->config.nqueues);
 }
 
 static u32 pvrdma_eth_get_rxfh_key_size(struct net_device *netdev)

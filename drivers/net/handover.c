@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Loads vmxnet3, releases function 0, and has the driver core bind the two. */
 
+#include <linux/delay.h>
 #include <linux/kmod.h>
 #include <linux/module.h>
 #include <linux/slab.h>
@@ -10,6 +11,10 @@
 #include "net/handover.h"
 
 #define PVRDMA_STOCK_DRIVER "vmxnet3"
+
+/* After a resume, work runs a moment before the kernel may start modprobe again. */
+#define PVRDMA_MODPROBE_TRIES 50
+#define PVRDMA_MODPROBE_PAUSE_MS 100
 
 /* It outlives the netdev, whose removal is part of its work. */
 struct pvrdma_handover {
@@ -46,7 +51,11 @@ static bool pvrdma_load_stock_driver(void)
 		return !request_module_nowait(PVRDMA_STOCK_DRIVER);
 
 	/* At exit we must wait: once we were gone, that same rule would load us again. */
-	request_module(PVRDMA_STOCK_DRIVER);
+	for (int i = 0; i < PVRDMA_MODPROBE_TRIES; i++) {
+		if (request_module(PVRDMA_STOCK_DRIVER) != -EBUSY)
+			break;
+		msleep(PVRDMA_MODPROBE_PAUSE_MS);
+	}
 	return driver_find(PVRDMA_STOCK_DRIVER, &pci_bus_type);
 }
 
@@ -73,8 +82,8 @@ static void pvrdma_hand_over(struct device *dev, const char *reason)
 		dev_warn(dev, "handing the Ethernet function to vmxnet3: %s\n", reason);
 	if (pvrdma_device_is_ours(dev))
 		device_release_driver(dev);
-	if (device_attach(dev) < 0)
-		dev_err(dev, "cannot offer the Ethernet function to vmxnet3\n");
+	if (device_attach(dev) <= 0)
+		dev_notice(dev, "vmxnet3 has not taken the Ethernet function yet\n");
 }
 
 static void pvrdma_handover_work(struct work_struct *work)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Finds queues whose interrupt does not come, and judges whether a restart has helped. The stack's
- * watchdog sees only a transmit queue that is full, which on an idle guest none ever is.
+ * Finds queues that have stalled without an error from the device. The stack's watchdog sees only a
+ * transmit queue that is full, which on an idle guest none ever is.
  */
 
 #include <linux/timer.h>
@@ -13,16 +13,20 @@
 #define PVRDMA_HEALTH_PERIOD (2 * HZ)
 #define PVRDMA_HEALTH_MAX_UNSERVED_CHECKS 3
 
+/* More completions than one packet can have. */
+#define PVRDMA_HEALTH_MAX_REFUSED (PVRDMA_NIC_MAX_RX_BUFS + 2)
+
 /* A host may be slow to announce transmit completions, so they count only if none has come yet. */
 static bool pvrdma_channel_tx_waits(const struct pvrdma_channel *channel)
 {
-	return !READ_ONCE(channel->txq.has_completed) && pvrdma_txq_has_work(&channel->txq);
+	return channel->has_txq && !READ_ONCE(channel->txq.completed) &&
+	       pvrdma_txq_has_work(&channel->txq);
 }
 
 /* This reads only memory, and so costs no VM exit. */
-static void pvrdma_channel_check_health(struct pvrdma_channel *channel)
+static void pvrdma_channel_check_interrupt(struct pvrdma_channel *channel)
 {
-	bool rx_waits = pvrdma_rxq_has_work(&channel->rxq);
+	bool rx_waits = channel->has_rxq && pvrdma_rxq_has_work(&channel->rxq);
 	u32 polls = READ_ONCE(channel->polls);
 
 	/* A poll that is scheduled has had its interrupt, however long it waits for a CPU. */
@@ -42,38 +46,60 @@ static void pvrdma_channel_check_health(struct pvrdma_channel *channel)
 		pvrdma_eth_report_tx_stall(channel->eth, channel->txq.index);
 }
 
-void pvrdma_eth_health_work(struct work_struct *work)
-{
-	struct pvrdma_eth *eth = container_of(work, struct pvrdma_eth, health_work.work);
-
-	for (u32 i = 0; i < eth->channels->count; i++)
-		pvrdma_channel_check_health(&eth->channels->channel[i]);
-	pvrdma_eth_start_health_checks(eth);
-}
-
-void pvrdma_eth_start_health_checks(struct pvrdma_eth *eth)
+static void pvrdma_eth_queue_health_check(struct pvrdma_eth *eth)
 {
 	queue_delayed_work(system_power_efficient_wq, &eth->health_work,
 			   round_jiffies_relative(PVRDMA_HEALTH_PERIOD));
 }
 
-void pvrdma_eth_stop_health_checks(struct pvrdma_eth *eth)
+void pvrdma_eth_health_work(struct work_struct *work)
 {
-	cancel_delayed_work_sync(&eth->health_work);
-}
-
-/* Whether, since the last start, each queue that has now failed did some work, and any did. */
-bool pvrdma_eth_made_progress(const struct pvrdma_eth *eth, const struct pvrdma_queue_set *failed)
-{
-	bool any = false;
+	struct pvrdma_eth *eth = container_of(work, struct pvrdma_eth, health_work.work);
 
 	for (u32 i = 0; i < eth->channels->count; i++) {
-		bool tx = READ_ONCE(eth->channels->channel[i].txq.has_completed);
-		bool rx = READ_ONCE(eth->channels->channel[i].rxq.has_completed);
+		struct pvrdma_channel *channel = &eth->channels->channel[i];
 
-		if ((!tx && test_bit(i, &failed->tx)) || (!rx && test_bit(i, &failed->rx)))
-			return false;
-		any |= tx || rx;
+		pvrdma_channel_check_interrupt(channel);
+		/* A queue whose completions we cannot read is as dead as one that has none. */
+		if (READ_ONCE(channel->rxq.refused) >= PVRDMA_HEALTH_MAX_REFUSED)
+			pvrdma_eth_report_rx_stall(eth, i);
 	}
-	return any;
+	pvrdma_eth_queue_health_check(eth);
+}
+
+void pvrdma_eth_start_health_checks(struct pvrdma_eth *eth)
+{
+	eth->health.started_at = jiffies;
+	pvrdma_eth_queue_health_check(eth);
+}
+
+void pvrdma_eth_stop_health_checks(struct pvrdma_eth *eth)
+{
+	bool sent = false, received = false;
+
+	cancel_delayed_work_sync(&eth->health_work);
+
+	for (u32 i = 0; i < eth->channels->count; i++) {
+		sent |= READ_ONCE(eth->channels->channel[i].txq.completed) > 0;
+		received |= READ_ONCE(eth->channels->channel[i].rxq.completed) > 0;
+	}
+	eth->health.has_worked |= sent && received;
+}
+
+/* The fewest packets that a failed queue has completed; or, if none is named, the most of any. */
+u32 pvrdma_eth_progress(const struct pvrdma_eth *eth, const struct pvrdma_queue_set *failed)
+{
+	u32 fewest = U32_MAX, most = 0;
+
+	for (u32 i = 0; i < eth->channels->count; i++) {
+		u32 tx = READ_ONCE(eth->channels->channel[i].txq.completed);
+		u32 rx = READ_ONCE(eth->channels->channel[i].rxq.completed);
+
+		if (test_bit(i, &failed->tx))
+			fewest = min(fewest, tx);
+		if (test_bit(i, &failed->rx))
+			fewest = min(fewest, rx);
+		most = max3(most, tx, rx);
+	}
+	return min(fewest, most);
 }

@@ -23,7 +23,9 @@ int pvrdma_nic_alloc_vectors(struct pvrdma_nic *nic, u32 nqueues)
 	unsigned int fallback = type == VMXNET3_IT_INTX ? PCI_IRQ_INTX : PCI_IRQ_MSI | PCI_IRQ_INTX;
 	int nvectors = -ENOSPC;
 
-	nqueues = pvrdma_nic_usable_queues(nic, min(nqueues, pvrdma_nic_max_queues(nic)));
+	pvrdma_nic_read_queue_limits(nic);
+	nqueues = max(pvrdma_nic_txqs_of(nic, nqueues), pvrdma_nic_rxqs_of(nic, nqueues));
+	nqueues = pvrdma_nic_usable_queues(nic, nqueues);
 	if (type == VMXNET3_IT_AUTO || type == VMXNET3_IT_MSIX)
 		nvectors = pci_alloc_irq_vectors(nic->pdev, 1, nqueues + 1, PCI_IRQ_MSIX);
 	if (nvectors < 0)

@@ -15,6 +15,7 @@
 
 #include "compat/net.h"
 #include "net/counters.h"
+#include "net/health.h"
 #include "net/nic.h"
 #include "net/rx.h"
 #include "net/tx.h"
@@ -25,6 +26,10 @@ struct pvrdma_channel {
 	struct pvrdma_rxq rxq;
 	struct napi_struct napi;
 	struct pvrdma_eth *eth;
+	/* A host may allow more queues in one direction. The surplus channels then have only one.
+	 */
+	bool has_txq;
+	bool has_rxq;
 	u32 intr;
 	u32 polls;
 	/* The health check's own: the count that it last saw, and for how many checks. */
@@ -35,6 +40,7 @@ struct pvrdma_channel {
 
 struct pvrdma_channels {
 	u32 count;
+	u32 ntxqs; /* the first so many have a transmit queue */
 	struct pvrdma_channel channel[];
 };
 
@@ -53,6 +59,7 @@ struct pvrdma_eth {
 	struct net_device *netdev;
 	struct pvrdma_nic nic;
 	u32 max_queues;
+	struct napi_struct idle_napi; /* see pvrdma_eth_idle_poll() */
 
 	/* Guarded by the RTNL. The channels change only while transmission is disabled. */
 	struct pvrdma_channels *channels; /* while the netdev is up */
@@ -62,7 +69,7 @@ struct pvrdma_eth {
 	u32 wake_on; /* WAKE_* */
 	u32 speed_mbps;
 	u64 recoveries;
-	u32 futile_recoveries; /* in a row */
+	struct pvrdma_health health;
 	char event_irq_name[IFNAMSIZ + sizeof("-event")];
 	DECLARE_BITMAP(vlans, VLAN_N_VID);
 	bool all_vlans; /* the core removes the ids before netdev->features shows the filter off */
@@ -114,6 +121,12 @@ static inline void pvrdma_eth_report_rx_stall(struct pvrdma_eth *eth, u32 queue)
 	pvrdma_eth_post_events(eth, VMXNET3_ECR_RQERR);
 }
 
+static inline int pvrdma_eth_set_queue_counts(struct pvrdma_eth *eth, u32 nqueues)
+{
+	return netif_set_real_num_queues(eth->netdev, pvrdma_nic_txqs_of(&eth->nic, nqueues),
+					 pvrdma_nic_rxqs_of(&eth->nic, nqueues));
+}
+
 static inline u64 pvrdma_eth_queue_count(const struct pvrdma_eth *eth, u32 queue,
 					 enum pvrdma_eth_counter counter)
 {
@@ -125,7 +138,7 @@ static inline u64 pvrdma_eth_queue_count(const struct pvrdma_eth *eth, u32 queue
 void pvrdma_eth_health_work(struct work_struct *work);
 void pvrdma_eth_start_health_checks(struct pvrdma_eth *eth);
 void pvrdma_eth_stop_health_checks(struct pvrdma_eth *eth);
-bool pvrdma_eth_made_progress(const struct pvrdma_eth *eth, const struct pvrdma_queue_set *failed);
+u32 pvrdma_eth_progress(const struct pvrdma_eth *eth, const struct pvrdma_queue_set *failed);
 
 /* wake.c */
 int pvrdma_eth_set_wol(struct net_device *netdev, struct ethtool_wolinfo *wol);
@@ -158,7 +171,7 @@ int pvrdma_eth_set_coalesce(struct net_device *netdev, struct ethtool_coalesce *
 			    struct netlink_ext_ack *extack);
 
 /* rss.c */
-void pvrdma_eth_spread_rss(struct pvrdma_nic_config *config);
+void pvrdma_eth_spread_rss(const struct pvrdma_eth *eth, struct pvrdma_nic_config *config);
 int pvrdma_eth_get_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh);
 int pvrdma_eth_set_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh,
 			struct netlink_ext_ack *extack);

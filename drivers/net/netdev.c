@@ -25,7 +25,7 @@ static netdev_tx_t pvrdma_eth_xmit(struct sk_buff *skb, struct net_device *netde
 	u16 queue = skb_get_queue_mapping(skb);
 
 	/* A sender that bypasses the qdisc may have picked its queue before the count fell. */
-	if (unlikely(queue >= eth->channels->count)) {
+	if (unlikely(queue >= eth->channels->ntxqs)) {
 		dev_core_stats_tx_dropped_inc(netdev);
 		dev_kfree_skb_any(skb);
 		return NETDEV_TX_OK;
@@ -123,7 +123,7 @@ static void pvrdma_eth_init_config(struct pvrdma_eth *eth)
 	if (pvrdma_nic_has(&eth->nic, PVRDMA_REV_DATA_RINGS))
 		config->rx_slot_size = PVRDMA_ETH_DEFAULT_RX_SLOT_SIZE;
 	netdev_rss_key_fill(config->rss_key, sizeof(config->rss_key));
-	pvrdma_eth_spread_rss(config);
+	pvrdma_eth_spread_rss(eth, config);
 }
 
 static void pvrdma_eth_init_mac(struct pvrdma_eth *eth)
@@ -158,6 +158,15 @@ static void pvrdma_eth_init_features(struct pvrdma_eth *eth)
 	compat_announce_native_xdp(netdev);
 }
 
+/*
+ * The channels' NAPI instances exist only while the netdev is up, and the kernel refuses to make a
+ * netdev threaded that has none. This one is never enabled: it lets udev and pre-up scripts do so.
+ */
+static int pvrdma_eth_idle_poll(struct napi_struct *napi, int budget)
+{
+	return 0;
+}
+
 /* Readies the netdev for registration, once the device has its vectors. */
 int pvrdma_eth_setup(struct pvrdma_eth *eth)
 {
@@ -176,7 +185,8 @@ int pvrdma_eth_setup(struct pvrdma_eth *eth)
 	netdev->min_mtu = VMXNET3_MIN_MTU;
 	netdev->max_mtu = pvrdma_nic_max_mtu(&eth->nic);
 	netdev->priv_flags |= IFF_LIVE_ADDR_CHANGE;
+	netif_napi_add(netdev, &eth->idle_napi, pvrdma_eth_idle_poll);
 	netif_carrier_off(netdev);
 
-	return netif_set_real_num_queues(netdev, eth->config.nqueues, eth->config.nqueues);
+	return pvrdma_eth_set_queue_counts(eth, eth->config.nqueues);
 }

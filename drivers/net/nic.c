@@ -130,7 +130,7 @@ void pvrdma_nic_set_rss_table(struct pvrdma_nic *nic, const u8 *table)
 	unsigned long flags;
 
 	spin_lock_irqsave(&nic->lock, flags);
-	if (nic->active && nic->nqueues > 1) {
+	if (nic->active && nic->nrxqs > 1) {
 		memcpy(nic->shared->rss.indTable, table, sizeof(nic->shared->rss.indTable));
 		pvrdma_nic_command(nic, VMXNET3_CMD_UPDATE_RSSIDT);
 	}

@@ -46,7 +46,7 @@ enum pvrdma_rx_ring_id {
 /* The settings that take a restart to change. It has no padding, so memcmp() compares two. */
 struct pvrdma_nic_config {
 	u32 mtu;
-	u32 nqueues;
+	u32 nqueues; /* in each direction, as far as the host allows */
 	u32 tx_size;
 	u32 rx_size[PVRDMA_RX_RINGS];
 	u32 tx_slot_size; /* of the data rings, in bytes */
@@ -93,12 +93,16 @@ struct pvrdma_nic {
 	struct pvrdma_nic_shared *shared;
 	dma_addr_t shared_dma;
 	u32 revision;
+	u32 max_txqs;
+	u32 max_rxqs;
 
 	u32 nvectors;
 	bool msi; /* or MSI-X; otherwise the INTx line, which may be shared */
 	bool auto_mask;
 	bool intrs_enabled;
-	u32 nqueues; /* changes only while inactive */
+	/* These change only while inactive. */
+	u32 ntxqs;
+	u32 nrxqs;
 	struct pvrdma_nic_tuning tuning; /* guarded by the RTNL */
 
 	/* Guards the command register, the rest of this and, while active, the shared block. */
@@ -119,6 +123,16 @@ static inline bool pvrdma_nic_has(const struct pvrdma_nic *nic, enum pvrdma_nic_
 	return nic->revision >= feature;
 }
 
+static inline u32 pvrdma_nic_txqs_of(const struct pvrdma_nic *nic, u32 nqueues)
+{
+	return min(nqueues, nic->max_txqs);
+}
+
+static inline u32 pvrdma_nic_rxqs_of(const struct pvrdma_nic *nic, u32 nqueues)
+{
+	return min(nqueues, nic->max_rxqs);
+}
+
 static inline struct Vmxnet3_TxQueueDesc *pvrdma_nic_tx_desc(struct pvrdma_nic *nic, u32 queue)
 {
 	return &nic->shared->queues[queue].tx;
@@ -126,7 +140,7 @@ static inline struct Vmxnet3_TxQueueDesc *pvrdma_nic_tx_desc(struct pvrdma_nic *
 
 static inline struct Vmxnet3_RxQueueDesc *pvrdma_nic_rx_desc(struct pvrdma_nic *nic, u32 queue)
 {
-	return &nic->shared->queues[nic->nqueues + queue].rx;
+	return &nic->shared->queues[nic->ntxqs + queue].rx;
 }
 
 /* Events have the first vector to themselves, unless it is the only one. */
@@ -142,12 +156,12 @@ static inline u32 pvrdma_nic_queue_intr(const struct pvrdma_nic *nic, u32 queue)
 
 static inline u32 pvrdma_nic_nintrs(const struct pvrdma_nic *nic)
 {
-	return pvrdma_nic_queue_intr(nic, nic->nqueues - 1) + 1;
+	return pvrdma_nic_queue_intr(nic, max(nic->ntxqs, nic->nrxqs) - 1) + 1;
 }
 
 static inline bool pvrdma_nic_uses_ext_intrs(const struct pvrdma_nic *nic)
 {
-	return nic->nqueues > VMXNET3_MAX_TX_QUEUES;
+	return nic->ntxqs > VMXNET3_MAX_TX_QUEUES || nic->nrxqs > VMXNET3_MAX_RX_QUEUES;
 }
 
 static inline void pvrdma_nic_write_pt(struct pvrdma_nic *nic, enum vmxnet3_pt_reg array, u32 index,
@@ -197,7 +211,7 @@ void pvrdma_nic_arm_wake(struct pvrdma_nic *nic);
 
 /* revision.c */
 int pvrdma_nic_select_revision(struct pvrdma_nic *nic);
-u32 pvrdma_nic_max_queues(struct pvrdma_nic *nic);
+void pvrdma_nic_read_queue_limits(struct pvrdma_nic *nic);
 u32 pvrdma_nic_usable_queues(const struct pvrdma_nic *nic, u32 nqueues);
 u32 pvrdma_nic_max_mtu(const struct pvrdma_nic *nic);
 u32 pvrdma_nic_tx_slot_size(struct pvrdma_nic *nic);

@@ -42,11 +42,15 @@ static u8 pvrdma_offload_l4_protocol(const void *l3, const void *l4)
 /* The same, for what follows the outermost IP header. */
 static u8 pvrdma_offload_outer_protocol(const struct sk_buff *skb, const void *l4)
 {
-	__be16 protocol = vlan_get_protocol(skb);
+	u8 protocol = pvrdma_offload_l4_protocol(skb_network_header(skb), l4);
+	u16 type;
 
-	if (protocol != htons(ETH_P_IP) && protocol != htons(ETH_P_IPV6))
+	if (protocol == IPPROTO_RAW)
 		return IPPROTO_RAW;
-	return pvrdma_offload_l4_protocol(skb_network_header(skb), l4);
+
+	/* A packet socket or a tap can send a frame whose type and IP version disagree. */
+	type = ip_hdr(skb)->version == 6 ? ETH_P_IPV6 : ETH_P_IP;
+	return vlan_get_protocol(skb) == htons(type) ? protocol : IPPROTO_RAW;
 }
 
 /* The host knows a tunnel by its UDP port, and cannot be told of other ports. */
@@ -197,7 +201,7 @@ static int pvrdma_offload_prepare_tso(struct sk_buff *skb, struct pvrdma_offload
 
 static int pvrdma_offload_prepare_csum(struct sk_buff *skb, struct pvrdma_offload *offload)
 {
-	u32 tunnel_headers;
+	u32 tunnel_headers = 0;
 
 	if (likely(pvrdma_offload_can_csum(skb))) {
 		offload->word2 = FIELD_PREP(VMXNET3_TXD_MSSCOF, pvrdma_offload_csum_field(skb));
@@ -208,7 +212,8 @@ static int pvrdma_offload_prepare_csum(struct sk_buff *skb, struct pvrdma_offloa
 
 	/* Segments that the stack has made are not checked again, and GRE's ask for its checksum.
 	 */
-	tunnel_headers = pvrdma_offload_tunnel_headers(skb);
+	if (skb->dev->features & PVRDMA_TUNNEL_OFFLOADS)
+		tunnel_headers = pvrdma_offload_tunnel_headers(skb);
 	if (!tunnel_headers)
 		return skb_checksum_help(skb);
 

@@ -37,8 +37,7 @@ int pvrdma_nic_select_revision(struct pvrdma_nic *nic)
 	return min(pvrdma_nic_select(nic, VMXNET3_REG_UVRS, VMXNET3_REV1, "UPT version"), 0);
 }
 
-/* Pairs of a transmit and a receive queue. */
-u32 pvrdma_nic_max_queues(struct pvrdma_nic *nic)
+void pvrdma_nic_read_queue_limits(struct pvrdma_nic *nic)
 {
 	u32 conf = 0, tx, rx;
 
@@ -47,7 +46,8 @@ u32 pvrdma_nic_max_queues(struct pvrdma_nic *nic)
 
 	tx = FIELD_GET(VMXNET3_QUEUES_CONF_TX, conf) ?: VMXNET3_MAX_TX_QUEUES;
 	rx = FIELD_GET(VMXNET3_QUEUES_CONF_RX, conf) ?: VMXNET3_MAX_TX_QUEUES;
-	return min_t(u32, min(tx, rx), PVRDMA_NIC_MAX_QUEUES);
+	nic->max_txqs = min_t(u32, tx, PVRDMA_NIC_MAX_QUEUES);
+	nic->max_rxqs = min_t(u32, rx, PVRDMA_NIC_MAX_QUEUES);
 }
 
 /* The largest count that the revision allows, up to @nqueues. */

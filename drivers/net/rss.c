@@ -7,10 +7,12 @@
 #define PVRDMA_HASH_ADDRESSES (RXH_IP_SRC | RXH_IP_DST)
 #define PVRDMA_HASH_PORTS (RXH_L4_B_0_1 | RXH_L4_B_2_3)
 
-void pvrdma_eth_spread_rss(struct pvrdma_nic_config *config)
+void pvrdma_eth_spread_rss(const struct pvrdma_eth *eth, struct pvrdma_nic_config *config)
 {
+	u32 nrxqs = pvrdma_nic_rxqs_of(&eth->nic, config->nqueues);
+
 	for (size_t i = 0; i < ARRAY_SIZE(config->rss_table); i++)
-		config->rss_table[i] = ethtool_rxfh_indir_default(i, config->nqueues);
+		config->rss_table[i] = ethtool_rxfh_indir_default(i, nrxqs);
 }
 
 int pvrdma_eth_get_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh)

@@ -38,7 +38,7 @@ static bool pvrdma_rxq_next_completion(struct pvrdma_rxq *rxq, struct pvrdma_rx_
 	comp->len = FIELD_GET(VMXNET3_RCD_LEN, comp->word2);
 	comp->first = comp->word0 & VMXNET3_RCD_SOP;
 	comp->last = comp->word0 & VMXNET3_RCD_EOP;
-	comp->in_data_ring = rxq->data.size && comp->ring_id == rxq->index + 2 * rxq->nic->nqueues;
+	comp->in_data_ring = rxq->data.size && comp->ring_id == rxq->index + 2 * rxq->nic->nrxqs;
 	/* Before their revisions, hosts put what they like in these bits. */
 	comp->merged = pvrdma_nic_has(rxq->nic, PVRDMA_REV_MERGED_MSS) &&
 		       FIELD_GET(VMXNET3_RCD_TYPE, comp->word3) == VMXNET3_CDTYPE_RXCOMP_LRO;
@@ -55,7 +55,7 @@ static struct pvrdma_rx_ring *pvrdma_rxq_find_ring(struct pvrdma_rxq *rxq,
 
 	if (comp->ring_id == rxq->index || comp->in_data_ring)
 		ring = &rxq->rings[PVRDMA_RX_HEAD];
-	else if (comp->ring_id == rxq->index + rxq->nic->nqueues)
+	else if (comp->ring_id == rxq->index + rxq->nic->nrxqs)
 		ring = &rxq->rings[PVRDMA_RX_BODY];
 	else
 		return NULL;
@@ -76,14 +76,21 @@ static bool pvrdma_rxq_comp_fits(const struct pvrdma_rxq *rxq, const struct pvrd
 	return ring->type == VMXNET3_RXD_BTYPE_BODY;
 }
 
+static void pvrdma_rxq_count_packet(struct pvrdma_rxq *rxq, u32 len)
+{
+	pvrdma_eth_count(rxq->counters, PVRDMA_RX_PACKETS, 1);
+	pvrdma_eth_count(rxq->counters, PVRDMA_RX_BYTES, len);
+	WRITE_ONCE(rxq->completed, rxq->completed + 1);
+	WRITE_ONCE(rxq->refused, 0);
+}
+
 static void pvrdma_rxq_deliver(struct pvrdma_rxq *rxq, const struct pvrdma_rx_comp *comp)
 {
 	struct net_device *netdev = rxq->napi->dev;
 	struct sk_buff *skb = rxq->skb;
 
 	rxq->skb = NULL;
-	pvrdma_eth_count(rxq->counters, PVRDMA_RX_PACKETS, 1);
-	pvrdma_eth_count(rxq->counters, PVRDMA_RX_BYTES, skb->len);
+	pvrdma_rxq_count_packet(rxq, skb->len);
 
 	skb_record_rx_queue(skb, rxq->index);
 	skb->protocol = eth_type_trans(skb, netdev);
@@ -97,6 +104,8 @@ static void pvrdma_rxq_deliver(struct pvrdma_rxq *rxq, const struct pvrdma_rx_co
 static void pvrdma_rxq_drop(struct pvrdma_rxq *rxq, enum pvrdma_eth_counter reason)
 {
 	pvrdma_eth_count(rxq->counters, reason, 1);
+	if (reason == PVRDMA_RX_BAD_COMPLETIONS)
+		WRITE_ONCE(rxq->refused, rxq->refused + 1);
 	dev_kfree_skb_any(rxq->skb);
 	rxq->skb = NULL;
 	rxq->discarding = true;
@@ -172,8 +181,7 @@ static int pvrdma_rxq_add_head(struct pvrdma_rxq *rxq, const struct pvrdma_rx_co
 	xdp_init_buff(&xdp, ring->truesize, &rxq->xdp_info);
 	xdp_prepare_buff(&xdp, pvrdma_rx_buf_start(&buf), ring->headroom, comp->len, true);
 	if (prog && !pvrdma_rxq_run_xdp(rxq, prog, &xdp)) {
-		pvrdma_eth_count(rxq->counters, PVRDMA_RX_PACKETS, 1);
-		pvrdma_eth_count(rxq->counters, PVRDMA_RX_BYTES, comp->len);
+		pvrdma_rxq_count_packet(rxq, comp->len);
 		rxq->discarding = true;
 		return 0;
 	}
@@ -248,7 +256,6 @@ static void pvrdma_rxq_complete(struct pvrdma_rxq *rxq, const struct pvrdma_rx_c
 	struct pvrdma_rx_ring *ring = pvrdma_rxq_find_ring(rxq, comp);
 
 	if (likely(ring)) {
-		WRITE_ONCE(rxq->has_completed, true);
 		pvrdma_rxq_assemble(rxq, ring, comp);
 		pvrdma_rx_ring_rearm(ring, comp->index);
 	} else {
@@ -307,7 +314,8 @@ void pvrdma_rxq_start(struct pvrdma_rxq *rxq)
 		conf->rxRingSize[id] = cpu_to_le32(ring->descs.size);
 	}
 
-	rxq->has_completed = false;
+	rxq->completed = 0;
+	rxq->refused = 0;
 	pvrdma_desc_ring_reset(&rxq->comp);
 	conf->compRingBasePA = cpu_to_le64(rxq->comp.dma);
 	conf->compRingSize = cpu_to_le32(rxq->comp.size);

@@ -29,7 +29,8 @@ struct pvrdma_rxq {
 	u32 nbufs; /* the completions that it has had */
 	struct pvrdma_rx_merge merge; /* what the first of them said */
 	bool discarding; /* the rest of a packet that has been dropped, or taken by XDP */
-	bool has_completed; /* any buffer, since it was started */
+	u32 completed; /* good packets since it was started */
+	u32 refused; /* bad completions since the last of those */
 
 	/* What XDP has left to be done at the end of the poll. */
 	bool xdp_transmitted;

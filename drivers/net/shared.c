@@ -40,11 +40,12 @@ static void pvrdma_nic_write_misc(struct pvrdma_nic *nic, u32 mtu)
 
 	pvrdma_nic_write_driver_info(&misc->driverInfo);
 	misc->queueDescPA = pvrdma_nic_dma_of(nic, queues);
-	misc->queueDescLen = cpu_to_le32(2 * nic->nqueues * sizeof(nic->shared->queues[0]));
+	misc->queueDescLen =
+		cpu_to_le32((nic->ntxqs + nic->nrxqs) * sizeof(nic->shared->queues[0]));
 	misc->mtu = cpu_to_le32(mtu);
 	misc->maxNumRxSG = cpu_to_le16(PVRDMA_NIC_MAX_RX_BUFS);
-	misc->numTxQueues = nic->nqueues;
-	misc->numRxQueues = nic->nqueues;
+	misc->numTxQueues = nic->ntxqs;
+	misc->numRxQueues = nic->nrxqs;
 }
 
 static void pvrdma_nic_write_intrs(struct pvrdma_nic *nic)
@@ -95,7 +96,7 @@ static void pvrdma_nic_write_rss(struct pvrdma_nic *nic, const struct pvrdma_nic
 
 void pvrdma_nic_write_features(struct pvrdma_nic *nic, u64 features)
 {
-	if (nic->nqueues > 1)
+	if (nic->nrxqs > 1)
 		features |= UPT1_F_RSS;
 	nic->shared->area.devRead.misc.uptFeatures = cpu_to_le64(features);
 }
@@ -104,7 +105,8 @@ void pvrdma_nic_write_features(struct pvrdma_nic *nic, u64 features)
 void pvrdma_nic_write_config(struct pvrdma_nic *nic, const struct pvrdma_nic_config *config,
 			     u64 features)
 {
-	nic->nqueues = config->nqueues;
+	nic->ntxqs = pvrdma_nic_txqs_of(nic, config->nqueues);
+	nic->nrxqs = pvrdma_nic_rxqs_of(nic, config->nqueues);
 
 	memset(nic->shared, 0, sizeof(*nic->shared));
 	nic->shared->area.magic = cpu_to_le32(VMXNET3_REV1_MAGIC);
@@ -115,7 +117,7 @@ void pvrdma_nic_write_config(struct pvrdma_nic *nic, const struct pvrdma_nic_con
 	else
 		pvrdma_nic_write_intrs(nic);
 	pvrdma_nic_write_intr_gate(nic, true);
-	if (nic->nqueues > 1)
+	if (nic->nrxqs > 1)
 		pvrdma_nic_write_rss(nic, config);
 }
 

@@ -11,7 +11,9 @@ static u64 pvrdma_nic_read_stat(struct pvrdma_nic *nic, u32 queue, size_t stat)
 	const __le64 *tx = (const __le64 *)&pvrdma_nic_tx_desc(nic, queue)->stats;
 	const __le64 *rx = (const __le64 *)&pvrdma_nic_rx_desc(nic, queue)->stats;
 
-	return le64_to_cpu(stat < first_rx ? tx[stat] : rx[stat - first_rx]);
+	if (stat < first_rx)
+		return queue < nic->ntxqs ? le64_to_cpu(tx[stat]) : 0;
+	return queue < nic->nrxqs ? le64_to_cpu(rx[stat - first_rx]) : 0;
 }
 
 /* A reset may or may not clear the device's counters, so only their growth from here is used. */
@@ -19,7 +21,7 @@ void pvrdma_nic_start_stats(struct pvrdma_nic *nic)
 {
 	pvrdma_nic_fetch(nic, VMXNET3_CMD_GET_STATS);
 
-	for (u32 queue = 0; queue < nic->nqueues; queue++) {
+	for (u32 queue = 0; queue < max(nic->ntxqs, nic->nrxqs); queue++) {
 		for (size_t stat = 0; stat < PVRDMA_NIC_STATS; stat++)
 			nic->stats_seen[queue][stat] = pvrdma_nic_read_stat(nic, queue, stat);
 	}
@@ -29,7 +31,7 @@ void pvrdma_nic_update_stats(struct pvrdma_nic *nic)
 {
 	pvrdma_nic_fetch(nic, VMXNET3_CMD_GET_STATS);
 
-	for (u32 queue = 0; queue < nic->nqueues; queue++) {
+	for (u32 queue = 0; queue < max(nic->ntxqs, nic->nrxqs); queue++) {
 		u64 *seen = nic->stats_seen[queue];
 
 		for (size_t stat = 0; stat < PVRDMA_NIC_STATS; stat++) {
@@ -113,9 +115,11 @@ void pvrdma_nic_find_stopped_queues(struct pvrdma_nic *nic, struct pvrdma_queue_
 
 	spin_lock_irqsave(&nic->lock, flags);
 	pvrdma_nic_fetch(nic, VMXNET3_CMD_GET_QUEUE_STATUS);
-	for (u32 i = 0; i < nic->nqueues; i++) {
+	for (u32 i = 0; i < nic->ntxqs; i++) {
 		if (pvrdma_nic_report_stop(nic, "TX", i, &pvrdma_nic_tx_desc(nic, i)->status))
 			set_bit(i, &stopped->tx);
+	}
+	for (u32 i = 0; i < nic->nrxqs; i++) {
 		if (pvrdma_nic_report_stop(nic, "RX", i, &pvrdma_nic_rx_desc(nic, i)->status))
 			set_bit(i, &stopped->rx);
 	}

@@ -36,7 +36,7 @@ void pvrdma_nic_sync_rss_fields(struct pvrdma_nic *nic)
 
 	spin_lock_irqsave(&nic->lock, flags);
 	/* With one queue RSS is off, and a host may fail these commands. */
-	if (nic->active && pvrdma_nic_has(nic, PVRDMA_REV_RSS_FIELDS) && nic->nqueues > 1) {
+	if (nic->active && pvrdma_nic_has(nic, PVRDMA_REV_RSS_FIELDS) && nic->nrxqs > 1) {
 		if (tuning->rss_fields_chosen) {
 			nic->shared->area.cu.setRssFields = cpu_to_le32(tuning->rss_fields |
 									required);

@@ -401,7 +401,7 @@ void pvrdma_txq_poll(struct pvrdma_txq *txq, int budget)
 			continue;
 		}
 
-		WRITE_ONCE(txq->has_completed, true);
+		WRITE_ONCE(txq->completed, txq->completed + 1);
 		end = pvrdma_desc_ring_add(&txq->ring, index, 1);
 		while (txq->tail != end) {
 			struct sk_buff *skb = pvrdma_txq_retire(txq);
@@ -428,7 +428,7 @@ void pvrdma_txq_start(struct pvrdma_txq *txq)
 	txq->tail = 0;
 	txq->deferred = 0;
 	txq->carries_xdp = false;
-	txq->has_completed = false;
+	txq->completed = 0;
 
 	conf->txRingBasePA = cpu_to_le64(txq->ring.dma);
 	conf->txRingSize = cpu_to_le32(txq->ring.size);

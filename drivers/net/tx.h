@@ -39,7 +39,7 @@ struct pvrdma_txq {
 	/* Written by the poll. */
 	struct pvrdma_desc_ring comp ____cacheline_aligned_in_smp;
 	u32 tail; /* the oldest slot that has not been completed */
-	bool has_completed; /* any packet, since it was started */
+	u32 completed; /* completions since it was started */
 };
 
 int pvrdma_txq_alloc(struct pvrdma_txq *txq, const struct pvrdma_nic_config *config);

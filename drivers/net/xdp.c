@@ -86,7 +86,7 @@ int pvrdma_eth_xdp_xmit(struct net_device *netdev, int count, struct xdp_frame *
 	if (smp_load_acquire(&eth->state) != PVRDMA_ETH_RUNNING)
 		return -ENETDOWN;
 
-	txq = &eth->channels->channel[smp_processor_id() % eth->channels->count].txq;
+	txq = &eth->channels->channel[smp_processor_id() % eth->channels->ntxqs].txq;
 	sent = pvrdma_txq_xmit_frames(txq, frames, count);
 	if (flags & XDP_XMIT_FLUSH)
 		pvrdma_txq_flush_frames(txq);

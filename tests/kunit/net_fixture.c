@@ -29,6 +29,8 @@ static void init_nic(struct kunit *test, struct pvrdma_nic *nic)
 	KUNIT_ASSERT_NOT_NULL(test, nic->shared);
 	nic->shared_dma = virt_to_phys(nic->shared);
 	nic->revision = PVRDMA_REV_NEWEST;
+	nic->max_txqs = PVRDMA_NIC_MAX_QUEUES;
+	nic->max_rxqs = PVRDMA_NIC_MAX_QUEUES;
 	nic->nvectors = QUEUES + 1;
 	nic->msi = true;
 	spin_lock_init(&nic->lock);
@@ -44,7 +46,8 @@ int net_fixture_init(struct kunit *test)
 
 	fixture.netdev = alloc_etherdev_mq(0, QUEUES);
 	KUNIT_ASSERT_NOT_NULL(test, fixture.netdev);
-	fixture.netdev->features = NETIF_F_RXCSUM | NETIF_F_RXHASH | NETIF_F_LRO;
+	fixture.netdev->features = NETIF_F_RXCSUM | NETIF_F_RXHASH | NETIF_F_LRO |
+				   NETIF_F_GSO_UDP_TUNNEL;
 	/* Waking a queue runs its qdisc, which only registration would give it. */
 	RCU_INIT_POINTER(netdev_get_tx_queue(fixture.netdev, QUEUE)->qdisc, &noop_qdisc);
 

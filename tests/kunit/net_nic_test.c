@@ -335,7 +335,7 @@ static void revision_6_has_any_count_of_queues_up_to_the_hosts_limit(struct kuni
 		u32 max_queues, cpus, msix_vectors, nqueues;
 	} platforms[] = {
 		{ 0x2020, 64, 65, 32 }, { 0x2020, 7, 65, 7 },  { 0x2020, 64, 12, 11 },
-		{ 0x0520, 64, 65, 5 },	{ 0x2003, 64, 65, 3 }, { 0xffff, 64, 65, 32 },
+		{ 0x0504, 64, 65, 5 },	{ 0x0203, 64, 65, 3 }, { 0xffff, 64, 65, 32 },
 		{ 0, 64, 65, 8 },
 	};
 
