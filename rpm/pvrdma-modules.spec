@@ -45,15 +45,15 @@ check_kmod "@KERNEL@" "@CERTIFICATE@"
 @include boot.sh@
 @include kmod.sh@
 if [ "$1" = 0 ]; then
-    index_kmod "@KERNEL@"
-    advise_after_removal
+    link_ethernet_command "@KERNEL@"
+    remove_ethernet_choice
+    after_kmod_removal "@KERNEL@"
 fi
 
 %posttrans
 @include boot.sh@
 @include kmod.sh@
-index_kmod "@KERNEL@"
-advise_after_install
+after_kmod_install "@KERNEL@"
 
 %files
 %license COPYING LICENSE
@@ -63,6 +63,7 @@ advise_after_install
 %dir %{_prefix}/lib/dracut/modules.d
 %{_prefix}/lib/dracut/modules.d/50pvrdma-@KERNEL@
 %{_prefix}/lib/modprobe.d/vmw_pvrdma-softdep-@KERNEL@.conf
+%{_prefix}/lib/pvrdma-modules-@KERNEL@
 
 %changelog
 * Wed Dec 30 2026 The vmw_pvrdma contributors <maintainers@users.noreply.vmwpvrdma.example> - 0.2.0-1

@@ -79,11 +79,9 @@ for each problem, and tests the adapter. It works with the in-tree driver too.
 %make_build doctor provider
 
 %install
-make dkms-source provider-package DESTDIR=%{buildroot}
+make dkms-source boot-files provider-package DESTDIR=%{buildroot}
 install -D -m 755 -t %{buildroot}%{_bindir} build/pvrdma-doctor
 install -D -m 644 -t %{buildroot}%{_mandir}/man1 tools/doctor/pvrdma-doctor.1
-install -D -m 644 -t %{buildroot}%{_prefix}/lib/modprobe.d tools/install/vmw_pvrdma-softdep.conf
-install -D -m 755 tools/install/dracut-module.sh %{buildroot}%{dracut_dir}/50pvrdma/module-setup.sh
 # An older rpm looks for dependencies only in executable files.
 chmod 755 %{buildroot}%{provider_dir}/libpvrdma.so
 strip %{buildroot}%{_bindir}/pvrdma-doctor %{buildroot}%{provider_dir}/check-provider
@@ -112,6 +110,8 @@ dkms remove %{name}/%{version} --all || :
 @include boot.sh@
 remove_dangling_weak_updates
 if [ "$1" = 0 ]; then
+    remove_ethernet_setting
+    remove_ethernet_choice
     refresh_initramfs
     advise_after_removal
 fi
@@ -119,6 +119,7 @@ fi
 # In an upgrade, only this script runs after the old package's.
 %posttrans dkms
 @include boot.sh@
+$ETHERNET_COMMAND configure
 dkms add %{name}/%{version}
 for kernel in $(target_kernels); do
     dkms install --force %{name}/%{version} -k "$kernel"
@@ -152,6 +153,8 @@ stop_if_refused
 %dir %{dracut_dir}
 %{dracut_dir}/50pvrdma
 %{_prefix}/lib/modprobe.d/vmw_pvrdma-softdep.conf
+%{_prefix}/sbin/pvrdma-ethernet
+%{_mandir}/man8/pvrdma-ethernet.8*
 
 %files provider
 %license COPYING LICENSE

@@ -1,5 +1,6 @@
 """Guests that systemd boots from a disk, with the disk's own kernel and initramfs."""
 
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -42,13 +43,17 @@ debugfs -R "dump /boot/initrd.img-$release {name}.initramfs" {name}.disk
 chmod 666 {name}.kernel {name}.initramfs
 """
 
+# Unless the test has brought its own.
 CONFIGURE_NETWORK = """
-cat >/etc/systemd/network/pvrdma.network <<END
+[ -e /etc/systemd/network/pvrdma.network ] || cat >/etc/systemd/network/pvrdma.network <<END
 [Match]
 Name={interface}
 [Network]
 Address={address}/28
 END
+"""
+
+CONFIGURE_BOOT = """
 systemctl enable systemd-networkd
 echo '/dev/vda / ext4 defaults 0 0' >/etc/fstab
 """
@@ -68,6 +73,7 @@ def make_disks(trees: Sequence[Tree], preparation: str = LEAVE_OUT_ARCHIVE) -> N
     for number, tree in enumerate(trees):
         tree.fork().run(
             CONFIGURE_NETWORK.format(interface=INTERFACE, address=Adapter(number, 0).ipv4)
+            + CONFIGURE_BOOT
             + MASK_IDLE_UNITS
             + MOUNT_ROOT
             + preparation
@@ -78,7 +84,9 @@ def make_disks(trees: Sequence[Tree], preparation: str = LEAVE_OUT_ARCHIVE) -> N
 class DiskMachine(Machine):
     session_shell = ["/usr/bin/setsid", "sh"]
 
-    def __init__(self, number: int, topology: Topology, directory: Path, tree: Tree) -> None:
+    def __init__(self, number: int, topology: Topology, directory: Path, tree: Tree,
+                 arguments: str = "") -> None:
+        self._own_arguments = arguments
         self._files = tree.shared / f"guest{number}"
         tree.fork().run(EXTRACT_NEWEST_KERNEL.format(name=self._files.name))
         super().__init__(number, topology, directory)
@@ -87,7 +95,7 @@ class DiskMachine(Machine):
         return [
             ("-kernel", f"{self._files}.kernel"),
             ("-initrd", f"{self._files}.initramfs"),
-            ("-append", DISK_ARGUMENTS),
+            ("-append", f"{DISK_ARGUMENTS} {self._own_arguments}"),
             ("-drive", f"id=disk,file={self._files}.disk,format=raw,if=none,cache=unsafe"),
             ("-device", "virtio-blk-pci,drive=disk,addr=2"),
         ]
@@ -96,18 +104,24 @@ class DiskMachine(Machine):
 class DiskCluster(Cluster):
     """Each guest boots the newest kernel on the disk that make_disks() made from a fork of tree."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, topology: Topology = Topology(),
+                 arguments: Sequence[str] = ("", "")) -> None:
         self._tree = tree
-        super().__init__(Topology())
+        self._arguments = arguments
+        super().__init__(topology)
 
     def _start_machine(self, number: int) -> Machine:
-        return DiskMachine(number, self.topology, self.directory, self._tree)
+        return DiskMachine(number, self.topology, self.directory, self._tree,
+                           self._arguments[number])
 
     def _boot(self) -> None:
         super()._boot()
         self.run_on_both("systemctl is-system-running --wait")
+        self.wait_for_addresses()
+
+    def wait_for_addresses(self) -> None:
         for guest in self.guests:
-            guest.wait_until(f"ip address show {INTERFACE} | grep {guest.adapter.ipv4}")
+            guest.wait_until(f"ip address | grep {guest.adapter.ipv4}/")
 
     def check_interface(self, driver: str) -> None:
         """It has its usual name and MAC address, has this driver, and works."""
@@ -119,11 +133,22 @@ class DiskCluster(Cluster):
 
     def take_problems(self) -> list[str]:
         """The driver loads while they boot, among the warnings of a whole distribution."""
-        logs = self.run_on_both("dmesg --read-clear --level=emerg,alert,crit,err,warn")
+        logs = self._take_our_warnings()
         return super().take_problems() + [
-            f"{guest.name}: {each}" for guest, log in zip(self.guests, logs)
-            for each in warnings_in(log) if BUG_REPORT.search(each) or "pvrdma" in each
+            f"{guest.name}: {each}" for guest, log in zip(self.guests, logs) for each in log
         ]
+
+    def _take_our_warnings(self) -> list[list[str]]:
+        logs = self.run_on_both("dmesg --read-clear --level=emerg,alert,crit,err,warn")
+        return [[each for each in warnings_in(log) if BUG_REPORT.search(each) or "pvrdma" in each]
+                for log in logs]
+
+    def expect_in_logs(self, pattern: str, also: str) -> None:
+        """Each guest has warned of the first since it booted, and of nothing but the two."""
+        for guest, log in zip(self.guests, self._take_our_warnings()):
+            assert any(re.search(pattern, each) for each in log), log
+            assert all(re.search(f"{pattern}|{also}", each) for each in log), log
+            guest.console.allow(f"{pattern}|{also}")
 
     def power_off(self) -> None:
         for guest in self.guests:
@@ -134,14 +159,20 @@ class DiskCluster(Cluster):
 
 
 @contextmanager
-def booted(tree: Tree, ethernet_driver: str, power_off: bool = False) -> Iterator[DiskCluster]:
+def watched(cluster: DiskCluster, power_off: bool = False) -> Iterator[DiskCluster]:
     """Guests that are not powered off may lose what they wrote to their disks."""
-    with closing(DiskCluster(tree)) as cluster:
-        cluster.check_interface(ethernet_driver)
+    with closing(cluster):
         yield cluster
         assert not (problems := cluster.take_problems()), "\n".join(problems)
         if power_off:
             cluster.power_off()
+
+
+@contextmanager
+def booted(tree: Tree, ethernet_driver: str, power_off: bool = False) -> Iterator[DiskCluster]:
+    with watched(DiskCluster(tree), power_off) as cluster:
+        cluster.check_interface(ethernet_driver)
+        yield cluster
 
 
 def logged_in(script: str) -> str:

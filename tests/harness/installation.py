@@ -16,6 +16,7 @@ OURS_LAST = STOCK_ONLY + "driver pvrdma\n"
 IN_TREE = "kernel/drivers/infiniband/hw/vmw_pvrdma/vmw_pvrdma"
 
 MAKE_INSTALL = as_user("sudo make install")
+INSTALL_MODULE_PACKAGE = "dpkg --install /mnt/shared/modules/*.deb"
 NO_INITRAMFS = "echo update_initramfs=no >/etc/initramfs-tools/update-initramfs.conf\n"
 NEXT_VERSION = as_user("sed -i '/^PACKAGE_VERSION/s/=\"/&9/' dkms.conf") + "\n"
 
@@ -27,6 +28,7 @@ cat >drivers/module.c <<END
 #include <linux/module.h>
 static bool ethernet;
 module_param(ethernet, bool, 0444);
+MODULE_ALIAS("vmw_pvrdma_eth");
 MODULE_LICENSE("GPL");
 END
 """) + "\n"
@@ -80,6 +82,23 @@ def loaded_providers(tree: Tree) -> list[str]:
 
 def ours_then_stock(abi: int) -> list[str]:
     return [f"libpvrdma-rdmav{abi}.so", f"libvmw_pvrdma-rdmav{abi}.so"]
+
+
+def loaded_before_vmxnet3(tree: Tree) -> str:
+    """The file of our name that loading vmxnet3 would load first, if any."""
+    dry_run = "modprobe -S $release --show-depends"
+    steps = tree.fork().run(f"{RELEASE}{dry_run} vmxnet3")
+    if not (command := re.match(r"install (.*)/sbin/modprobe(.*)", steps)):
+        assert "vmw_pvrdma" not in steps, steps
+        return ""
+    steps = tree.fork().run(f"{RELEASE}set +e; {command[1]}{dry_run}{command[2]}")
+    return "".join(re.findall(r"/modules/[^/]*/(\S*/vmw_pvrdma)\.ko", steps))
+
+
+def module_options(tree: Tree) -> list[str]:
+    """Those that modprobe would give our module, of which the last prevails."""
+    steps = tree.fork().run(RELEASE + "modprobe -S $release --show-depends vmw_pvrdma")
+    return steps.splitlines()[-1].split()[2:]
 
 
 def module_path(tree: Tree) -> str:

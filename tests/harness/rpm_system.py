@@ -24,7 +24,7 @@ depmod $release
 # libibverbs moves to lib64 and into an RPM, of which there is a later version too.
 PACKAGES = """
 mkdir -p /etc/rpm /etc/dnf/vars /tmp/old /tmp/new /srv/rpms \\
-    /usr/share/licenses /usr/local/share/man/man1
+    /usr/share/licenses /usr/local/share/man/man1 /usr/local/share/man/man8
 echo '%_dbpath /var/lib/rpm' >/etc/rpm/macros
 echo assumeyes=1 >>/etc/dnf/dnf.conf
 echo 9 >/etc/dnf/vars/releasever

@@ -5,8 +5,9 @@ import subprocess
 import pytest
 
 from harness.installation import follow, follow_readme
+from harness.manual import documented
 from harness.paths import CHECKOUT
-from harness.tree import CLEAN_DEBIAN_11, Tree, as_user
+from harness.tree import CLEAN_DEBIAN_11, RELEASE, Tree, as_user
 
 # The compiler cache lets all installations share one compilation of the module.
 PREPARE = """
@@ -77,6 +78,18 @@ def packages(clean):
     tree.run("mkdir /mnt/shared/packages; cd /home/user/pvrdma/build/deb\n"
              "cp *.deb *.changes *.buildinfo /mnt/shared/packages")
     return clean.shared / "packages"
+
+
+@pytest.fixture(scope="session")
+def module_package(clean):
+    """A signed binary package, in /mnt/shared/modules."""
+    build = documented("install.md", "Guests with no compiler")[0]
+    make_key = "openssl req -new -x509 -nodes -subj /CN=fleet -keyout key -outform DER -out der"
+    subprocess.run(f"{make_key}; chmod a+r key", shell=True, cwd=clean.shared, check=True)
+    clean.staged(as_user(RELEASE + f"""
+        mkdir /mnt/shared/modules
+        {build} MOK_KEY=/mnt/shared/key MOK_CERTIFICATE=/mnt/shared/der
+        cp build/pvrdma-modules-*.deb /mnt/shared/modules"""))
 
 
 @pytest.fixture(scope="session")

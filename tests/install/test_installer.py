@@ -7,8 +7,8 @@ import pytest
 
 from harness.installation import (BROKEN_MODULE, DRIVER_FILE, IN_TREE, MAKE_INSTALL, NEXT_VERSION,
                                   NO_INITRAMFS, OURS_LAST, SMALL_MODULE, STOCK_ONLY, check_refusal,
-                                  loaded_providers, module_path, ours_then_stock,
-                                  with_in_tree_module)
+                                  loaded_before_vmxnet3, loaded_providers, module_options,
+                                  module_path, ours_then_stock, with_in_tree_module)
 from harness.manual import documented
 from harness.paths import CHECKOUT
 from harness.tree import RELEASE, as_user
@@ -18,7 +18,7 @@ VERSION = re.search('PACKAGE_VERSION="(.*)"', (CHECKOUT / "dkms.conf").read_text
 
 def in_initramfs(tree):
     listing = tree.fork().run("lsinitramfs /boot/initrd.img-*")
-    return set(re.findall(r"/(vmxnet3(?=\.ko)|vmw_pvrdma(?=\.ko)|vmw_pvrdma-softdep)", listing))
+    return set(re.findall(r"/(vmxnet3|[^/\s]*vmw_pvrdma[^/\s]*)\.(?:ko|conf)", listing))
 
 
 @pytest.mark.parametrize("stage", ["from_clone", "from_packages"])
@@ -26,9 +26,9 @@ def test_installation(request, stage):
     installed = request.getfixturevalue(stage)
     assert loaded_providers(installed) == ours_then_stock(34)
     tree = installed.fork()
-    assert in_initramfs(installed) == {"vmxnet3", "vmw_pvrdma", "vmw_pvrdma-softdep"}
-    order = tree.run(RELEASE + "modprobe -S $release --show-depends vmxnet3")
-    assert order.index("updates/dkms/vmw_pvrdma.ko") < order.index("vmxnet3.ko")
+    assert in_initramfs(installed) == {"vmxnet3", "vmw_pvrdma", "vmw_pvrdma-softdep",
+                                       "00-vmw_pvrdma"}
+    assert loaded_before_vmxnet3(installed) == "updates/dkms/vmw_pvrdma"
     assert tree.run(RELEASE + "modinfo -k $release -F version vmw_pvrdma") == f"{VERSION}\n"
     assert tree.run("find /usr/local/share/man /usr/share/man -name 'pvrdma-doctor.1*'")
     assert tree.run(as_user("git status --short")) == ""
@@ -39,6 +39,26 @@ def test_removal_leaves_no_file(request, start, end):
     before, after = request.getfixturevalue(start), request.getfixturevalue(end)
     assert before.differences(after) == set()
     assert in_initramfs(after) == {"vmxnet3"}
+
+
+@pytest.mark.parametrize("stage, again", [
+    ("from_clone", MAKE_INSTALL),
+    ("from_packages", "/var/lib/dpkg/info/pvrdma-dkms.postinst configure"),
+], ids=["clone", "packages"])
+def test_installer_leaves_ethernet_to_vmxnet3_and_says_so(request, stage, again):
+    tree = request.getfixturevalue(stage).staged(
+        NO_INITRAMFS + "echo Driver=vmxnet3 >/etc/systemd/network/a.network")
+    assert re.search("vmxnet3 gets the Ethernet.*\n.*a.network mentions.*\n.*pvrdma-ethernet on",
+                     tree.run(again))
+    assert (loaded_before_vmxnet3(tree), module_options(tree)) == ("", ["ethernet=0"])
+
+
+def test_initramfs_with_few_drivers_gets_both_or_neither(from_clone):
+    tree = from_clone.staged("echo MODULES=list >/etc/initramfs-tools/conf.d/few\n"
+                             "pvrdma-ethernet on")
+    assert in_initramfs(tree) >= {"vmxnet3", "vmw_pvrdma"}
+    assert in_initramfs(tree.staged("pvrdma-ethernet off")) == {
+        "00-vmw_pvrdma", "vmw_pvrdma-choice", "vmw_pvrdma-softdep"}
 
 
 def test_packages_are_lintian_clean(packages):
@@ -127,14 +147,14 @@ def test_driver_installs_without_the_doctor_and_the_provider(clean):
 @pytest.mark.packages("demo", "test")
 def test_plain_dkms_displaces_the_in_tree_module_and_restores_it(clean):
     before = with_in_tree_module(clean).staged(
-        "cp /home/user/pvrdma/tools/install/*.conf /etc/modprobe.d")
-    first = RELEASE + "modprobe -S $release --show-depends vmxnet3"
-    assert "vmw_pvrdma" not in before.fork().run(first)
+        "cp /home/user/pvrdma/tools/install/*.conf /etc/modprobe.d\n"
+        "echo softdep vmxnet3 pre: vmw_pvrdma_first >/etc/modprobe.d/00-vmw_pvrdma.conf")
+    assert loaded_before_vmxnet3(before) == ""
 
     # A tree has no running kernel for DKMS to assume.
     tree = before.fork()
     command, = documented("install.md", "The module alone")
     tree.run(as_user(f"{command} -k $(ls /lib/modules)"))
-    assert "updates/dkms/vmw_pvrdma.ko" in tree.run(first)
+    assert loaded_before_vmxnet3(tree) == "updates/dkms/vmw_pvrdma"
     tree.run(NO_INITRAMFS + as_user("sudo make uninstall"))
     assert module_path(tree) == IN_TREE

@@ -35,14 +35,6 @@ REFUSALS = [
     ("debian", "sed -i /USER_ACCESS/d $modules/build/.config", "lacks CONFIG_INFINIBAND", "boot"),
     ("debian", "sed -i 's,^[^:]*/ib_core.ko,updates/ib_core.ko,' $modules/*.dep",
      "replaced RDMA core", "ofed_uninstall"),
-    *[
-        ("debian", f"mkdir -p $(dirname {file}); echo '{line}' >{file}", f"{file} picks", "MAC")
-        for file, line in [
-            ("/etc/systemd/network/a.link", "Driver=vmxnet3"),
-            ("/etc/sysconfig/network-scripts/ifcfg-a", "MATCH_DRIVER=vmxnet3"),
-            ("/etc/NetworkManager/conf.d/a.conf", "match-device=driver:vmxnet3"),
-        ]
-    ],
 ]
 
 

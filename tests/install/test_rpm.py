@@ -6,7 +6,8 @@ import subprocess
 import pytest
 
 from harness.installation import (IN_TREE, MAKE_INSTALL, NEXT_VERSION, SMALL_MODULE, check_refusal,
-                                  follow, loaded_providers, module_path, ours_then_stock)
+                                  follow, loaded_before_vmxnet3, loaded_providers, module_path,
+                                  ours_then_stock)
 from harness.manual import documented
 from harness.paths import CHECKOUT
 from harness.rpm_system import EL, SLES, modules_in_initramfs, posing_as, rpm_system
@@ -46,6 +47,9 @@ def installed(el):
 def check_ours_serves(tree, directory):
     assert module_path(tree) == f"{directory}/vmw_pvrdma"
     assert directory in modules_in_initramfs(tree)
+    assert loaded_before_vmxnet3(tree) == f"{directory}/vmw_pvrdma"
+    listing = tree.fork().run("lsinitrd /boot/initr*")
+    assert "/vmxnet3.ko" in listing and "etc/modprobe.d/00-vmw_pvrdma.conf" in listing
     assert loaded_providers(tree) == ours_then_stock(34)
     assert tree.fork().run("ls /usr/lib64/libibverbs/libpvrdma-rdmav34.so /usr/bin/pvrdma-doctor")
 
@@ -71,6 +75,14 @@ def test_install_and_erase_through_dnf(el, installed):
     assert tree.run("rpm --verify pvrdma-dkms pvrdma-provider pvrdma-doctor") == ""
     follow(tree, "Removing packages", "dnf")
     tree.run("rmdir /lib/modules/*/weak-updates")
+    check_all_is_as_it_was(el, tree)
+
+
+def test_choice_reaches_a_generic_image_and_goes_with_the_package(el, installed):
+    tree = installed.staged("pvrdma-ethernet off")
+    in_image = tree.run("lsinitrd /boot/initr* --file etc/modprobe.d/00-vmw_pvrdma.conf")
+    assert "options vmw_pvrdma ethernet=0" in in_image and "softdep" not in in_image
+    follow(tree, "Removing packages", "dnf")
     check_all_is_as_it_was(el, tree)
 
 
@@ -139,4 +151,5 @@ def test_binary_module_package(el):
     tree = before.staged("dnf install /home/user/pvrdma/build/pvrdma-modules-*.rpm")
     assert module_path(tree) == "updates/vmw_pvrdma"
     assert "updates" in modules_in_initramfs(tree)
+    assert loaded_before_vmxnet3(tree) == "updates/vmw_pvrdma"
     check_all_is_as_it_was(before, tree.staged("dnf remove 'pvrdma-modules-*'"))

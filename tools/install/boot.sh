@@ -2,6 +2,11 @@
 # shellcheck shell=sh
 # What the next boot loads, and whether the user needs one.
 
+ETHERNET_COMMAND=/usr/sbin/pvrdma-ethernet
+# modprobe reads this name first, so that any option of the administrator's overrides it.
+ETHERNET_SETTING=/etc/modprobe.d/00-vmw_pvrdma.conf
+ETHERNET_CHOICE=/etc/modprobe.d/vmw_pvrdma-choice.conf
+
 # The running kernel, unless this is a chroot, and the newest, which boots next.
 # EL's tag is left out of the order, or 553.el8 would come after its own update, 553.8.1.el8.
 target_kernels() {
@@ -20,7 +25,7 @@ remove_dangling_weak_updates() {
 	done
 }
 
-# vmxnet3 is loaded from the initramfs, so our module and its softdep must be there too.
+# vmxnet3 is loaded from the initramfs, so our module and its settings must be there too.
 refresh_initramfs() {
 	if command -v update-initramfs >/dev/null; then
 		update-initramfs -u -k all
@@ -43,8 +48,32 @@ our_module_is_installed() {
 	modinfo -k "$1" -F parm vmw_pvrdma 2>/dev/null | grep -q '^ethernet:'
 }
 
+# has_ethernet_driver KERNEL
+has_ethernet_driver() {
+	modinfo -k "$1" -F alias vmw_pvrdma 2>/dev/null | grep -qx vmw_pvrdma_eth
+}
+
+# This and the next do nothing while another package has the module, for another kernel.
+remove_ethernet_setting() {
+	[ ! -e $ETHERNET_COMMAND ] && [ -e $ETHERNET_SETTING ] || return 0
+	sed -n 's/^# Kept: /pvrdma: vmxnet3 returns, so check before you reboot: /p' $ETHERNET_SETTING
+	rm $ETHERNET_SETTING
+}
+
+remove_ethernet_choice() {
+	[ -e $ETHERNET_COMMAND ] || rm -f $ETHERNET_CHOICE
+}
+
+# dpkg keeps the choice until a purge, by when the initramfs was made with it.
+purge_ethernet_choice() {
+	[ -e $ETHERNET_CHOICE ] || return 0
+	remove_ethernet_choice
+	refresh_initramfs
+}
+
 # Drivers are never swapped under a live interface: it may carry this very login.
 advise_after_install() {
+	$ETHERNET_COMMAND
 	if has_adapter; then
 		echo "pvrdma: reboot to start this driver, then run pvrdma-doctor"
 	else

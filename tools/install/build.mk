@@ -10,7 +10,8 @@ DEB_DIR ?= build
 RPM_DIR ?= build
 KVER ?= $(shell uname -r)
 
-.PHONY: install uninstall deb rpm kmod-deb kmod-rpm dkms-source provider-package provider-release
+.PHONY: install uninstall deb rpm kmod-deb kmod-rpm dkms-source boot-files provider-package \
+	provider-release
 
 install:
 	@MAKEFLAGS= tools/install/install $(VERSION) $(DKMS_FILES)
@@ -44,6 +45,16 @@ kmod-deb kmod-rpm: kmod-%:
 dkms-source:
 	@mkdir -p $(DESTDIR)/usr/src/pvrdma-$(VERSION)
 	@cp --parents $(DKMS_FILES) $(DESTDIR)/usr/src/pvrdma-$(VERSION)
+
+# What loads the module at boot, in a DKMS package.
+boot-files:
+	@install -D -m 644 -t $(DESTDIR)/usr/lib/modprobe.d tools/install/vmw_pvrdma-softdep.conf
+	@install -D -m 755 tools/install/dracut-module.sh \
+		$(DESTDIR)/usr/lib/dracut/modules.d/50pvrdma/module-setup.sh
+	@install -D -m 644 -t $(DESTDIR)/usr/share/man/man8 tools/install/pvrdma-ethernet.8
+	@install -d $(DESTDIR)/usr/sbin
+	@tools/install/fill-template tools/install/pvrdma-ethernet.in >$(DESTDIR)/usr/sbin/pvrdma-ethernet
+	@chmod 755 $(DESTDIR)/usr/sbin/pvrdma-ethernet
 
 provider-package: provider-files
 	@install -m 755 tools/install/enable-provider $(DESTDIR)/usr/lib/pvrdma

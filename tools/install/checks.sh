@@ -55,30 +55,6 @@ check_rdma_core() {
 	esac
 }
 
-# The interface keeps its name and address, but its driver's name changes.
-check_network_configuration() {
-	files=$(grep -RlsiE '^[^#]*drivers?[[:space:]]*[:=][^#]*vmxnet3' /etc/netplan \
-		/etc/systemd/network /etc/udev/rules.d /etc/NetworkManager/system-connections \
-		/etc/NetworkManager/conf.d /etc/NetworkManager/NetworkManager.conf \
-		/etc/sysconfig/network-scripts) || true
-	while read -r file; do
-		[ -z "$file" ] || grep -q '^[^#]*vmw_pvrdma_eth' "$file" ||
-			refuse "$file picks an interface by the driver vmxnet3, and would lose it" \
-				"match its MAC address instead, or name the driver vmw_pvrdma_eth as well"
-	done <<EOF
-$files
-EOF
-}
-
-# As modprobe reads them: in the order of their names, and of each name only the first.
-modprobe_files() {
-	for dir in /etc /run /usr/local/lib /usr/lib /lib; do
-		for file in "$dir"/modprobe.d/*.conf; do
-			[ ! -e "$file" ] || echo "${file##*/}:$file"
-		done
-	done | sort -t : -k 1,1 -s -u | cut -d : -f 2
-}
-
 # SUSE's modprobe would refuse our module, after DKMS had put the in-tree one away.
 check_unsupported_modules() {
 	[ "$SYSTEM" = suse ] || return 0
@@ -97,14 +73,13 @@ check_not_installed_from_source() {
 		refuse "the driver is installed from source" "sudo make uninstall"
 }
 
-# check_loading KERNEL...: whether our module would load there, and leave the network as it is.
+# check_loading KERNEL...: whether our module would load there.
 check_loading() {
 	for kernel; do
 		check_rdma_modules "$kernel"
 		check_rdma_core "$kernel"
 	done
 	check_unsupported_modules
-	check_network_configuration
 }
 
 # For an installation through DKMS. Whether a kernel is new enough, only compiling for it tells.

@@ -9,5 +9,20 @@ check() {
 }
 
 installkernel() {
+	local file
+
 	hostonly=$(optional_hostonly) instmods vmw_pvrdma
+
+	# vmxnet3 must be there to take over from our driver. Where it has the function anyway it is not
+	# added, since a driver that loads sooner than before can take another's interface name.
+	if grep -qs '^softdep' /etc/modprobe.d/00-vmw_pvrdma.conf; then
+		hostonly='' instmods vmw_pvrdma vmxnet3
+	fi
+
+	# An image that is not for this host alone has nothing of /etc/modprobe.d otherwise.
+	for file in /etc/modprobe.d/*.conf; do
+		if grep -qs '^[^#]*vmw[-_]pvrdma' "$file"; then
+			inst_simple "$file"
+		fi
+	done
 }

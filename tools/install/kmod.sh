@@ -28,9 +28,34 @@ check_kmod() {
 	stop_if_refused
 }
 
+# link_ethernet_command KERNEL: each package has a copy. That kernel's is preferred, if it is there.
+link_ethernet_command() {
+	[ ! -L "$ETHERNET_COMMAND" ] || unlink "$ETHERNET_COMMAND"
+	for copy in "/usr/lib/pvrdma-modules-$1/pvrdma-ethernet" \
+		/usr/lib/pvrdma-modules-*/pvrdma-ethernet; do
+		[ -e "$ETHERNET_COMMAND" ] || [ ! -e "$copy" ] || ln -s "$copy" "$ETHERNET_COMMAND"
+	done
+}
+
 # A kernel that comes later does this in its own installation.
 index_kmod() {
 	kernel_is_installed "$1" || return 0
 	depmod "$1"
 	refresh_initramfs
+}
+
+# after_kmod_install KERNEL
+after_kmod_install() {
+	link_ethernet_command "$1"
+	"$ETHERNET_COMMAND" configure
+	index_kmod "$1"
+	advise_after_install
+}
+
+# after_kmod_removal KERNEL
+after_kmod_removal() {
+	link_ethernet_command "$1"
+	remove_ethernet_setting
+	index_kmod "$1"
+	advise_after_removal
 }

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 # shellcheck shell=sh disable=SC2034  # the scripts that source this use the variables
-# Which distribution this is, and what it calls its packages and commands.
+# Which distribution this is, what it calls its packages and commands, and what modprobe reads.
 
 system_family() {
 	case " $(sed -En 's/^ID(_LIKE)?=//p' /etc/os-release 2>/dev/null | tr "\"'\n" '   ') " in
@@ -47,4 +47,13 @@ rdma_modules_packages() {
 	else
 		kernel_package "$1" linux-image kernel-modules ""
 	fi
+}
+
+# As modprobe reads them: in the order of their names, and of each name only the first.
+modprobe_files() {
+	for dir in /etc /run /usr/local/lib /usr/lib /lib; do
+		for file in "$dir"/modprobe.d/*.conf; do
+			[ ! -e "$file" ] || echo "${file##*/}:$file"
+		done
+	done | sort -t : -k 1,1 -s -u | cut -d : -f 2
 }

@@ -4,7 +4,8 @@ import subprocess
 
 import pytest
 
-from harness.installation import MAKE_INSTALL, follow, loaded_providers, ours_then_stock
+from harness.installation import (MAKE_INSTALL, follow, loaded_before_vmxnet3, loaded_providers,
+                                  module_options, ours_then_stock)
 from harness.paths import CHECKOUT
 from harness.releases import RELEASES
 from harness.tree import as_user
@@ -26,8 +27,19 @@ def check_only_todays_is_installed(tree):
     assert loaded_providers(tree) == ours_then_stock(34)
     assert tree.fork().run("readlink -f /usr/lib/*/libibverbs/libpvrdma-rdmav34.so") == \
         "/usr/lib/pvrdma/libpvrdma.so\n"
+    assert loaded_before_vmxnet3(tree) == "updates/dkms/vmw_pvrdma"
     status = tree.fork().run("dkms status")
     assert status.count("\n") == 1 and ": installed" in status and "0.1.0" not in status
+
+
+def check_choice_and_advice_survive(released, upgrade):
+    """The release's manual gave the first, and its installer the second."""
+    for line, file in [
+        ("options vmw_pvrdma ethernet=0", "/etc/modprobe.d/mine.conf"),
+        ("Driver=vmxnet3 vmw_pvrdma_eth", "/etc/systemd/network/a.network"),
+    ]:
+        tree = released.staged(f"echo {line} >{file}; {upgrade}")
+        assert (loaded_before_vmxnet3(tree), set(module_options(tree))) == ("", {"ethernet=0"})
 
 
 def test_from_a_clone(clean, release):
@@ -36,6 +48,7 @@ def test_from_a_clone(clean, release):
     assert loaded_providers(released) == ours_then_stock(34)
     upgraded = released.staged(MAKE_INSTALL)
     check_only_todays_is_installed(upgraded)
+    check_choice_and_advice_survive(released, MAKE_INSTALL)
     for tree in released, upgraded:
         assert before.differences(tree.staged(as_user("sudo make uninstall"))) == set()
 
@@ -47,6 +60,7 @@ def test_from_packages(beside_packages, release):
     upgraded = released.fork()
     follow(upgraded, "Installing packages")
     check_only_todays_is_installed(upgraded)
+    check_choice_and_advice_survive(released, "apt install /home/user/pvrdma/build/pvrdma-*.deb")
     tree = upgraded.fork()
     follow(tree, "Removing packages")
     assert before.differences(tree) == set()
