@@ -22,6 +22,11 @@ MODULE_FAULTS = {
     "rdma-modules-missing": NO_MODULES + "echo updates/vmw_pvrdma.ko: >$modules/modules.dep",
 }
 
+ETHERNET_SETTING = """
+mount -t tmpfs tmpfs /etc/modprobe.d
+echo '{}' >/etc/modprobe.d/00-vmw_pvrdma.conf
+"""
+
 # As the module of release 0.1.0 shows itself.
 LOADED_WITHOUT_VERSION = """
 cd /sys/module/vmw_pvrdma; mount -t tmpfs tmpfs $PWD; cd $PWD
@@ -188,9 +193,25 @@ def test_faults_of_the_module(unloaded):
     assert ask(guest).verdict == (1, ["probe-failed"])
 
     guest.run("rmmod vmw_pvrdma; modprobe vmxnet3; modprobe vmw_pvrdma")
-    assert "stock-ethernet" in ask(guest).fixes
+    assert "pvrdma-ethernet on" in ask(guest).fixes["stock-ethernet"]
+    goes_first = ETHERNET_SETTING.format("softdep vmxnet3 pre: vmw_pvrdma_first")
+    assert "update-initramfs" in ask_staged(guest, goes_first).fixes["stock-ethernet"]
     built_in = NO_MODULES + "echo kernel/drivers/net/vmxnet3/vmxnet3.ko >$modules/modules.builtin"
     assert "stock-ethernet" not in ask_staged(guest, built_in).fixes
+
+
+def test_ethernet_left_to_vmxnet3_is_explained_and_no_finding(unloaded):
+    guest = unloaded.client
+    guest.run("modprobe vmw_pvrdma ethernet=0; modprobe vmxnet3")
+    for staging, reason in [
+        ("", None),
+        (ETHERNET_SETTING.format("# Left: names could move: a b"), "names could move: a b"),
+        (ETHERNET_SETTING.format("# Off: a.conf has ethernet=0"), "a.conf has ethernet=0"),
+        ("echo ro vmw_pvrdma.ethernet=0 >cmdline; mount --bind cmdline /proc/cmdline",
+         "this boot has vmw_pvrdma.ethernet=0"),
+    ]:
+        answer = ask_staged(guest, staging)
+        assert answer.facts["vmxnet3_reason"] == reason and "stock-ethernet" not in answer.fixes
 
 
 @pytest.mark.topology(kernel="5.10")

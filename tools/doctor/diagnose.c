@@ -113,6 +113,21 @@ static void explain_missing_device(struct diagnosis *diagnosis, const struct mac
 		     "\"sudo dmesg | grep vmw_pvrdma\" says why. If the device refused, check in vSphere that all guest memory is reserved and the adapter is on a distributed switch");
 }
 
+/* Only the kernel's log tells a hand-over from a lost race, and a user may not be let read it. */
+static void explain_stock_ethernet(struct diagnosis *diagnosis, const struct machine *machine,
+				   const struct adapter *adapter)
+{
+	const char *remedy = machine->ours_goes_first ?
+				     machine->system->refresh_initramfs :
+				     "choose with \"sudo pvrdma-ethernet on\" or \"off\",";
+
+	find(diagnosis, ADVICE, "stock-ethernet",
+	     text("vmxnet3 has %s: it came first, or ours handed over. RDMA works beside it",
+		  adapter->ethernet.address),
+	     text("if \"sudo dmesg | grep vmw_pvrdma\" shows a hand-over, report it and run \"sudo pvrdma-ethernet off\"; otherwise %s and reboot",
+		  remedy));
+}
+
 static void check_drivers(struct diagnosis *diagnosis, const struct machine *machine,
 			  const struct adapter *adapter)
 {
@@ -120,9 +135,7 @@ static void check_drivers(struct diagnosis *diagnosis, const struct machine *mac
 		find(diagnosis, ADVICE, "in-tree-driver", "the in-tree driver is loaded, not ours",
 		     machine->ours_installed ? "reboot" : REINSTALL);
 	else if (equal(adapter->ethernet.driver, "vmxnet3") && !machine->vmxnet3_expected)
-		find(diagnosis, ADVICE, "stock-ethernet",
-		     text("vmxnet3 took %s first; RDMA works beside it", adapter->ethernet.address),
-		     text("to change that, %s and reboot", machine->system->refresh_initramfs));
+		explain_stock_ethernet(diagnosis, machine, adapter);
 
 	if (machine->versions_differ)
 		find(diagnosis, ADVICE, "reboot-due",

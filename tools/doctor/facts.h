@@ -121,6 +121,8 @@ struct machine {
 	enum module_kind module;
 	const char *loaded_version; /* release 0.1.0 has none */
 	bool vmxnet3_expected; /* ours cannot, or was told not to, take the Ethernet function */
+	const char *vmxnet3_reason; /* why it was told not to */
+	bool ours_goes_first; /* the installer has it load before vmxnet3 */
 
 	const char *module_file; /* what modprobe would load, under the kernel's directory */
 	bool ours_installed;

@@ -179,6 +179,7 @@ static void write_json(FILE *file, const struct machine *machine, const struct d
 	put_string(root, "module", module_kind_name(machine->module));
 	put_string(root, "module_version", machine->loaded_version);
 	put_string(root, "installed_module_version", machine->installed_version);
+	put_string(root, "vmxnet3_reason", machine->vmxnet3_reason);
 	put_number(root, "memlock_bytes",
 		   machine->memlock == RLIM_INFINITY ? -1 : (int64_t)machine->memlock);
 

@@ -9,6 +9,8 @@
 #include "program.h"
 
 #define MODULE_DIR "/sys/module/vmw_pvrdma"
+#define ETHERNET_SETTING "/etc/modprobe.d/00-vmw_pvrdma.conf"
+#define RESCUE_ARGUMENT "vmw_pvrdma.ethernet=0"
 #define EFI_VARIABLES "/sys/firmware/efi/efivars/"
 
 static bool efi_flag_is_set(const char *path)
@@ -115,6 +117,17 @@ static void read_installed_version(struct machine *machine, const char *dir)
 				   !equal(reply.line ?: "", machine->loaded_version ?: "");
 }
 
+/* pvrdma-ethernet writes each of its reasons after a tag. This gives the first. */
+static const char *find_vmxnet3_reason(void)
+{
+	const char *line = find_line(ETHERNET_SETTING, "# Left: ") ?:
+				   find_line(ETHERNET_SETTING, "# Off: ");
+
+	if (find_line("/proc/cmdline", RESCUE_ARGUMENT))
+		return "this boot has " RESCUE_ARGUMENT;
+	return line ? strstr(line, ": ") + strlen(": ") : NULL;
+}
+
 void modules_examine(struct machine *machine)
 {
 	const char *dir = text("/lib/modules/%s", machine->kernel);
@@ -126,6 +139,8 @@ void modules_examine(struct machine *machine)
 		machine->module = ethernet ? MODULE_OURS : MODULE_IN_TREE;
 	machine->loaded_version = read_line(MODULE_DIR, "version");
 	machine->vmxnet3_expected = equal(ethernet, "N") || is_built_in(dir, "vmxnet3");
+	machine->vmxnet3_reason = equal(ethernet, "N") ? find_vmxnet3_reason() : NULL;
+	machine->ours_goes_first = find_line(ETHERNET_SETTING, "softdep vmxnet3 ");
 
 	machine->module_file = installed_module(dir, RDMA_DRIVER);
 	machine->ours_installed = machine->module_file && is_ours(dir, machine->module_file);

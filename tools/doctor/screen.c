@@ -33,13 +33,15 @@ static void PRINTF(2, 3) row(const char *label, const char *format, ...)
 	printf("%-*s%s\n", LABEL_WIDTH, label, rest);
 }
 
-static void print_functions(const struct adapter *adapter)
+static void print_functions(const struct machine *machine, const struct adapter *adapter)
 {
 	const struct netdev *netdev = &adapter->netdev;
 
 	row("Ethernet", "%s, %s%s", adapter->ethernet.address,
 	    adapter->ethernet.driver ?: "no driver",
 	    netdev->name ? text(": %s, %s", netdev->name, netdev->mac) : "");
+	if (machine->vmxnet3_reason)
+		row("", "left to vmxnet3 because %s", machine->vmxnet3_reason);
 	row("RDMA", "%s, %s%s", adapter->rdma.address, adapter->rdma.driver ?: "no driver",
 	    adapter->device ? text(": %s", adapter->device) : "");
 }
@@ -137,7 +139,7 @@ void screen_print(const struct machine *machine, const struct diagnosis *diagnos
 		const struct adapter *adapter = &machine->adapters.at[i];
 
 		putchar('\n');
-		print_functions(adapter);
+		print_functions(machine, adapter);
 		if (adapter->opened) {
 			print_port(adapter);
 			print_traffic(adapter);
