@@ -59,7 +59,7 @@ struct pvrdma_eth {
 	struct net_device *netdev;
 	struct pvrdma_nic nic;
 	u32 max_queues;
-	struct napi_struct idle_napi; /* see pvrdma_eth_idle_poll() */
+	struct napi_struct idle_napi; /* see pvrdma_eth_add_idle_napi() */
 
 	/* Guarded by the RTNL. The channels change only while transmission is disabled. */
 	struct pvrdma_channels *channels; /* while the netdev is up */

@@ -158,13 +158,30 @@ static void pvrdma_eth_init_features(struct pvrdma_eth *eth)
 	compat_announce_native_xdp(netdev);
 }
 
-/*
- * The channels' NAPI instances exist only while the netdev is up, and the kernel refuses to make a
- * netdev threaded that has none. This one is never enabled: it lets udev and pre-up scripts do so.
- */
+/* Only netpoll and busy polling call this. */
 static int pvrdma_eth_idle_poll(struct napi_struct *napi, int budget)
 {
+	if (budget)
+		napi_complete_done(napi, 0);
 	return 0;
+}
+
+static void pvrdma_eth_disable_idle_napi(void *napi)
+{
+	napi_disable(napi);
+}
+
+/*
+ * The channels' NAPI instances exist only while the netdev is up, and the kernel refuses to make a
+ * netdev threaded that has none. This one serves no queue: it lets udev and pre-up scripts do so.
+ * It is enabled because some kernels wait for ever to stop the thread of a disabled one.
+ */
+static int pvrdma_eth_add_idle_napi(struct pvrdma_eth *eth)
+{
+	netif_napi_add(eth->netdev, &eth->idle_napi, pvrdma_eth_idle_poll);
+	napi_enable(&eth->idle_napi);
+	return devm_add_action_or_reset(&eth->nic.pdev->dev, pvrdma_eth_disable_idle_napi,
+					&eth->idle_napi);
 }
 
 /* Readies the netdev for registration, once the device has its vectors. */
@@ -185,8 +202,8 @@ int pvrdma_eth_setup(struct pvrdma_eth *eth)
 	netdev->min_mtu = VMXNET3_MIN_MTU;
 	netdev->max_mtu = pvrdma_nic_max_mtu(&eth->nic);
 	netdev->priv_flags |= IFF_LIVE_ADDR_CHANGE;
-	netif_napi_add(netdev, &eth->idle_napi, pvrdma_eth_idle_poll);
 	netif_carrier_off(netdev);
 
-	return pvrdma_eth_set_queue_counts(eth, eth->config.nqueues);
+	return pvrdma_eth_add_idle_napi(eth) ?:
+					       pvrdma_eth_set_queue_counts(eth, eth->config.nqueues);
 }

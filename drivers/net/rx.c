@@ -215,14 +215,20 @@ static bool pvrdma_rxq_in_sequence(struct pvrdma_rxq *rxq, const struct pvrdma_r
 {
 	static_assert(PVRDMA_NIC_MAX_RX_BUFS <= 1 + MAX_SKB_FRAGS);
 
-	/* An XDP program sees one buffer, so a packet that overflows it must not get through. */
 	if (comp->first)
-		return comp->last || !READ_ONCE(rxq->xdp_prog) ||
-		       comp->len < rxq->rings[PVRDMA_RX_HEAD].capacity;
-	if (comp->len && READ_ONCE(rxq->xdp_prog))
-		return false;
+		return true;
 	/* One more is let through for an empty buffer that only ends the packet. */
 	return rxq->skb && rxq->nbufs < PVRDMA_NIC_MAX_RX_BUFS + !comp->len;
+}
+
+/* An XDP program sees one buffer, so a packet that overflows it must not get through. */
+static bool pvrdma_rxq_overflows_xdp(struct pvrdma_rxq *rxq, const struct pvrdma_rx_comp *comp)
+{
+	if (!READ_ONCE(rxq->xdp_prog))
+		return false;
+	if (!comp->first)
+		return comp->len;
+	return !comp->last && comp->len == rxq->rings[PVRDMA_RX_HEAD].capacity;
 }
 
 /* A buffer that this does not take stays in its slot, to be armed again. */
@@ -243,6 +249,8 @@ static void pvrdma_rxq_assemble(struct pvrdma_rxq *rxq, struct pvrdma_rx_ring *r
 		pvrdma_rxq_drop(rxq, PVRDMA_RX_BAD_COMPLETIONS);
 	else if (unlikely(comp->last && (comp->word2 & VMXNET3_RCD_ERR)))
 		pvrdma_rxq_drop(rxq, PVRDMA_RX_FRAME_ERRORS);
+	else if (unlikely(pvrdma_rxq_overflows_xdp(rxq, comp)))
+		pvrdma_rxq_drop(rxq, PVRDMA_XDP_DROPS);
 	else if (comp->len && unlikely(pvrdma_rxq_add_buf(rxq, ring, comp)))
 		pvrdma_rxq_drop(rxq, PVRDMA_RX_ALLOC_FAILURES);
 	else if (comp->last && rxq->skb)
