@@ -5,6 +5,7 @@
 
 #include <linux/netdevice.h>
 #include <net/netdev_queues.h>
+#include <net/sch_generic.h>
 
 #include "compat/compat.h"
 #include "compat/ethtool.h"
@@ -52,6 +53,13 @@ static inline void compat_announce_native_xdp(struct net_device *netdev)
 
 static inline void compat_announce_native_xdp(struct net_device *netdev)
 {
+}
+#endif
+
+#ifndef HAVE_NET_TXQ_HAS_NO_QUEUE
+static inline bool qdisc_txq_has_no_queue(const struct netdev_queue *txq)
+{
+	return !rcu_dereference_raw(txq->qdisc)->enqueue;
 }
 #endif
 

@@ -27,7 +27,7 @@ static bool pvrdma_rxq_xdp_transmit(struct pvrdma_rxq *rxq, struct xdp_buff *xdp
 {
 	struct xdp_frame *frame = xdp_convert_buff_to_frame(xdp);
 
-	if (!frame || !pvrdma_txq_xmit_frames(rxq->txq, &frame, 1))
+	if (!frame || pvrdma_txq_queue_frame(rxq->txq, frame))
 		return false;
 
 	rxq->xdp_transmitted = true;

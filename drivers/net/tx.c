@@ -251,6 +251,16 @@ static bool pvrdma_txq_keep_room(struct pvrdma_txq *txq)
 	return false;
 }
 
+/* Tells byte queue limits of the packet that is being built. Returns whether the batch ends. */
+static bool pvrdma_txq_account(struct pvrdma_txq *txq, u32 nslots, u32 len)
+{
+	/* With no qdisc to hold them, the stack would drop the packets that are over the limit. */
+	u32 bytes = qdisc_txq_has_no_queue(txq->stack_queue) ? 0 : len;
+
+	pvrdma_txq_slot(txq, nslots - 1)->bql_bytes = bytes;
+	return __netdev_tx_sent_queue(txq->stack_queue, bytes, netdev_xmit_more());
+}
+
 netdev_tx_t pvrdma_txq_xmit(struct pvrdma_txq *txq, struct sk_buff *skb)
 {
 	struct pvrdma_offload offload;
@@ -274,7 +284,7 @@ netdev_tx_t pvrdma_txq_xmit(struct pvrdma_txq *txq, struct sk_buff *skb)
 	pvrdma_eth_count(txq->xmit_counters, PVRDMA_TX_PACKETS, 1);
 	pvrdma_eth_count(txq->xmit_counters, PVRDMA_TX_BYTES, skb->len);
 	skb_tx_timestamp(skb);
-	batch_ends = __netdev_tx_sent_queue(txq->stack_queue, skb->len, netdev_xmit_more());
+	batch_ends = pvrdma_txq_account(txq, nslots, skb->len);
 
 	pvrdma_txq_defer(txq, offload.wire_packets);
 	pvrdma_txq_publish(txq, nslots, &offload);
@@ -305,6 +315,7 @@ static int pvrdma_txq_xmit_frame(struct pvrdma_txq *txq, struct xdp_frame *frame
 	if (err)
 		return err;
 
+	WRITE_ONCE(txq->carries_xdp, true);
 	pvrdma_txq_slot(txq, 0)->frame = frame;
 	pvrdma_eth_count(txq->xmit_counters, PVRDMA_TX_PACKETS, 1);
 	pvrdma_eth_count(txq->xmit_counters, PVRDMA_TX_BYTES, frame->len);
@@ -313,17 +324,30 @@ static int pvrdma_txq_xmit_frame(struct pvrdma_txq *txq, struct xdp_frame *frame
 	return 0;
 }
 
-/* Returns how many it has taken. They wait for pvrdma_txq_flush_frames(). */
+/* For XDP_TX. The frame waits for pvrdma_txq_flush_frames(). */
+int pvrdma_txq_queue_frame(struct pvrdma_txq *txq, struct xdp_frame *frame)
+{
+	int err;
+
+	__netif_tx_lock(txq->stack_queue, smp_processor_id());
+	err = pvrdma_txq_xmit_frame(txq, frame);
+	__netif_tx_unlock(txq->stack_queue);
+	return err;
+}
+
+/* For frames that are redirected to us. Returns how many it has sent. */
 int pvrdma_txq_xmit_frames(struct pvrdma_txq *txq, struct xdp_frame **frames, int count)
 {
 	int sent = 0;
 
 	__netif_tx_lock(txq->stack_queue, smp_processor_id());
-	WRITE_ONCE(txq->carries_xdp, true);
 	while (sent < count && !pvrdma_txq_xmit_frame(txq, frames[sent]))
 		sent++;
 	pvrdma_eth_count(txq->xmit_counters, PVRDMA_XDP_XMIT, sent);
 	pvrdma_eth_count(txq->xmit_counters, PVRDMA_XDP_XMIT_ERRORS, count - sent);
+	/* A call with XDP_XMIT_FLUSH need not follow: a device map's program can drop its frames.
+	 */
+	pvrdma_txq_end_batch(txq);
 	__netif_tx_unlock(txq->stack_queue);
 	return sent;
 }
@@ -404,16 +428,20 @@ void pvrdma_txq_poll(struct pvrdma_txq *txq, int budget)
 		WRITE_ONCE(txq->completed, txq->completed + 1);
 		end = pvrdma_desc_ring_add(&txq->ring, index, 1);
 		while (txq->tail != end) {
-			struct sk_buff *skb = pvrdma_txq_retire(txq);
+			struct sk_buff *skb;
 
+			bytes += txq->slots[txq->tail].bql_bytes;
+			skb = pvrdma_txq_retire(txq);
 			if (!skb)
 				continue;
 			packets++;
-			bytes += skb->len;
 			napi_consume_skb(skb, budget);
 		}
 	}
 
+	/* The wake-up has this barrier, which pairs with the stop's, only if there are bytes. */
+	if (packets && !bytes)
+		smp_mb();
 	netif_txq_completed_wake(txq->stack_queue, packets, bytes, pvrdma_txq_room(txq),
 				 pvrdma_txq_wake_room(txq));
 }

@@ -16,6 +16,7 @@ struct pvrdma_tx_slot {
 	struct xdp_frame *frame;
 	dma_addr_t dma;
 	u32 len;
+	u32 bql_bytes; /* what byte queue limits were told of the skb */
 	bool mapped; /* otherwise it points into the data ring */
 };
 
@@ -55,6 +56,7 @@ bool pvrdma_txq_has_work(const struct pvrdma_txq *txq);
 
 /* XDP shares the ring with the stack. These take the stack's lock for the queue. */
 int pvrdma_txq_xmit_frames(struct pvrdma_txq *txq, struct xdp_frame **frames, int count);
+int pvrdma_txq_queue_frame(struct pvrdma_txq *txq, struct xdp_frame *frame);
 void pvrdma_txq_flush_frames(struct pvrdma_txq *txq);
 
 #endif

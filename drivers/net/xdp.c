@@ -78,7 +78,6 @@ int pvrdma_eth_xdp_xmit(struct net_device *netdev, int count, struct xdp_frame *
 {
 	struct pvrdma_eth *eth = netdev_priv(netdev);
 	struct pvrdma_txq *txq;
-	int sent;
 
 	if (flags & ~XDP_XMIT_FLAGS_MASK)
 		return -EINVAL;
@@ -87,8 +86,5 @@ int pvrdma_eth_xdp_xmit(struct net_device *netdev, int count, struct xdp_frame *
 		return -ENETDOWN;
 
 	txq = &eth->channels->channel[smp_processor_id() % eth->channels->ntxqs].txq;
-	sent = pvrdma_txq_xmit_frames(txq, frames, count);
-	if (flags & XDP_XMIT_FLUSH)
-		pvrdma_txq_flush_frames(txq);
-	return sent;
+	return pvrdma_txq_xmit_frames(txq, frames, count);
 }
