@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The Ethernet function's commands on the control socket: docs/model.md. */
+/* The Ethernet function's commands on the control socket: docs/model-ethernet.md. */
 #ifndef MODEL_ETHERNET_ACTIONS_H
 #define MODEL_ETHERNET_ACTIONS_H
 

@@ -16,7 +16,7 @@ struct command {
 	/* Without this one the result is 0. */
 	uint32_t (*run)(struct nic *nic);
 	/* Shows in the trace what the command has loaded. */
-	void (*describe)(json_object *object, struct nic *nic);
+	nic_describer *describe;
 };
 
 static uint32_t quiesce(struct nic *nic)

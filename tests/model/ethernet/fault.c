@@ -15,7 +15,7 @@ enum place {
 	PLACE_MERGED,
 };
 
-/* docs/model.md says which members each kind uses. */
+/* docs/model-ethernet.md says which members each kind uses. */
 struct nic_order {
 	struct terms terms;
 	uint32_t ours_only;
@@ -166,10 +166,11 @@ static void disable_if_ordered(struct nic *nic, enum nic_fault kind)
 {
 	uint32_t nqueues = kind == NIC_FAULT_RX_ERROR ? nic->misc.numRxQueues :
 							nic->misc.numTxQueues;
+	struct occasion occasion = { .nqueues = nqueues };
 	uint32_t queue, error;
 	struct nic_order order;
 
-	if (!strikes(nic, kind, (struct occasion){ .nqueues = nqueues }, &order))
+	if (!strikes(nic, kind, occasion, &order))
 		return;
 	queue = or_default(order.queue, 0);
 	error = or_default(order.value, VMXNET3_ERR_STRESS);

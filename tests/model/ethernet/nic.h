@@ -20,7 +20,7 @@ struct nic_exits {
 	uint64_t command;
 };
 
-/* docs/model.md says what each counts. */
+/* docs/model-ethernet.md says what each counts. */
 struct nic_counters {
 	uint64_t activations;
 	uint64_t refusals;

@@ -19,7 +19,7 @@ enum polling_mode {
 	POLLING_RACING,
 };
 
-/* docs/model.md says what each does. */
+/* docs/model-ethernet.md says what each does. */
 struct nic_settings {
 	uint8_t revision;
 	uint8_t lowest_revision;

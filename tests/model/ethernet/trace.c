@@ -17,8 +17,7 @@ static const struct field packet_fields[] = {
 	{},
 };
 
-void nic_trace_command(struct nic *nic, const char *name, uint32_t result,
-		       void (*describe)(json_object *object, struct nic *nic))
+void nic_trace_command(struct nic *nic, const char *name, uint32_t result, nic_describer *describe)
 {
 	json_object *record;
 

@@ -6,9 +6,10 @@
 #include "common/fields.h"
 #include "offload.h"
 
+typedef void nic_describer(struct json_object *object, struct nic *nic);
+
 /* These do nothing while there is no trace. */
-void nic_trace_command(struct nic *nic, const char *name, uint32_t result,
-		       void (*describe)(json_object *object, struct nic *nic));
+void nic_trace_command(struct nic *nic, const char *name, uint32_t result, nic_describer *describe);
 void nic_trace_tx_packet(const struct tx_queue *queue, const struct tx_packet *packet);
 void nic_trace_rx_buffer(const struct rx_queue *queue, uint32_t ring,
 			 const struct Vmxnet3_RxDesc *descriptor);
