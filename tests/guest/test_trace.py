@@ -1,11 +1,11 @@
 """Our driver and provider say to the device what the in-tree pair says, or we know why not."""
 
-import tomllib
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
 from harness.device import IBDEV
+from harness.differences import assert_differences_are_listed
 from harness.ethernet import Ethernet
 from harness.paths import BUILD
 from harness.perftest import perftest
@@ -91,17 +91,6 @@ def said_by(cluster, stack):
     return statements(traces).union(*map(control_counts, cluster.guests, traces))
 
 
-def mismatches(side, found):
-    """Holds what only this side said against what is listed for it."""
-    differences = tomllib.loads(DIFFERENCES.read_text())["difference"]
-    assert all(difference["reason"].strip() for difference in differences)
-    listed = {each for difference in differences for each in difference.get(side, [])}
-    return [f"new in {side}: {each}" for each in sorted(found - listed)] + [
-        f"stale in {side}: {each}" for each in sorted(listed - found)
-    ]
-
-
 def test_every_difference_is_listed_and_every_entry_differs(guests):
     theirs, ours = said_by(guests, IN_TREE), said_by(guests, OURS)
-    problems = mismatches("ours", ours - theirs) + mismatches("in_tree", theirs - ours)
-    assert not problems, "\n".join([f"{DIFFERENCES.name} is out of date:", *problems])
+    assert_differences_are_listed(DIFFERENCES, ours=ours, in_tree=theirs)
