@@ -1,88 +1,175 @@
-"""iperf3 over our Ethernet driver and over stock vmxnet3, alternating in one pair of guests.
+"""Our Ethernet driver against stock vmxnet3, on QEMU's device and on the model.
 
-Usage: python3 -m bench.ethernet [KERNEL [ROUNDS]]
+Usage: python3 -m bench.ethernet [KERNEL [ROUNDS [DEVICE...]]]
+
+The drivers alternate in one pair of guests. A machine's speed drifts, so each round gives a ratio
+of its own, and the verdict rests on those.
 """
 
-import itertools
 import json
-import statistics
+import math
+import re
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import partial
+from statistics import median
 
-from bench.report import spread
+from bench.report import print_row, spread
 from harness.cluster import Cluster, tcp_listening
-from harness.ethernet import OUR_DRIVER, STOCK_DRIVER, Ethernet
+from harness.ethernet import OUR_DRIVER, STOCK_DRIVER, Ethernet, Pair, run_together
 from harness.stack import OURS
 from harness.topology import Topology
 from harness.vmxnet3 import traced_accesses
 
 IPERF_PORT = 5201
 DRIVERS = OUR_DRIVER, STOCK_DRIVER
-RATE, EXITS = "Mbit/s", "Exits per packet"
+EXITS = "Exits per packet"
+ROUND_TRIPS = 2000
+TCP_PAYLOAD, UDP_PAYLOAD = 1448, 1400
+CONFIDENCE = 0.95
 
-# By workload, figure and driver.
+# By workload, figure and driver; one for each round.
 type Samples = dict[tuple[str, str, str], list[float]]
 
-# The offloads of both guests, and iperf3's options.
-WORKLOADS = {
-    "TCP": ("tso on lro on", ""),
-    "TCP without TSO and LRO": ("tso off lro off", ""),
-    "UDP": ("tso on lro on", "--udp --bitrate 0 --length 1400"),
-}
+
+@dataclass(frozen=True)
+class Run:
+    speed: float
+    # On the wire, without acknowledgements. The drivers' own counts mean different things.
+    packets: float
 
 
-def iperf(cluster: Cluster, options: str) -> float:
-    """Returns the Mbit/s that the server received."""
+def iperf(options: str, payload: int, cluster: Cluster) -> Run:
     command = f"iperf3 --json --time 1 --client {cluster.server.adapter.ipv4} {options}"
-    report = json.loads(cluster.client.run(command))
-    return float(report["end"]["sum_received"]["bits_per_second"]) / 1e6
+    totals = json.loads(cluster.client.run(command))["end"]
+    on_the_wire = totals["sum_sent" if "--udp" in options else "sum_received"]["bytes"]
+    return Run(totals["sum_received"]["bits_per_second"] / 1e6, on_the_wire / payload)
 
 
-def packets_sent(ethernets: list[Ethernet]) -> int:
-    """On QEMU both drivers count a TSO packet once."""
-    command = "cat /sys/class/net/$dev/statistics/tx_packets"
-    return sum(int(each.run(command)) for each in ethernets)
+def ping_pong(cluster: Cluster) -> Run:
+    """With one packet in flight, the exits hardly depend on timing."""
+    report = cluster.client.run(f"ping -q -f -c {ROUND_TRIPS} {cluster.server.adapter.ipv4}")
+    [milliseconds] = re.findall(r"packet loss, time (\d+)ms", report)
+    return Run(ROUND_TRIPS / int(milliseconds), 2 * ROUND_TRIPS)
 
 
-def exits_per_packet(cluster: Cluster, ethernets: list[Ethernet], options: str) -> float:
-    """Of both guests. Tracing is slow, so this is a run of its own."""
-    before = packets_sent(ethernets)
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    unit: str
+    offloads: str  # of both guests
+    run: Callable[[Cluster], Run]
+
+
+WORKLOADS = [
+    Workload("Ping", "Round trips/ms", "tso on lro on", ping_pong),
+    Workload("TCP", "Mbit/s", "tso on lro on", partial(iperf, "", TCP_PAYLOAD)),
+    Workload("UDP", "Mbit/s", "tso on lro on",
+             partial(iperf, f"--udp --bitrate 0 --length {UDP_PAYLOAD}", UDP_PAYLOAD)),
+    Workload("TCP without TSO and LRO", "Mbit/s", "tso off lro off",
+             partial(iperf, "", TCP_PAYLOAD)),
+]
+
+
+def on_model(cluster: Cluster, workload: Workload) -> tuple[float, float]:
+    """Returns the speed, and both guests' exits per packet."""
+    def exits() -> int:
+        return sum(cluster.nic(guest).status()["exits"]["total"] for guest in cluster.guests)
+
+    before = exits()
+    run = workload.run(cluster)
+    return run.speed, (exits() - before) / run.packets
+
+
+def on_qemu(cluster: Cluster, workload: Workload) -> tuple[float, float]:
+    """Likewise. QEMU's tracing is slow, so the exits come from a run of their own."""
+    speed = workload.run(cluster).speed
     with ExitStack() as traces:
         accesses = [traces.enter_context(traced_accesses(each.machine)) for each in cluster.guests]
-        iperf(cluster, options)
-    return sum(map(len, accesses)) / (packets_sent(ethernets) - before)
+        run = workload.run(cluster)
+    return speed, sum(map(len, accesses)) / run.packets
+
+
+def play(cluster: Cluster, pair: Pair, driver: str, samples: Samples) -> None:
+    meter = on_model if cluster.topology.ethernet == "model" else on_qemu
+    run_together(pair, lambda each: each.rebind_command(driver))
+    cluster.client.run(pair[1].ping_command())
+    offloads = None
+    for workload in WORKLOADS:
+        if workload.offloads != offloads:
+            offloads = workload.offloads
+            run_together(pair, lambda _: f"ethtool -K $dev {offloads}")
+        speed, exits = meter(cluster, workload)
+        samples[workload.name, workload.unit, driver].append(speed)
+        samples[workload.name, EXITS, driver].append(exits)
 
 
 def measure(cluster: Cluster, rounds: int) -> Samples:
-    ethernets = [Ethernet(guest) for guest in cluster.guests]
-    samples: Samples = defaultdict(list)
+    pair = Ethernet(cluster.server), Ethernet(cluster.client)
+    cluster.load(OURS)
     cluster.server.start("iperf3 --server >/dev/null")
     cluster.server.wait_until(tcp_listening(IPERF_PORT))
 
+    # The first use of any code is slow, while the guest loads it and QEMU translates it.
+    for driver in DRIVERS:
+        play(cluster, pair, driver, defaultdict(list))
+    samples: Samples = defaultdict(list)
     for number in range(rounds):
         for driver in reversed(DRIVERS) if number % 2 else DRIVERS:
-            for each in ethernets:
-                each.rebind(driver)
-            for workload, (offloads, options) in WORKLOADS.items():
-                cluster.run_on_both(ethernets[0].script(f"ethtool -K $dev {offloads}"))
-                samples[workload, RATE, driver].append(iperf(cluster, options))
-                exits = exits_per_packet(cluster, ethernets, options)
-                samples[workload, EXITS, driver].append(exits)
+            play(cluster, pair, driver, samples)
     return samples
 
 
-def main(kernel: str = Topology.kernel, rounds: str = "5") -> None:
-    with closing(Cluster(Topology(kernel=kernel, taps=True))) as cluster:
-        cluster.load(OURS)
-        samples = measure(cluster, int(rounds))
+def interval_of_median(values: list[float]) -> tuple[float, float] | None:
+    """By the sign test, which assumes nothing of the noise. None if there are too few values."""
+    ordered, count = sorted(values), len(values)
+    interval, risk = None, 0.0
+    for dropped in range(count // 2):
+        risk += 2 * math.comb(count, dropped) / 2**count
+        if risk <= 1 - CONFIDENCE:
+            interval = ordered[dropped], ordered[-1 - dropped]
+    return interval
 
-    print(f"Medians and ranges of {rounds} rounds.\n")
-    print("| Workload | Figure | Ours | Stock | Ratio |\n|---|---|---|---|---|")
-    for workload, figure in itertools.product(WORKLOADS, (RATE, EXITS)):
-        ours, stock = (samples[workload, figure, driver] for driver in DRIVERS)
-        ratio = statistics.median(ours) / statistics.median(stock)
-        print(f"| {workload} | {figure} | {spread(ours)} | {spread(stock)} | {ratio:.2f} |")
+
+def comparison(figure: str, ours: list[float], stock: list[float]) -> list[str]:
+    ratios = [our / their for our, their in zip(ours, stock)]
+    interval = interval_of_median(ratios)
+    if not interval:
+        return [f"{median(ratios):.3f}", "too few rounds"]
+    low, high = interval
+    above, below = ("**more**", "fewer") if figure == EXITS else ("faster", "**slower**")
+    verdict = above if low > 1 else below if high < 1 else "no difference shown"
+    return [f"{median(ratios):.3f} ({low:.3f} to {high:.3f})", verdict]
+
+
+def print_table(samples: Samples) -> None:
+    print_row(["Workload", "Figure", "Ours", "Stock", "Ratio", "Verdict"])
+    print("|---" * 6 + "|")
+    for workload in WORKLOADS:
+        for figure in workload.unit, EXITS:
+            ours, stock = (samples[workload.name, figure, driver] for driver in DRIVERS)
+            print_row([workload.name, figure, spread(ours), spread(stock),
+                       *comparison(figure, ours, stock)])
+
+
+def main(kernel: str = Topology.kernel, rounds: str = "9", *devices: str) -> None:
+    topologies = {
+        "qemu": Topology(kernel=kernel, taps=True),
+        "model": Topology(kernel=kernel, ethernet="model"),
+    }
+    print(f"Medians and ranges of {rounds} rounds. The ratio is the median of the rounds' own,")
+    print(f"with its {CONFIDENCE:.0%} confidence interval.")
+    for device in devices or topologies:
+        with closing(Cluster(topologies[device])) as cluster:
+            samples = measure(cluster, int(rounds))
+            problems = cluster.take_problems()
+        print(f"\nDevice: {device}\n")
+        print_table(samples)
+        if problems:
+            sys.exit("\n".join(problems))
 
 
 if __name__ == "__main__":
