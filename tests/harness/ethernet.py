@@ -140,7 +140,7 @@ def model_counts(cluster: Cluster, pair: Pair) -> Iterator[list[dict[str, int]]]
     used += [growth(start, nic.counters()) for start, nic in zip(before, nics)]
 
 
-def assert_each_queue_carries_traffic(cluster: Cluster, ethernet: Ethernet, peer: Ethernet) -> None:
+def assert_each_queue_receives(cluster: Cluster, ethernet: Ethernet, peer: Ethernet) -> None:
     """The key is random, so the table sends everything to one receive queue at a time."""
     nic = cluster.nic(ethernet.guest)
 
@@ -153,6 +153,20 @@ def assert_each_queue_carries_traffic(cluster: Cluster, ethernet: Ethernet, peer
         ethernet.run(echo_command(peer))
         assert packets()[queue] - before >= 2 * ECHO_DATAGRAMS, (queue, packets())
     ethernet.run("ethtool -X $dev default")
+
+
+def assert_each_queue_transmits(cluster: Cluster, ethernet: Ethernet, peer: Ethernet) -> None:
+    """XPS gives the first CPU one queue at a time. With a single queue it has no files."""
+    nic = cluster.nic(ethernet.guest)
+    count = len(nic.status()["tx_queues"])
+    for queue in range(count):
+        steer = "".join(
+            f"echo {int(each == queue)} >/sys/class/net/$dev/queues/tx-{each}/xps_cpus\n"
+            for each in range(count) if count > 1
+        )
+        before = nic.status()["tx_queues"][queue]["packets"]
+        ethernet.run(f"{steer}taskset 1 ip_echo udp {peer.adapter.ipv4}")
+        assert nic.status()["tx_queues"][queue]["packets"] - before >= ECHO_DATAGRAMS, queue
 
 
 @contextmanager
