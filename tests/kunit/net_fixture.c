@@ -147,6 +147,9 @@ u32 write_tunnel_headers(u16 port, bool v6, u8 protocol, u32 frame_len)
 {
 	write_headers(0, false, IPPROTO_UDP, frame_len);
 	outer_udp_header()->dest = htons(port);
+	/* VXLAN or Geneve, with no options. */
+	memset(outer_udp_header() + 1, 0,
+	       TUNNEL_HEADERS - OUTER_UDP_OFFSET - sizeof(struct udphdr));
 	return write_headers(TUNNEL_HEADERS, v6, protocol, frame_len);
 }
 

@@ -388,6 +388,36 @@ static void the_hosts_transmit_slot_size_is_taken_only_if_it_is_legal(struct kun
 	KUNIT_EXPECT_EQ(test, host.ncommands, 0);
 }
 
+static void each_direction_has_as_many_queues_as_the_host_allows(struct kunit *test)
+{
+	static const struct {
+		u32 ntxqs, nrxqs;
+		bool extended;
+	} hosts[] = { { 1, 8, false }, { 8, 1, false }, { 8, 16, false }, { 8, 17, true } };
+	const struct Vmxnet3_IntrConfExt *extended = &nic->shared->area.devReadExt.intrConfExt;
+	const struct Vmxnet3_MiscConf *misc = &settings()->misc;
+
+	hooks.msix_vectors = VMXNET3_EXT_MAX_INTRS;
+	for (u32 i = 0; i < ARRAY_SIZE(hosts); i++) {
+		u32 ntxqs = hosts[i].ntxqs, nrxqs = hosts[i].nrxqs;
+
+		host.max_queues = nrxqs << 8 | ntxqs;
+		fixture.config.nqueues = pvrdma_nic_alloc_vectors(nic, 64);
+		pvrdma_nic_write_config(nic, &fixture.config, 0);
+
+		KUNIT_EXPECT_EQ(test, misc->numTxQueues, ntxqs);
+		KUNIT_EXPECT_EQ(test, misc->numRxQueues, nrxqs);
+		KUNIT_EXPECT_EQ(test, le32_to_cpu(misc->queueDescLen), (ntxqs + nrxqs) * 256);
+		KUNIT_EXPECT_PTR_EQ(test, host_pointer(misc->queueDescPA) + ntxqs * 256,
+				    (void *)pvrdma_nic_rx_desc(nic, 0));
+		KUNIT_EXPECT_EQ(test, le64_to_cpu(misc->uptFeatures), nrxqs > 1 ? UPT1_F_RSS : 0);
+		KUNIT_EXPECT_EQ(test,
+				hosts[i].extended ? extended->numIntrs :
+						    settings()->intrConf.numIntrs,
+				max(ntxqs, nrxqs) + 1);
+	}
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_host_with_no_known_revision_is_refused),
 	KUNIT_CASE(ring_sizes_are_rounded_to_what_the_device_takes),
@@ -406,6 +436,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(revision_6_has_any_count_of_queues_up_to_the_hosts_limit),
 	KUNIT_CASE(more_than_8_queues_use_the_extended_interrupt_block),
 	KUNIT_CASE(the_hosts_transmit_slot_size_is_taken_only_if_it_is_legal),
+	KUNIT_CASE(each_direction_has_as_many_queues_as_the_host_allows),
 	{},
 };
 

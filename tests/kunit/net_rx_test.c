@@ -280,6 +280,33 @@ static void a_frame_in_the_data_ring_is_dropped_for_want_of_an_skb(struct kunit 
 	expect_dropped(test, PVRDMA_RX_ALLOC_FAILURES, 1);
 }
 
+/* The health check restarts a queue that refuses too many, which no sender may bring about. */
+static void bad_completions_in_a_row_are_counted_and_bad_frames_are_not(struct kunit *test)
+{
+	for (int i = 0; i < 3; i++) {
+		host_complete_buffer(test, BODY, SOP | EOP, 100);
+		host_post_frame(test, 100, WORDS(), WORDS(.word2 = VMXNET3_RCD_ERR));
+	}
+	rx_poll(test);
+	KUNIT_EXPECT_EQ(test, rx.rxq.refused, 3);
+	KUNIT_EXPECT_EQ(test, rx.rxq.completed, 0);
+
+	receive(test, 100, WORDS());
+	KUNIT_EXPECT_EQ(test, rx.rxq.refused, 0);
+	KUNIT_EXPECT_EQ(test, rx.rxq.completed, 1);
+}
+
+static void rings_are_numbered_by_the_count_of_receive_queues(struct kunit *test)
+{
+	fixture.nic.max_txqs = 1;
+	pvrdma_nic_write_config(&fixture.nic, &fixture.config, 0);
+	add_data_ring(test, 128);
+
+	receive_from_both_rings(test);
+	complete_slot(test, SOP | EOP, 100);
+	expect_frame(test, 100);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_receive_queue_describes_its_rings),
 	KUNIT_CASE(frames_of_every_size_arrive_whole),
@@ -297,6 +324,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(short_frames_are_copied_from_the_data_ring),
 	KUNIT_CASE(a_bad_completion_in_the_data_ring_is_dropped),
 	KUNIT_CASE(a_frame_in_the_data_ring_is_dropped_for_want_of_an_skb),
+	KUNIT_CASE(bad_completions_in_a_row_are_counted_and_bad_frames_are_not),
+	KUNIT_CASE(rings_are_numbered_by_the_count_of_receive_queues),
 	{},
 };
 

@@ -191,27 +191,43 @@ static void only_tunnels_that_the_host_knows_are_offloaded(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, withheld_from(skb), SEGMENTATION);
 }
 
-static void inner_checksums_are_left_to_the_stack_while_tunnel_offloads_are_off(struct kunit *test)
-{
-	struct sk_buff *skb = make_tunnelled(test, VXLAN_PORT, false, IPPROTO_TCP, 500);
-
-	KUNIT_EXPECT_EQ(test, pvrdma_offload_check(skb, fixture.netdev, NETIF_F_HW_CSUM), 0);
-	consume_skb(skb);
-}
-
-/* The stack does not check again the segments that it has made. */
-static void a_checksum_that_the_device_cannot_do_is_done_by_the_driver(struct kunit *test)
+/* The stack does not check again the segments that it has made, so the driver may get one. */
+static void expect_summed_by_the_driver(struct kunit *test, u16 port)
 {
 	const u32 l4_offset = TUNNEL_HEADERS + TCP4_HEADERS - sizeof(struct tcphdr);
 	const struct host_packet *packet =
-		send_through(test, make_tunnelled(test, 4790, false, IPPROTO_TCP, 500));
+		send_through(test, make_tunnelled(test, port, false, IPPROTO_TCP, 500));
+	/* The seed stands for the pseudo-header. */
+	__wsum sum = csum_partial(packet->data + l4_offset, packet->len - l4_offset,
+				  (__force __wsum)htons(0x1234));
 
 	expect_request(test, packet, VMXNET3_OM_NONE, 0, 0);
-	/* The seed stands for the pseudo-header. */
-	KUNIT_EXPECT_EQ(test,
-			csum_fold(csum_partial(packet->data + l4_offset, packet->len - l4_offset,
-					       (__force __wsum)htons(0x1234))),
-			0);
+	KUNIT_EXPECT_EQ(test, csum_fold(sum), 0);
+}
+
+static void a_checksum_that_the_device_cannot_do_is_done_by_the_driver(struct kunit *test)
+{
+	expect_summed_by_the_driver(test, 4790);
+}
+
+static void no_tunnel_is_offloaded_while_those_features_are_off(struct kunit *test)
+{
+	struct sk_buff *skb = make_tunnelled(test, VXLAN_PORT, false, IPPROTO_TCP, 500);
+
+	fixture.netdev->features &= ~PVRDMA_TUNNEL_OFFLOADS;
+	KUNIT_EXPECT_EQ(test, pvrdma_offload_check(skb, fixture.netdev, NETIF_F_HW_CSUM), 0);
+	consume_skb(skb);
+	expect_summed_by_the_driver(test, VXLAN_PORT);
+}
+
+static void a_frame_whose_type_and_ip_version_disagree_is_left_to_the_stack(struct kunit *test)
+{
+	for (int v6 = 0; v6 <= 1; v6++) {
+		struct sk_buff *skb = make_tso(test, v6, 1, 5000);
+
+		skb->protocol = htons(v6 ? ETH_P_IP : ETH_P_IPV6);
+		KUNIT_EXPECT_EQ(test, withheld_from(skb), NETIF_F_HW_CSUM | SEGMENTATION);
+	}
 }
 
 static struct kunit_case cases[] = {
@@ -222,8 +238,9 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_tunnelled_checksum_gives_the_end_of_the_inner_headers),
 	KUNIT_CASE(tunnelled_tso_prepares_only_the_inner_headers),
 	KUNIT_CASE(only_tunnels_that_the_host_knows_are_offloaded),
-	KUNIT_CASE(inner_checksums_are_left_to_the_stack_while_tunnel_offloads_are_off),
+	KUNIT_CASE(no_tunnel_is_offloaded_while_those_features_are_off),
 	KUNIT_CASE(a_checksum_that_the_device_cannot_do_is_done_by_the_driver),
+	KUNIT_CASE(a_frame_whose_type_and_ip_version_disagree_is_left_to_the_stack),
 	{},
 };
 
