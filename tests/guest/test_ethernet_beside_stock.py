@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import pytest
 
 from harness import manual
-from harness.device import SUSPEND_AND_RESUME
+from harness.device import SUSPEND_AND_RESUME, recovering
 from harness.ethernet import (
     STOCK_AND_OURS,
     borrowed_ethernet,
@@ -20,7 +20,6 @@ from harness.ethernet import (
     rebind_pair,
     run_together,
 )
-from harness.stack import link_up_command
 
 pytestmark = pytest.mark.topology(ethernet="model", kernel="6.12")
 at_each_revision = pytest.mark.parametrize("revision", [1, 3, 4, 6])
@@ -32,7 +31,7 @@ TUNNELS_ON = "ethtool -K DEV tx-udp_tnl-segmentation on tx-udp_tnl-csum-segmenta
 DOWN, UP = "ip link set DEV down", "ip link set DEV up"
 
 # Where the drivers must differ, or where stock says that it has nothing to report.
-NOT_COMPARED = re.compile(r"^(driver|version): |n/a$|Operation not supported$")
+NOT_COMPARED = re.compile(r"^(driver|version|Warning: vmxnet3): |n/a$|Operation not supported$")
 
 
 @dataclass
@@ -163,7 +162,7 @@ LINK = Topic([
     ("ip link set DEV promisc off allmulticast on", 1),
 ], at_device=lambda status: [all_settings(status)[name] for name in ("mtu", "filter")])
 
-# Restarts must keep what the topics above have set.
+# Restarts must keep what earlier topics have set.
 RESTARTS = Topic([
     ("ip link set DEV mtu 1400", 1),
     (f"{DOWN}; {UP}", 1),
@@ -182,13 +181,16 @@ WHILE_DOWN = Topic([
 ], at_device=all_settings)
 
 XDP = Topic([
+    ("ip link set DEV mtu 1500", 1),
     ("ip link set DEV xdpdrv pinned /sys/fs/bpf/pass", 1),
-    ("ip link set DEV mtu 1500; ip link set DEV xdpdrv off", 1),
+    ("ip link set DEV xdpdrv off", 1),
 ])
 
+# The restarts come before two things that only stock does: it forgets the RSS table when it
+# restarts, and enlarges its receive rings for a jumbo MTU.
 WHILE_UP = [
-    REPORTS, RINGS, COALESCING_BY_RATE, COALESCING_BY_COUNT, *RSS_FIELDS, RSS_TABLE, FEATURES,
-    WAKE_ON_LAN, LINK, RESTARTS, XDP,
+    REPORTS, RINGS, COALESCING_BY_RATE, COALESCING_BY_COUNT, *RSS_FIELDS, FEATURES, WAKE_ON_LAN,
+    RESTARTS, RSS_TABLE, LINK, XDP,
 ]
 
 # These have tests of their own, below.
@@ -376,6 +378,14 @@ def wake_up_request(records, ethernet):
     return events, [anonymous(str(each), ethernet) for each in filters]
 
 
+def suspend_and_resume(cluster):
+    """That also resets the RDMA functions, with their objects alive."""
+    with recovering(cluster, cluster.server), recovering(cluster, cluster.client):
+        for guest in cluster.guests:
+            cluster.model.inject(guest.adapter, "excuse")
+        cluster.run_on_both(SUSPEND_AND_RESUME)
+
+
 def test_wake_up_filters_at_suspend(cluster, pair):
     rebind_pair(cluster, pair)
     stock_nic, our_nic = map(cluster.nic, cluster.guests)
@@ -385,11 +395,12 @@ def test_wake_up_filters_at_suspend(cluster, pair):
         ("ethtool -s DEV wol d", 0x0, 0),
         ("ethtool -s DEV wol ag; ip -4 address flush dev DEV", 0x1, 0),
     ]:
+        on_both(pair, setup)
         with stock_nic.tracing() as stock_trace, our_nic.tracing() as our_trace:
-            on_both(pair, f"{setup}; {SUSPEND_AND_RESUME}")
+            suspend_and_resume(cluster)
         stock, ours = map(wake_up_request, (stock_trace, our_trace), pair)
         assert ours == stock and (stock[0], len(stock[1])) == (events, count), setup
 
     compare(cluster, pair, 6, [Topic([(TUNNELS_ON, 4)], "ethtool DEV", all_settings)])
-    run_together(pair, lambda each: link_up_command(each.adapter))
+    cluster.links_up()
     pair[1].run(pair[1].ping_command())
