@@ -176,7 +176,7 @@ def test_a_program_rules_out_lro_and_a_large_mtu(cluster, pair, client):
 
     start_echo_server(client.guest)
     before = cluster.nic(client.guest).counters()
-    server.run(f"ip_echo both {client.adapter.ipv4}")
+    server.run(echo_command(client, "tcp"))
     assert not growth(before, cluster.nic(client.guest).counters())["rx_merged"]
 
     # Stock has cleared LRO behind the kernel's back, so "on" alone would be no change.
