@@ -57,11 +57,11 @@ has_ethernet_driver() {
 remove_ethernet_setting() {
 	[ ! -e $ETHERNET_COMMAND ] && [ -e $ETHERNET_SETTING ] || return 0
 	sed -n 's/^# Kept: /pvrdma: vmxnet3 returns, so check before you reboot: /p' $ETHERNET_SETTING
-	rm $ETHERNET_SETTING
+	unlink $ETHERNET_SETTING
 }
 
 remove_ethernet_choice() {
-	[ -e $ETHERNET_COMMAND ] || rm -f $ETHERNET_CHOICE
+	[ -e $ETHERNET_COMMAND ] || [ ! -e $ETHERNET_CHOICE ] || unlink $ETHERNET_CHOICE
 }
 
 # dpkg keeps the choice until a purge, by when the initramfs was made with it.
