@@ -31,6 +31,9 @@ ROUND_TRIPS = 2000
 TCP_PAYLOAD, UDP_PAYLOAD = 1448, 1400
 CONFIDENCE = 0.95
 
+# TCP sizes its packets by its own speed, so a slow moment would also count as more exits.
+FULL_TSO_PACKETS = "echo 45 >/proc/sys/net/ipv4/tcp_min_tso_segs"
+
 # By workload, figure and driver; one for each round.
 type Samples = dict[tuple[str, str, str], list[float]]
 
@@ -110,6 +113,7 @@ def play(cluster: Cluster, pair: Pair, driver: str, samples: Samples) -> None:
 def measure(cluster: Cluster, rounds: int) -> Samples:
     pair = Ethernet(cluster.server), Ethernet(cluster.client)
     cluster.load(OURS)
+    cluster.client.run(FULL_TSO_PACKETS)
     cluster.server.start("iperf3 --server >/dev/null")
     cluster.server.wait_until(tcp_listening(IPERF_PORT))
 

@@ -24,8 +24,7 @@ class Nic(Function):
 
         This counts those that wait now, and those that a later packet's doorbell found. So its
         growth means something only once the senders have returned, and if each packet is due a
-        doorbell of its own: with the qdisc "noqueue", and no segmentation in software. BQL's limit
-        must then be raised, or the kernel drops what finds the queue stopped.
+        doorbell of its own: with the qdisc "noqueue", and no segmentation in software.
         """
         status = self.status()
         waiting = sum(each["waiting"] and not each["polling"] for each in status["tx_queues"])
