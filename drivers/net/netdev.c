@@ -188,6 +188,7 @@ static int pvrdma_eth_add_idle_napi(struct pvrdma_eth *eth)
 int pvrdma_eth_setup(struct pvrdma_eth *eth)
 {
 	struct net_device *netdev = eth->netdev;
+	int err;
 
 	INIT_WORK(&eth->event_work, pvrdma_eth_event_work);
 	INIT_DELAYED_WORK(&eth->health_work, pvrdma_eth_health_work);
@@ -204,6 +205,9 @@ int pvrdma_eth_setup(struct pvrdma_eth *eth)
 	netdev->priv_flags |= IFF_LIVE_ADDR_CHANGE;
 	netif_carrier_off(netdev);
 
-	return pvrdma_eth_add_idle_napi(eth) ?:
-					       pvrdma_eth_set_queue_counts(eth, eth->config.nqueues);
+	err = pvrdma_eth_set_queue_counts(eth, eth->config.nqueues);
+	if (err)
+		return err;
+
+	return pvrdma_eth_add_idle_napi(eth);
 }
