@@ -128,16 +128,18 @@ void pvrdma_channels_stop(struct pvrdma_eth *eth)
 	pvrdma_event_free_irq(eth);
 }
 
+/* For a device that has just been activated. */
+void pvrdma_channels_offer_buffers(struct pvrdma_eth *eth)
+{
+	for (u32 i = 0; i < eth->nic.nrxqs; i++)
+		pvrdma_rxq_kick(&eth->channels->channel[i].rxq);
+}
+
 /* Lets traffic flow through an active device. */
 void pvrdma_channels_enable(struct pvrdma_eth *eth)
 {
-	for (u32 i = 0; i < eth->channels->count; i++) {
-		struct pvrdma_channel *channel = &eth->channels->channel[i];
-
-		if (channel->has_rxq)
-			pvrdma_rxq_kick(&channel->rxq);
-		napi_enable(&channel->napi);
-	}
+	for (u32 i = 0; i < eth->channels->count; i++)
+		napi_enable(&eth->channels->channel[i].napi);
 	pvrdma_nic_enable_intrs(&eth->nic);
 	netif_tx_wake_all_queues(eth->netdev);
 }

@@ -93,6 +93,9 @@ static int pvrdma_eth_start(struct pvrdma_eth *eth)
 	if (err)
 		return err;
 
+	pvrdma_channels_offer_buffers(eth);
+	WRITE_ONCE(eth->state, PVRDMA_ETH_ACTIVE);
+
 	pvrdma_nic_sync_coalescing(&eth->nic);
 	pvrdma_nic_sync_rss_fields(&eth->nic);
 	pvrdma_eth_load_filter(eth);
@@ -107,7 +110,7 @@ static int pvrdma_eth_start(struct pvrdma_eth *eth)
 /* Ends all use of the queues from the guest's side. */
 static void pvrdma_eth_stop_serving(struct pvrdma_eth *eth)
 {
-	WRITE_ONCE(eth->state, PVRDMA_ETH_LISTENING);
+	WRITE_ONCE(eth->state, PVRDMA_ETH_ACTIVE);
 	pvrdma_eth_stop_health_checks(eth);
 	/* This includes an RCU grace period, after which XDP has seen the state. */
 	pvrdma_channels_disable(eth);
@@ -120,7 +123,7 @@ static void pvrdma_eth_stop(struct pvrdma_eth *eth)
 
 	if (eth->state == PVRDMA_ETH_RUNNING)
 		pvrdma_eth_stop_serving(eth);
-	if (eth->state == PVRDMA_ETH_LISTENING)
+	if (eth->state == PVRDMA_ETH_ACTIVE)
 		pvrdma_eth_deactivate(eth);
 	WRITE_ONCE(eth->state, PVRDMA_ETH_STOPPED);
 }

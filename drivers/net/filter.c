@@ -27,6 +27,10 @@ static void pvrdma_eth_load_filter_locked(struct pvrdma_eth *eth)
 
 	lockdep_assert_held(&netdev->addr_list_lock);
 
+	/* The device must not receive before it is offered buffers. Each start loads the filter. */
+	if (READ_ONCE(eth->state) == PVRDMA_ETH_STOPPED)
+		return;
+
 	netdev_for_each_mc_addr(address, netdev) {
 		if (filter.nmulticast < ARRAY_SIZE(filter.multicast))
 			memcpy(filter.multicast[filter.nmulticast], address->addr, ETH_ALEN);

@@ -45,14 +45,15 @@ struct pvrdma_channels {
 };
 
 /*
- * STOPPED -> RUNNING    at open, and in the second half of a restart or of a suspend
- * RUNNING -> LISTENING  at a suspend with wake-on-LAN
- * either  -> STOPPED    at close, in the first half of a restart, and at any other suspend
+ * STOPPED -> ACTIVE -> RUNNING  at open, and in the second half of a restart or of a suspend
+ * RUNNING -> ACTIVE -> STOPPED  at close, and in the first half of those
+ *
+ * A suspend with wake-on-LAN goes only as far as ACTIVE.
  */
 enum pvrdma_eth_state {
 	PVRDMA_ETH_STOPPED,
 	PVRDMA_ETH_RUNNING,
-	PVRDMA_ETH_LISTENING, /* the device is active, but nothing serves its queues */
+	PVRDMA_ETH_ACTIVE, /* the device has its buffers, but nothing serves its queues */
 };
 
 struct pvrdma_eth {
@@ -64,7 +65,7 @@ struct pvrdma_eth {
 	/* Guarded by the RTNL. The channels change only while transmission is disabled. */
 	struct pvrdma_channels *channels; /* while the netdev is up */
 	struct pvrdma_nic_config config;
-	enum pvrdma_eth_state state; /* XDP also reads it, under RCU */
+	enum pvrdma_eth_state state; /* XDP and the filter also read it */
 	struct bpf_prog *xdp_prog;
 	u32 wake_on; /* WAKE_* */
 	u32 speed_mbps;
@@ -90,6 +91,7 @@ struct pvrdma_channels *pvrdma_channels_alloc(struct pvrdma_eth *eth,
 void pvrdma_channels_free(struct pvrdma_channels *channels);
 int pvrdma_channels_start(struct pvrdma_eth *eth);
 void pvrdma_channels_stop(struct pvrdma_eth *eth);
+void pvrdma_channels_offer_buffers(struct pvrdma_eth *eth);
 void pvrdma_channels_enable(struct pvrdma_eth *eth);
 void pvrdma_channels_disable(struct pvrdma_eth *eth);
 void pvrdma_channels_set_xdp(struct pvrdma_eth *eth, struct bpf_prog *prog);
