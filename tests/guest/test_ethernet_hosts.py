@@ -144,6 +144,9 @@ def test_a_host_that_needs_receive_doorbells(cluster, pair):
 def test_a_start_loads_what_was_set_while_the_netdev_was_down(cluster, pair):
     _, client = pair
     nic = cluster.nic(client.guest)
+    # Checksums, RSS, VLAN tags and LRO, which the kernel turns off under a VLAN device.
+    assert nic.status()["config"]["uptFeatures"] == 0xF
+
     mac, group = "02:00:00:00:00:99", "01:00:5e:00:00:63"
     client.run(f"""ip -batch - <<EOF
 link set $dev down
@@ -159,7 +162,6 @@ ip link set $dev up""")
     assert status["filter"]["vlans"] == [0, 4094]
     assert status["filter"]["rxMode"] == 0x7  # unicast, listed groups and broadcast
     assert status["config"]["mtu"] == 4000
-    assert status["config"]["uptFeatures"] == 0xF  # checksums, RSS, VLAN tags and LRO
 
     client.run("ip link set $dev promisc on")
     assert nic.status()["filter"]["vlans"] == []
