@@ -439,9 +439,10 @@ void pvrdma_txq_poll(struct pvrdma_txq *txq, int budget)
 		}
 	}
 
-	/* The wake-up has this barrier, which pairs with the stop's, only if there are bytes. */
-	if (packets && !bytes)
+	if (packets && !bytes) {
+		/* Pairs with netif_txq_maybe_stop(). The call below has one only for bytes. */
 		smp_mb();
+	}
 	netif_txq_completed_wake(txq->stack_queue, packets, bytes, pvrdma_txq_room(txq),
 				 pvrdma_txq_wake_room(txq));
 }
