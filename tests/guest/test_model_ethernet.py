@@ -4,7 +4,7 @@ import pytest
 
 from harness.ethernet import (
     STOCK_DRIVER,
-    assert_each_queue_carries_traffic,
+    assert_each_queue_receives,
     borrowed_ethernet,
     echo_command,
     model_counts,
@@ -44,7 +44,7 @@ def test_traffic_passes_over_each_queue(cluster, pair, revision):
     rebind_pair(cluster, pair, BOTH_STOCK, revision=revision)
     server.run("ethtool -K $dev rx off lro off")
     with model_counts(cluster, pair) as counts:
-        assert_each_queue_carries_traffic(cluster, client, server)
+        assert_each_queue_receives(cluster, client, server)
 
     status = cluster.nic(cluster.client).status()
     assert (status["revision"], len(status["rx_queues"]), status["ours"]) == (revision, 2, False)
