@@ -203,6 +203,10 @@ static int pvrdma_offload_prepare_csum(struct sk_buff *skb, struct pvrdma_offloa
 {
 	u32 tunnel_headers = 0;
 
+	/* We pad a short frame, and QEMU then counts the padding in the pseudo-header's length. */
+	if (skb->len < ETH_ZLEN)
+		return skb_checksum_help(skb);
+
 	if (likely(pvrdma_offload_can_csum(skb))) {
 		offload->word2 = FIELD_PREP(VMXNET3_TXD_MSSCOF, pvrdma_offload_csum_field(skb));
 		offload->word3 = FIELD_PREP(VMXNET3_TXD_OM, VMXNET3_OM_CSUM) |

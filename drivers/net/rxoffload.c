@@ -119,7 +119,8 @@ void pvrdma_rx_apply_offloads(struct sk_buff *skb, const struct pvrdma_rx_comp *
 		skb->ip_summed = CHECKSUM_UNNECESSARY;
 		skb->csum_level = last->inner;
 	}
-	if (features & NETIF_F_LRO)
+	/* Packets that the host has merged still arrive just after LRO is turned off. */
+	if (merge->segments || (features & NETIF_F_LRO))
 		pvrdma_rx_mark_merged(skb, last, merge);
 	if ((features & NETIF_F_RXHASH) && !last->merged)
 		pvrdma_rx_set_hash(skb, last);

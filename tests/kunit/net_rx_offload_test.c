@@ -117,6 +117,11 @@ static void a_merged_packet_has_the_segment_size_that_the_host_gives(struct kuni
 
 	skb = receive_merged(test, 5000, merge_of(1, 1000), TCP4_GOOD);
 	KUNIT_EXPECT_FALSE(test, skb_is_gso(skb));
+
+	/* One that was in the ring when LRO was turned off. */
+	fixture.netdev->features &= ~NETIF_F_LRO;
+	skb = receive_merged(test, TCP4_HEADERS + 9500, merge_of(10, 1000), TCP4_GOOD);
+	expect_merged(test, skb, SKB_GSO_TCPV4, 1000, 10);
 }
 
 static void a_short_merged_packet_keeps_its_segment_size_between_polls(struct kunit *test)

@@ -39,6 +39,11 @@ static void checksum_offload_gives_the_offsets_and_keeps_the_seed(struct kunit *
 	expect_request(test, packet, VMXNET3_OM_CSUM, 34, 50);
 	KUNIT_EXPECT_EQ(test, get_unaligned_be16(packet->data + 50), 0x1234);
 	KUNIT_EXPECT_EQ(test, packet->word3 >> 15, 0xe123 << 1 | 1);
+
+	/* Not for a frame that is padded. */
+	packet = send_through(test, make_tcp(test, false, 1, ETH_ZLEN - 1 - TCP4_HEADERS));
+	expect_request(test, packet, VMXNET3_OM_NONE, 0, 0);
+	KUNIT_EXPECT_NE(test, get_unaligned_be16(packet->data + 50), 0x1234);
 }
 
 static void tso_prepares_the_headers(struct kunit *test)

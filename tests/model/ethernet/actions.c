@@ -29,7 +29,14 @@ static const char *do_configure(struct function *function, json_object *request,
 static const char *do_restore(struct function *function, json_object *request UNUSED,
 			      json_object *reply UNUSED)
 {
-	nic_apply_settings(nic_of(function), &nic_default_settings);
+	struct nic *nic = nic_of(function);
+
+	nic_apply_settings(nic, &nic_default_settings);
+	/* Stock shows these as they are, so one test's errors would be the next one's. */
+	for (int queue = 0; queue < MAX_QUEUES; queue++) {
+		nic->tx[queue].stats = (struct UPT1_TxStats){};
+		nic->rx[queue].stats = (struct UPT1_RxStats){};
+	}
 	return NULL;
 }
 
