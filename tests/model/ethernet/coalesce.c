@@ -9,6 +9,7 @@ void coalesce_reset(struct nic *nic)
 	memset(&nic->coalescing, 0, sizeof(nic->coalescing));
 	nic->coalescing.coalMode = VMXNET3_COALESCE_RBC;
 	nic->coalescing.coalPara.coalRbc.rbc_rate = DEFAULT_RATE;
+	nic->intr.interval_ns = 0;
 }
 
 static struct Vmxnet3_CoalesceScheme *argument(struct nic *nic)
@@ -52,6 +53,9 @@ uint32_t coalesce_set(struct nic *nic)
 				    "coalescing mode %u is unknown, or has values out of range",
 				    scheme->coalMode);
 	nic->coalescing = *scheme;
+	nic->intr.interval_ns = 0;
+	if (scheme->coalMode == VMXNET3_COALESCE_RBC)
+		nic->intr.interval_ns = 1000 * NS_PER_MS / scheme->coalPara.coalRbc.rbc_rate;
 	return 0;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The coalescing block, which is checked and kept, and has no effect. */
+/* The coalescing block. It is checked and kept, but only a rate that the driver sets has effect. */
 #ifndef MODEL_ETHERNET_COALESCE_H
 #define MODEL_ETHERNET_COALESCE_H
 

@@ -80,7 +80,7 @@ int intr_load(struct nic *nic)
 
 void intr_stop(struct nic *nic)
 {
-	timer_stop(&nic->intr.gate_watch);
+	timer_stop(&nic->intr.retry);
 	memset(nic->intr.pending, false, sizeof(nic->intr.pending));
 	nic->intr.muted = false;
 }
@@ -94,22 +94,35 @@ static bool gate_is_closed(struct nic *nic)
 	       VMXNET3_IC_DISABLE_ALL;
 }
 
-static void look_at_gate(struct timer *timer)
+static void retry(struct timer *timer)
 {
-	intr_send_pending(container_of(timer, struct nic, intr.gate_watch));
+	intr_send_pending(container_of(timer, struct nic, intr.retry));
+}
+
+static void retry_within(struct intr *intr, uint64_t delay_ns)
+{
+	if (!intr->retry.running || intr->retry.deadline_ns > loop_now_ns() + delay_ns)
+		timer_start(&intr->retry, delay_ns, retry);
 }
 
 static void send_if_due(struct nic *nic, uint32_t index)
 {
 	struct intr *intr = &nic->intr;
+	uint64_t quiet_ns;
 
 	if (!intr->pending[index] || intr->masked[index] || intr->muted || !nic_is_running(nic))
 		return;
 	if (gate_is_closed(nic)) {
 		/* It opens with a store to memory, of which the device is not told. */
-		timer_start(&intr->gate_watch, NS_PER_MS, look_at_gate);
+		retry_within(intr, NS_PER_MS);
 		return;
 	}
+	quiet_ns = loop_now_ns() - intr->sent_ns[index];
+	if (quiet_ns < intr->interval_ns) {
+		retry_within(intr, intr->interval_ns - quiet_ns);
+		return;
+	}
+	intr->sent_ns[index] += quiet_ns;
 	intr->pending[index] = false;
 	intr->masked[index] = intr->conf.autoMask;
 	intr->line_asserted = intr->type == VMXNET3_IT_INTX;

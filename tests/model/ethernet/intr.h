@@ -15,7 +15,9 @@ struct intr {
 	bool pending[VMXNET3_EXT_MAX_INTRS];
 	bool line_asserted; /* INTx, until ICR is read */
 	bool muted; /* by a fault order */
-	struct timer gate_watch;
+	uint64_t interval_ns; /* the least between two interrupts of one index */
+	uint64_t sent_ns[VMXNET3_EXT_MAX_INTRS];
+	struct timer retry; /* for those that the gate or the interval holds back */
 };
 
 int intr_load(struct nic *nic);
