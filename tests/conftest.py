@@ -8,6 +8,7 @@ import pytest
 
 from harness import coverage
 from harness.cluster import Cluster
+from harness.ethernet import borrowed_ethernet
 from harness.in_tree import chosen_stack
 from harness.kernel import build_guest_files
 from harness.plan import is_last, topology_of, uses_guests
@@ -132,3 +133,10 @@ def unloaded(request, guests, stack):
     guests.prepare(chosen_stack(request.config, stack))
     yield guests
     guests.mark_disturbed()
+
+
+@pytest.fixture
+def pair(cluster):
+    """The server's and the client's Ethernet function."""
+    with borrowed_ethernet(cluster) as pair:
+        yield pair

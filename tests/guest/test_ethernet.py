@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from harness.ethernet import STOCK_DRIVER, borrowed_ethernet, start_echo_server
+from harness.ethernet import STOCK_DRIVER, start_echo_server
 from harness.wait import PATIENCE
 from harness.workloads import growth
 
@@ -26,12 +26,6 @@ LRO = "large-receive-offload"
 STREAM_BYTES = 256 << 10  # as in ip_echo.c
 VLAN = 100
 UNUSED_MAC = "02:00:00:00:00:99"
-
-
-@pytest.fixture
-def pair(cluster):
-    with borrowed_ethernet(cluster) as pair:
-        yield pair
 
 
 def vlan_addresses(ethernet):

@@ -15,7 +15,6 @@ from harness import manual
 from harness.device import SUSPEND_AND_RESUME, recovering
 from harness.ethernet import (
     STOCK_AND_OURS,
-    borrowed_ethernet,
     pin_xdp_command,
     rebind_pair,
     run_together,
@@ -195,12 +194,6 @@ WHILE_UP = [
 
 # These have tests of their own, below.
 STATISTICS, DUMP, ONE_QUEUE = "ethtool -S DEV", "ethtool -d DEV", "ethtool -L DEV combined 1"
-
-
-@pytest.fixture
-def pair(cluster):
-    with borrowed_ethernet(cluster) as pair:
-        yield pair
 
 
 def on_both(pair, command):

@@ -4,7 +4,7 @@ import pytest
 
 from harness.checkers import dma_mappings
 from harness.device import SUSPEND_AND_RESUME
-from harness.ethernet import OUR_DRIVER, borrowed_ethernet, driver_of
+from harness.ethernet import OUR_DRIVER, driver_of
 from harness.wait import wait_for
 from harness.workloads import rping
 
@@ -15,12 +15,6 @@ BIG_PKT, STRESS = 0x80000002, 0x80000005
 DIC, DEBUG = 0x8, 0x10
 
 RESTARTING = "a queue has stopped; restarting"
-
-
-@pytest.fixture
-def pair(cluster):
-    with borrowed_ethernet(cluster) as pair:
-        yield pair
 
 
 @pytest.fixture

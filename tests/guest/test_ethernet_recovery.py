@@ -5,7 +5,6 @@ import itertools
 import pytest
 
 from harness.cluster import RDMA_CM_LISTENING
-from harness.ethernet import borrowed_ethernet
 from harness.vmxnet3 import Vmxnet3
 from harness.wait import wait_for
 
@@ -13,12 +12,6 @@ pytestmark = pytest.mark.topology(taps=True, cpus=2)
 
 ROUNDS = 20
 TQERR = 0x2
-
-
-@pytest.fixture
-def pair(cluster):
-    with borrowed_ethernet(cluster) as pair:
-        yield pair
 
 
 @pytest.mark.prefers_debug_kernel

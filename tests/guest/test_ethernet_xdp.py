@@ -13,7 +13,6 @@ from harness.ethernet import (
     ECHO_DATAGRAMS,
     OUR_DRIVER,
     STOCK_DRIVER,
-    borrowed_ethernet,
     echo_command,
     pin_xdp_command,
     start_echo_server,
@@ -31,12 +30,6 @@ NATIVE, GENERIC = 1, 2  # XDP_ATTACHED_DRV and XDP_ATTACHED_SKB
 
 # By stock's names, which ours has too.
 VERDICTS = ["xdp drops", "xdp aborted", "xdp tx", "xdp redirects", "xdp xmit", "xdp xmit err"]
-
-
-@pytest.fixture
-def pair(cluster):
-    with borrowed_ethernet(cluster) as pair:
-        yield pair
 
 
 @pytest.fixture
