@@ -36,7 +36,7 @@ ifeq ($(can_recycle),y)
 vmw_pvrdma-y += $(addprefix drivers/net/, \
 	channel.o coalesce.o control.o dump.o ethtool.o filter.o handover.o health.o intr.o \
 	netdev.o nic.o offload.o pci.o revision.o rss.o rx.o rxoffload.o rxring.o rxxdp.o shared.o \
-	stats.o stats_stock.o status.o tuning.o tx.o wake.o xdp.o)
+	stats.o stats_stock.o status.o tuning.o tx.o txdoorbell.o wake.o xdp.o)
 else
 vmw_pvrdma-y += drivers/net/absent.o
 endif

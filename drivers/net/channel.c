@@ -6,19 +6,38 @@
 #include "compat/net.h"
 #include "net/net.h"
 
+static void pvrdma_channels_unplug(struct pvrdma_channels *channels)
+{
+	unsigned long held = pvrdma_tx_unplug();
+	unsigned int i;
+
+	for_each_set_bit(i, &held, BITS_PER_LONG)
+		pvrdma_txq_flush(&channels->channel[i].txq);
+}
+
 static int pvrdma_channel_poll(struct napi_struct *napi, int budget)
 {
 	struct pvrdma_channel *channel = container_of(napi, struct pvrdma_channel, napi);
+	struct pvrdma_eth *eth = channel->eth;
 	int work = 0;
+	bool done;
 
 	WRITE_ONCE(channel->polls, channel->polls + 1);
 	if (channel->has_txq)
 		pvrdma_txq_poll(&channel->txq, budget);
+	/* This is netpoll, whose caller may hold the transmit lock. */
+	if (unlikely(!budget))
+		return 0;
+
+	/* napi_complete_done() hands GRO's packets to the stack, so the plug must cover it. */
+	pvrdma_tx_plug(&eth->nic);
 	if (channel->has_rxq)
 		work = pvrdma_rxq_poll(&channel->rxq, budget);
+	done = work < budget && napi_complete_done(napi, work);
+	pvrdma_channels_unplug(eth->channels);
 
-	if (work < budget && napi_complete_done(napi, work))
-		pvrdma_nic_unmask_intr(&channel->eth->nic, channel->intr);
+	if (done)
+		pvrdma_nic_unmask_intr(&eth->nic, channel->intr);
 	return work;
 }
 

@@ -88,7 +88,7 @@ void pvrdma_rxq_flush_xdp(struct pvrdma_rxq *rxq)
 	if (rxq->xdp_redirected)
 		xdp_do_flush();
 	if (rxq->xdp_transmitted)
-		pvrdma_txq_flush_frames(rxq->txq);
+		pvrdma_txq_flush(rxq->txq);
 	rxq->xdp_redirected = false;
 	rxq->xdp_transmitted = false;
 }

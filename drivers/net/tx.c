@@ -203,43 +203,6 @@ static void pvrdma_txq_publish(struct pvrdma_txq *txq, u32 nslots,
 	WRITE_ONCE(first->word2, first_word2);
 }
 
-/* The host clears the count whenever it likes, so the doorbell is decided on our own sum. */
-static void pvrdma_txq_defer(struct pvrdma_txq *txq, u32 wire_packets)
-{
-	struct Vmxnet3_TxQueueCtrl *ctrl = &pvrdma_nic_tx_desc(txq->nic, txq->index)->ctrl;
-	u32 deferred = le32_to_cpu(READ_ONCE(ctrl->txNumDeferred)) + wire_packets;
-
-	WRITE_ONCE(ctrl->txNumDeferred, cpu_to_le32(deferred));
-	txq->deferred = max(txq->deferred, deferred);
-}
-
-/* Below its threshold the host finds packets by polling, and needs no doorbell. */
-static bool pvrdma_txq_reached_threshold(struct pvrdma_txq *txq)
-{
-	const struct Vmxnet3_TxQueueCtrl *ctrl = &pvrdma_nic_tx_desc(txq->nic, txq->index)->ctrl;
-
-	/*
-	 * A host that stops polling lowers the threshold, and then looks at the ring once more.
-	 * Either it sees the descriptors that we have made valid, or we see the new threshold.
-	 */
-	virt_mb();
-	return txq->deferred >= le32_to_cpu(READ_ONCE(ctrl->txThreshold));
-}
-
-static void pvrdma_txq_end_batch(struct pvrdma_txq *txq)
-{
-	if (!txq->deferred)
-		return;
-
-	/* A stopped queue will send nothing more that could reach the threshold. */
-	if (netif_xmit_stopped(txq->stack_queue) || pvrdma_txq_reached_threshold(txq)) {
-		WRITE_ONCE(pvrdma_nic_tx_desc(txq->nic, txq->index)->ctrl.txNumDeferred, 0);
-		pvrdma_nic_write_pt(txq->nic, VMXNET3_REG_TXPROD, txq->index, txq->ring.next);
-		pvrdma_eth_count(txq->xmit_counters, PVRDMA_TX_DOORBELLS, 1);
-	}
-	txq->deferred = 0;
-}
-
 /* Returns whether any packet would fit. If not, the queue is stopped until one would. */
 static bool pvrdma_txq_keep_room(struct pvrdma_txq *txq)
 {
@@ -289,8 +252,10 @@ netdev_tx_t pvrdma_txq_xmit(struct pvrdma_txq *txq, struct sk_buff *skb)
 	pvrdma_txq_defer(txq, offload.wire_packets);
 	pvrdma_txq_publish(txq, nslots, &offload);
 
-	if (!pvrdma_txq_keep_room(txq) || batch_ends)
+	if (!pvrdma_txq_keep_room(txq))
 		pvrdma_txq_end_batch(txq);
+	else if (batch_ends)
+		pvrdma_txq_end_batch_or_hold(txq);
 	return NETDEV_TX_OK;
 }
 
@@ -324,7 +289,7 @@ static int pvrdma_txq_xmit_frame(struct pvrdma_txq *txq, struct xdp_frame *frame
 	return 0;
 }
 
-/* For XDP_TX. The frame waits for pvrdma_txq_flush_frames(). */
+/* For XDP_TX. The frame waits for pvrdma_txq_flush(). */
 int pvrdma_txq_queue_frame(struct pvrdma_txq *txq, struct xdp_frame *frame)
 {
 	int err;
@@ -345,18 +310,10 @@ int pvrdma_txq_xmit_frames(struct pvrdma_txq *txq, struct xdp_frame **frames, in
 		sent++;
 	pvrdma_eth_count(txq->xmit_counters, PVRDMA_XDP_XMIT, sent);
 	pvrdma_eth_count(txq->xmit_counters, PVRDMA_XDP_XMIT_ERRORS, count - sent);
-	/* A call with XDP_XMIT_FLUSH need not follow: a device map's program can drop its frames.
-	 */
+	/* No call with XDP_XMIT_FLUSH need follow: a device map's program can drop its frames. */
 	pvrdma_txq_end_batch(txq);
 	__netif_tx_unlock(txq->stack_queue);
 	return sent;
-}
-
-void pvrdma_txq_flush_frames(struct pvrdma_txq *txq)
-{
-	__netif_tx_lock(txq->stack_queue, smp_processor_id());
-	pvrdma_txq_end_batch(txq);
-	__netif_tx_unlock(txq->stack_queue);
 }
 
 /* Whether a completion waits. Outside the poll, the answer is only a hint. */

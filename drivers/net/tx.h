@@ -57,6 +57,15 @@ bool pvrdma_txq_has_work(const struct pvrdma_txq *txq);
 /* XDP shares the ring with the stack. These take the stack's lock for the queue. */
 int pvrdma_txq_xmit_frames(struct pvrdma_txq *txq, struct xdp_frame **frames, int count);
 int pvrdma_txq_queue_frame(struct pvrdma_txq *txq, struct xdp_frame *frame);
-void pvrdma_txq_flush_frames(struct pvrdma_txq *txq);
+
+/* txdoorbell.c. These need the stack's lock for the queue. */
+void pvrdma_txq_defer(struct pvrdma_txq *txq, u32 wire_packets);
+void pvrdma_txq_end_batch(struct pvrdma_txq *txq);
+void pvrdma_txq_end_batch_or_hold(struct pvrdma_txq *txq);
+
+/* These are for the poll, which must not hold that lock. */
+void pvrdma_txq_flush(struct pvrdma_txq *txq);
+void pvrdma_tx_plug(const struct pvrdma_nic *nic);
+unsigned long pvrdma_tx_unplug(void);
 
 #endif

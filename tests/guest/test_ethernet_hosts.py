@@ -1,10 +1,11 @@
 """The Ethernet function on hosts that behave, but not as QEMU does."""
 
+import time
+
 import pytest
 
 from harness.ethernet import (
     OUR_DRIVER,
-    borrowed_ethernet,
     echo_command,
     model_counts,
     rebind_pair,
@@ -18,12 +19,6 @@ pytestmark = pytest.mark.topology(ethernet="model")
 BOTH_OURS = OUR_DRIVER, OUR_DRIVER
 PINGS = 600
 NO_QDISC = "tc qdisc replace dev $dev root noqueue"
-
-
-@pytest.fixture
-def pair(cluster):
-    with borrowed_ethernet(cluster) as pair:
-        yield pair
 
 
 def configure_both(cluster, **settings):
@@ -125,6 +120,26 @@ def test_no_packet_is_stranded_by_a_polling_host(cluster, pair):
     ping_many(client, "-s 1000")
     assert [nic.stranded() for nic in nics] == stranded
     assert_no_restart_was_needed(pair)
+
+
+def test_the_replies_of_one_poll_share_a_doorbell(cluster, pair):
+    server, client = pair
+    # A qdisc would make batches of its own.
+    run_together(pair, lambda _: NO_QDISC)
+    client.run(client.ping_command())
+    cluster.nic(server.guest).configure(completion_delay_ms=200)
+    doorbells = server.counters()["tx_doorbells"]
+    client.run(f"ping -q -l 40 -c 40 -w {PATIENCE} {server.adapter.ipv4}")
+    assert 0 < server.counters()["tx_doorbells"] - doorbells <= 10
+
+
+def test_rx_usecs_limits_the_rate_of_interrupts(cluster, pair):
+    _, client = pair
+    client.run("ethtool -C $dev rx-usecs 10000")
+    start = time.monotonic()
+    with model_counts(cluster, pair) as used:
+        ping_many(client, "-l 20")
+    assert 0 < used[1]["interrupts"] <= 2 * (1 + 100 * (time.monotonic() - start))  # two queues
 
 
 def test_a_host_that_needs_receive_doorbells(cluster, pair):

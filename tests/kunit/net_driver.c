@@ -86,3 +86,4 @@ static int grant_vectors(unsigned int most, unsigned int types)
 #include "net/status.c"
 #include "net/tuning.c"
 #include "net/tx.c"
+#include "net/txdoorbell.c"

@@ -107,6 +107,72 @@ static void a_batch_rings_once(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, count_of(PVRDMA_TX_DOORBELLS), 1);
 }
 
+static void plug(const struct pvrdma_nic *nic)
+{
+	migrate_disable();
+	pvrdma_tx_plug(nic);
+}
+
+static unsigned long unplug(void)
+{
+	unsigned long held = pvrdma_tx_unplug();
+
+	migrate_enable();
+	return held;
+}
+
+static void the_packets_of_a_plug_are_valid_at_once_and_share_a_doorbell(struct kunit *test)
+{
+	plug(tx.txq.nic);
+	for (int i = 0; i < 3; i++) {
+		transmit_short(test, false);
+		KUNIT_EXPECT_EQ(test, host_take_packet(test)->len, ETH_ZLEN);
+	}
+	KUNIT_EXPECT_EQ(test, unplug(), BIT(QUEUE));
+	KUNIT_EXPECT_EQ(test, take_tx_doorbell(), NOT_WRITTEN);
+
+	local_bh_disable();
+	pvrdma_txq_flush(&tx.txq);
+	local_bh_enable();
+	KUNIT_EXPECT_EQ(test, take_tx_doorbell(), 3);
+
+	plug(tx.txq.nic);
+	KUNIT_EXPECT_EQ(test, unplug(), 0);
+	transmit_short(test, false);
+	KUNIT_EXPECT_EQ(test, take_tx_doorbell(), 4);
+}
+
+/* As one poll that preempts another would, on PREEMPT_RT. */
+static long poll_and_transmit(void *skb)
+{
+	plug(tx.txq.nic);
+	try_transmit(skb, false);
+	return unplug();
+}
+
+static void a_plug_holds_no_packet_of_netpoll_another_task_or_another_nic(struct kunit *test)
+{
+	struct sk_buff *skb = make_skb(test, ETH_ZLEN, 0, 0);
+
+	plug(tx.txq.nic);
+	local_irq_disable();
+	netdev_xmit_set_more(false);
+	pvrdma_txq_xmit(&tx.txq, skb);
+	local_irq_enable();
+	KUNIT_EXPECT_EQ(test, take_tx_doorbell(), 1);
+
+	skb = make_skb(test, ETH_ZLEN, 0, 0);
+	KUNIT_EXPECT_EQ(test, work_on_cpu(smp_processor_id(), poll_and_transmit, skb), 0);
+	KUNIT_EXPECT_EQ(test, take_tx_doorbell(), 2);
+	transmit_short(test, false);
+	KUNIT_EXPECT_EQ(test, unplug(), BIT(QUEUE));
+
+	plug(NULL);
+	transmit_short(test, false);
+	KUNIT_EXPECT_EQ(test, unplug(), 0);
+	KUNIT_EXPECT_EQ(test, take_tx_doorbell(), 4);
+}
+
 static void the_doorbell_waits_for_the_threshold_and_is_never_lost(struct kunit *test)
 {
 	struct Vmxnet3_TxQueueCtrl *ctrl = &tx.desc->ctrl;
@@ -268,6 +334,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(short_frames_are_padded_with_zeros),
 	KUNIT_CASE(a_polling_host_sees_a_packet_only_after_the_barrier),
 	KUNIT_CASE(a_batch_rings_once),
+	KUNIT_CASE(the_packets_of_a_plug_are_valid_at_once_and_share_a_doorbell),
+	KUNIT_CASE(a_plug_holds_no_packet_of_netpoll_another_task_or_another_nic),
 	KUNIT_CASE(the_doorbell_waits_for_the_threshold_and_is_never_lost),
 	KUNIT_CASE(the_threshold_is_read_after_the_descriptor_is_valid),
 	KUNIT_CASE(a_full_ring_stops_the_queue_and_keeps_its_buffers),
