@@ -24,15 +24,18 @@ from harness.stack import OURS
 from harness.topology import Topology
 from harness.vmxnet3 import traced_accesses
 
-IPERF_PORT = 5201
+IPERF_PORT, NETPERF_PORT = 5201, 12865
 DRIVERS = OUR_DRIVER, STOCK_DRIVER
 EXITS = "Exits per packet"
-ROUND_TRIPS = 2000
+ROUND_TRIPS, REQUESTS = 2000, 500
 TCP_PAYLOAD, UDP_PAYLOAD = 1448, 1400
 CONFIDENCE = 0.95
 
 # TCP sizes its packets by its own speed, so a slow moment would also count as more exits.
-FULL_TSO_PACKETS = "echo 45 >/proc/sys/net/ipv4/tcp_min_tso_segs"
+TSO_SEGMENTS = 45
+FULL_TSO_PACKETS = f"echo {TSO_SEGMENTS} >/proc/sys/net/ipv4/tcp_min_tso_segs"
+# CUBIC ends its slow start at any jump in the delay, which a busy host causes at random.
+NO_HYSTART = "echo 0 >/sys/module/tcp_cubic/parameters/hystart"
 
 # By workload, figure and driver; one for each round.
 type Samples = dict[tuple[str, str, str], list[float]]
@@ -59,20 +62,33 @@ def ping_pong(cluster: Cluster) -> Run:
     return Run(ROUND_TRIPS / int(milliseconds), 2 * ROUND_TRIPS)
 
 
+def tcp_requests(cluster: Cluster) -> Run:
+    """One full TSO packet in flight. In a stream, a slow receiver saves exits by lagging behind."""
+    size = TSO_SEGMENTS * TCP_PAYLOAD
+    rate = cluster.client.run(
+        f"netperf -H {cluster.server.adapter.ipv4} -t TCP_RR -l -{REQUESTS} -P 0 "
+        f"-- -r {size},{size} -o TRANSACTION_RATE")
+    return Run(float(rate) / 1e3, 2 * REQUESTS * TSO_SEGMENTS)
+
+
 @dataclass(frozen=True)
 class Workload:
     name: str
     unit: str
     offloads: str  # of both guests
     run: Callable[[Cluster], Run]
+    rx_usecs: int = 0  # which only the model has
 
 
 WORKLOADS = [
     Workload("Ping", "Round trips/ms", "tso on lro on", ping_pong),
-    Workload("TCP", "Mbit/s", "tso on lro on", partial(iperf, "", TCP_PAYLOAD)),
+    Workload("TCP requests", "Round trips/ms", "tso on lro on", tcp_requests),
+    Workload("TCP stream", "Mbit/s", "tso on lro on", partial(iperf, "", TCP_PAYLOAD)),
+    Workload("TCP stream, rx-usecs 1000", "Mbit/s", "tso on lro on",
+             partial(iperf, "", TCP_PAYLOAD), rx_usecs=1000),
     Workload("UDP", "Mbit/s", "tso on lro on",
              partial(iperf, f"--udp --bitrate 0 --length {UDP_PAYLOAD}", UDP_PAYLOAD)),
-    Workload("TCP without TSO and LRO", "Mbit/s", "tso off lro off",
+    Workload("TCP stream without TSO and LRO", "Mbit/s", "tso off lro off",
              partial(iperf, "", TCP_PAYLOAD)),
 ]
 
@@ -97,15 +113,15 @@ def on_qemu(cluster: Cluster, workload: Workload) -> tuple[float, float]:
 
 
 def play(cluster: Cluster, pair: Pair, driver: str, samples: Samples) -> None:
-    meter = on_model if cluster.topology.ethernet == "model" else on_qemu
+    is_model = cluster.topology.ethernet == "model"
     run_together(pair, lambda each: each.rebind_command(driver))
     cluster.client.run(pair[1].ping_command())
-    offloads = None
-    for workload in WORKLOADS:
-        if workload.offloads != offloads:
-            offloads = workload.offloads
-            run_together(pair, lambda _: f"ethtool -K $dev {offloads}")
-        speed, exits = meter(cluster, workload)
+    for workload in [each for each in WORKLOADS if is_model or not each.rx_usecs]:
+        settings = f"ethtool -K $dev {workload.offloads}\n"
+        if is_model:
+            settings += f"ethtool -C $dev rx-usecs {workload.rx_usecs}"
+        run_together(pair, lambda _: settings)
+        speed, exits = (on_model if is_model else on_qemu)(cluster, workload)
         samples[workload.name, workload.unit, driver].append(speed)
         samples[workload.name, EXITS, driver].append(exits)
 
@@ -113,9 +129,12 @@ def play(cluster: Cluster, pair: Pair, driver: str, samples: Samples) -> None:
 def measure(cluster: Cluster, rounds: int) -> Samples:
     pair = Ethernet(cluster.server), Ethernet(cluster.client)
     cluster.load(OURS)
-    cluster.client.run(FULL_TSO_PACKETS)
+    for guest in cluster.guests:
+        guest.run(f"{FULL_TSO_PACKETS}; {NO_HYSTART}")
     cluster.server.start("iperf3 --server >/dev/null")
-    cluster.server.wait_until(tcp_listening(IPERF_PORT))
+    cluster.server.start("netserver -D -N >/dev/null")
+    for port in IPERF_PORT, NETPERF_PORT:
+        cluster.server.wait_until(tcp_listening(port))
 
     # The first use of any code is slow, while the guest loads it and QEMU translates it.
     for driver in DRIVERS:
@@ -152,11 +171,9 @@ def comparison(figure: str, ours: list[float], stock: list[float]) -> list[str]:
 def print_table(samples: Samples) -> None:
     print_row(["Workload", "Figure", "Ours", "Stock", "Ratio", "Verdict"])
     print("|---" * 6 + "|")
-    for workload in WORKLOADS:
-        for figure in workload.unit, EXITS:
-            ours, stock = (samples[workload.name, figure, driver] for driver in DRIVERS)
-            print_row([workload.name, figure, spread(ours), spread(stock),
-                       *comparison(figure, ours, stock)])
+    for name, figure in dict.fromkeys(key[:2] for key in samples):
+        ours, stock = (samples[name, figure, driver] for driver in DRIVERS)
+        print_row([name, figure, spread(ours), spread(stock), *comparison(figure, ours, stock)])
 
 
 def main(kernel: str = Topology.kernel, rounds: str = "9", *devices: str) -> None:
