@@ -25,11 +25,11 @@ static int pvrdma_channel_poll(struct napi_struct *napi, int budget)
 	WRITE_ONCE(channel->polls, channel->polls + 1);
 	if (channel->has_txq)
 		pvrdma_txq_poll(&channel->txq, budget);
-	/* This is netpoll, whose caller may hold the transmit lock. */
+	/* This is netpoll, which may have interrupted another poll and must not end its plug. */
 	if (unlikely(!budget))
 		return 0;
 
-	/* napi_complete_done() hands GRO's packets to the stack, so the plug must cover it. */
+	/* napi_complete_done() hands GRO's packets to the stack, which may reply to them too. */
 	pvrdma_tx_plug(&eth->nic);
 	if (channel->has_rxq)
 		work = pvrdma_rxq_poll(&channel->rxq, budget);

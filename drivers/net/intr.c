@@ -62,7 +62,10 @@ void pvrdma_nic_enable_intrs(struct pvrdma_nic *nic)
 void pvrdma_nic_disable_intrs(struct pvrdma_nic *nic)
 {
 	WRITE_ONCE(nic->intrs_enabled, false);
-	/* A handler or a poll that is about to unmask does so before we mask. */
+	/*
+	 * A handler or a poll that is about to unmask does so before we mask. A poll that is past
+	 * napi_complete_done() also rings its held doorbells, before the channels can be freed.
+	 */
 	synchronize_net();
 	pvrdma_nic_gate_intrs(nic, true);
 }

@@ -58,7 +58,7 @@ bool pvrdma_txq_has_work(const struct pvrdma_txq *txq);
 int pvrdma_txq_xmit_frames(struct pvrdma_txq *txq, struct xdp_frame **frames, int count);
 int pvrdma_txq_queue_frame(struct pvrdma_txq *txq, struct xdp_frame *frame);
 
-/* txdoorbell.c. These need the stack's lock for the queue. */
+/* The rest is in txdoorbell.c. These need the stack's lock for the queue. */
 void pvrdma_txq_defer(struct pvrdma_txq *txq, u32 wire_packets);
 void pvrdma_txq_end_batch(struct pvrdma_txq *txq);
 void pvrdma_txq_end_batch_or_hold(struct pvrdma_txq *txq);

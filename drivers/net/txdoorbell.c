@@ -7,7 +7,7 @@
 #include "compat/net.h"
 #include "net/tx.h"
 
-/* Only the task that owns it uses the other fields, and a poll never changes its CPU. */
+/* Holds doorbells back during one poll, which stays on its CPU. Only the owner uses the rest. */
 struct pvrdma_tx_plug {
 	struct task_struct *owner;
 	const struct pvrdma_nic *nic;
@@ -59,7 +59,7 @@ void pvrdma_txq_end_batch_or_hold(struct pvrdma_txq *txq)
 
 	static_assert(PVRDMA_NIC_MAX_QUEUES <= BITS_PER_TYPE(plug->held));
 
-	/* Netpoll sends with interrupts off. It may be reporting a crash of the poll itself. */
+	/* Netpoll sends with interrupts off, and may be in a hard interrupt on top of the owner. */
 	if (READ_ONCE(plug->owner) == current && plug->nic == txq->nic && !irqs_disabled())
 		plug->held |= BIT(txq->index);
 	else
@@ -83,7 +83,7 @@ void pvrdma_txq_flush(struct pvrdma_txq *txq)
  */
 void pvrdma_tx_plug(const struct pvrdma_nic *nic)
 {
-	/* With PREEMPT_RT this poll may have preempted another, and then does without. */
+	/* With PREEMPT_RT this poll may have preempted another, and then holds nothing back. */
 	if (!this_cpu_cmpxchg(pvrdma_tx_plugs.owner, NULL, current))
 		this_cpu_write(pvrdma_tx_plugs.nic, nic);
 }
