@@ -103,10 +103,11 @@ def test_late_completions_cost_no_packet_where_there_is_no_qdisc(cluster, pair):
 
 def test_no_packet_is_stranded_by_a_polling_host(cluster, pair):
     _, client = pair
-    nics = [cluster.nic(guest) for guest in cluster.guests]
-    # Each packet is then a batch of its own, which no later packet's doorbell is meant to cover.
+    nic = cluster.nic(client.guest)
+    # Each request is then a batch of its own, which no later packet's doorbell is meant to cover.
+    # The server's replies are not: those of one poll share a doorbell.
     run_together(pair, lambda _: NO_QDISC)
-    stranded = [nic.stranded() for nic in nics]
+    stranded = nic.stranded()
 
     configure_both(cluster, polling="steady")
     doorbells = client.counters()["tx_doorbells"]
@@ -118,7 +119,7 @@ def test_no_packet_is_stranded_by_a_polling_host(cluster, pair):
     configure_both(cluster, polling="racing")
     ping_many(client)
     ping_many(client, "-s 1000")
-    assert [nic.stranded() for nic in nics] == stranded
+    assert nic.stranded() == stranded
     assert_no_restart_was_needed(pair)
 
 
