@@ -57,7 +57,7 @@ void pvrdma_txq_end_batch_or_hold(struct pvrdma_txq *txq)
 {
 	struct pvrdma_tx_plug *plug = this_cpu_ptr(&pvrdma_tx_plugs);
 
-	static_assert(PVRDMA_NIC_MAX_QUEUES <= BITS_PER_TYPE(plug->held));
+	static_assert(BITS_PER_TYPE(plug->held) >= PVRDMA_NIC_MAX_QUEUES);
 
 	/* Netpoll sends with interrupts off, and may be in a hard interrupt on top of the owner. */
 	if (READ_ONCE(plug->owner) == current && plug->nic == txq->nic && !irqs_disabled())
