@@ -105,8 +105,9 @@ def test_no_packet_is_stranded_by_a_polling_host(cluster, pair):
     _, client = pair
     nic = cluster.nic(client.guest)
     # Each request is then a batch of its own, which no later packet's doorbell is meant to cover.
-    # The server's replies are not: those of one poll share a doorbell.
-    run_together(pair, lambda _: NO_QDISC)
+    # What a poll sends shares a doorbell: the server's replies, and requests that waited for ARP.
+    run_together(pair, lambda each: f"""{NO_QDISC}
+        ip neighbour replace {each.adapter.peer.ipv4} lladdr {each.adapter.peer.mac} dev $dev""")
     stranded = nic.stranded()
 
     configure_both(cluster, polling="steady")
