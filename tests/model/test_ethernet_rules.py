@@ -255,6 +255,15 @@ def test_a_descriptor_must_not_change_before_its_late_completion(model, nic, dri
     assert_only_complaint(model, "changed before its completion")
 
 
+def test_the_queue_limits_hold_until_the_next_probe(nic, driver):
+    nic.configure(max_tx_queues=2, max_rx_queues=3)
+    driver.prepare()
+    nic.restore_defaults()
+    assert driver.command(hw.GET_MAX_QUEUES_CONF) == 3 << 8 | 2
+    driver.prepare()
+    assert driver.command(hw.GET_MAX_QUEUES_CONF) == 32 << 8 | 32
+
+
 @pytest.mark.parametrize("queues", [3, 32])
 @pytest.mark.parametrize("protocol, rss_type, due", [(6, 2, PORT_HASH), (17, 1, ADDRESS_HASH)])
 def test_the_hash_is_toeplitzs(nic, driver, peer, queues, protocol, rss_type, due):

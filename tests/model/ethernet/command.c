@@ -74,10 +74,11 @@ static uint32_t get_txdata_desc_size(struct nic *nic)
 
 static uint32_t get_max_queues_conf(struct nic *nic)
 {
-	nic->offer.max_tx_queues = nic->settings.max_tx_queues ?: DEFAULT_MAX_QUEUES;
-	nic->offer.max_rx_queues = nic->settings.max_rx_queues ?: DEFAULT_MAX_QUEUES;
-	return BITS_PUT(VMXNET3_QUEUES_CONF_TX, nic->settings.max_tx_queues) |
-	       BITS_PUT(VMXNET3_QUEUES_CONF_RX, nic->settings.max_rx_queues);
+	uint32_t conf = nic->offer.queues_conf;
+
+	nic->offer.max_tx_queues = BITS_GET(VMXNET3_QUEUES_CONF_TX, conf) ?: DEFAULT_MAX_QUEUES;
+	nic->offer.max_rx_queues = BITS_GET(VMXNET3_QUEUES_CONF_RX, conf) ?: DEFAULT_MAX_QUEUES;
+	return conf;
 }
 
 static const struct command commands[] = {

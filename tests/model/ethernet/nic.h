@@ -53,6 +53,7 @@ struct nic_counters {
 /* What the driver was last told, which binds it even if the settings have changed since. */
 struct nic_offer {
 	uint32_t revisions;
+	uint32_t queues_conf; /* the answer to GET_MAX_QUEUES_CONF, whether or not it was asked */
 	uint32_t max_tx_queues;
 	uint32_t max_rx_queues;
 	uint32_t tx_slot_size;

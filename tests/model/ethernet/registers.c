@@ -81,6 +81,9 @@ static void write_vrrs(struct nic *nic, uint32_t index UNUSED, uint32_t value)
 	}
 	nic->revision = __builtin_ctz(value) + 1;
 	nic->ours = false;
+	/* Stock asks again as it unbinds, and sizes the queue table that it frees by the answer. */
+	nic->offer.queues_conf = BITS_PUT(VMXNET3_QUEUES_CONF_TX, nic->settings.max_tx_queues) |
+				 BITS_PUT(VMXNET3_QUEUES_CONF_RX, nic->settings.max_rx_queues);
 }
 
 static uint32_t read_uvrs(struct nic *nic UNUSED, uint32_t index UNUSED)
