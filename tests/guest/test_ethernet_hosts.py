@@ -129,9 +129,10 @@ def test_the_replies_of_one_poll_share_a_doorbell(cluster, pair):
     # A qdisc would make batches of its own.
     run_together(pair, lambda _: NO_QDISC)
     client.run(client.ping_command())
-    cluster.nic(server.guest).configure(completion_delay_ms=200)
+    configure_both(cluster, completion_delay_ms=200)
     doorbells = server.counters()["tx_doorbells"]
-    client.run(f"ping -q -l 40 -c 40 -w {PATIENCE} {server.adapter.ipv4}")
+    # ping's own send buffer holds ten uncompleted requests, and it sends the rest one a second.
+    client.run(f"ping -q -l 40 -S 200000 -c 40 -w {PATIENCE} {server.adapter.ipv4}")
     assert 0 < server.counters()["tx_doorbells"] - doorbells <= 10
 
 
