@@ -32,7 +32,7 @@ int pvrdma_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
 		.qp_tab_size = PVRDMA_QP_TABLE_SIZE,
 		.features = PVRDMA_FEATURE_MR_IOVA | PVRDMA_FEATURE_COUNTERS |
 			    PVRDMA_FEATURE_COUNTER_STRIPES | PVRDMA_FEATURE_BACKSTOP |
-			    PVRDMA_FEATURE_RECOVERY,
+			    PVRDMA_FEATURE_RECOVERY | PVRDMA_FEATURE_MORE_COUNTERS,
 	};
 	int index, err;
 
@@ -45,10 +45,7 @@ int pvrdma_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
 		return index;
 	context->object.memory.uar_index = index;
 
-	err = pvrdma_counter_page_alloc(adapter, &context->counters);
-	if (err)
-		goto free_uar;
-
+	pvrdma_counter_pages_init(adapter, &context->counters);
 	context->notes.page = (void *)get_zeroed_page(GFP_KERNEL);
 	if (!context->notes.page) {
 		err = -ENOMEM;
@@ -65,8 +62,7 @@ int pvrdma_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
 free_notes:
 	free_page((unsigned long)context->notes.page);
 free_counters:
-	pvrdma_counter_page_free(adapter, &context->counters);
-free_uar:
+	pvrdma_counter_pages_free(adapter, &context->counters);
 	pvrdma_memory_free(&adapter->dev, &context->object.memory);
 	return err;
 }
@@ -80,7 +76,7 @@ void pvrdma_dealloc_ucontext(struct ib_ucontext *ibcontext)
 	pvrdma_object_destroy(&context->object);
 	iput(context->doorbells.inode);
 	free_page((unsigned long)context->notes.page);
-	pvrdma_counter_page_free(adapter, &context->counters);
+	pvrdma_counter_pages_free(adapter, &context->counters);
 	pvrdma_memory_free(&adapter->dev, &context->object.memory);
 }
 

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The three pages that a user context can map. */
+/* The pages that a user context can map. */
 
 #include <linux/fs.h>
 
 #include "rdma/mmap.h"
+#include "rdma/stats.h"
+
+#define PVRDMA_MMAP_LAST_COUNTERS (PVRDMA_MMAP_MORE_COUNTERS + PVRDMA_MAX_MORE_COUNTER_PAGES - 1)
 
 static unsigned long pvrdma_doorbells_pfn(const struct pvrdma_context *context)
 {
@@ -25,6 +28,15 @@ static int pvrdma_mmap_doorbells(struct pvrdma_context *context, struct vm_area_
 				 pgprot_noncached(vma->vm_page_prot), NULL);
 }
 
+static int pvrdma_mmap_counters(struct pvrdma_context *context, struct vm_area_struct *vma)
+{
+	struct page *page = pvrdma_counter_page(&context->counters, vma->vm_pgoff);
+
+	return page ? vm_insert_page(vma, vma->vm_start, page) : -ENOMEM;
+}
+
+/* A mapping of counters or notes holds its own reference to the page, and may outlive the device.
+ */
 int pvrdma_mmap(struct ib_ucontext *ibcontext, struct vm_area_struct *vma)
 {
 	struct pvrdma_context *context = to_context(ibcontext);
@@ -37,11 +49,11 @@ int pvrdma_mmap(struct ib_ucontext *ibcontext, struct vm_area_struct *vma)
 		vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND);
 		return pvrdma_mmap_doorbells(context, vma);
 	case PVRDMA_MMAP_COUNTERS:
-		/* The mapping holds its own reference, so it may outlive the device. */
+	case PVRDMA_MMAP_MORE_COUNTERS ... PVRDMA_MMAP_LAST_COUNTERS:
 		vm_flags_set(vma, VM_DONTEXPAND);
-		return vm_insert_page(vma, vma->vm_start, context->counters.page);
+		return pvrdma_mmap_counters(context, vma);
 	case PVRDMA_MMAP_BACKSTOP:
-		/* Likewise. A child of fork() has no doorbells, so it must not clear a note. */
+		/* A child of fork() has no doorbells, so it must not clear a note. */
 		vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND);
 		return vm_insert_page(vma, vma->vm_start, virt_to_page(context->notes.page));
 	default:

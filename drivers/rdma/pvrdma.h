@@ -135,9 +135,14 @@ struct pvrdma_adapter {
 	enum pvrdma_registration registration; /* also read without it */
 };
 
-struct pvrdma_counter_page {
+/**
+ * struct pvrdma_counter_pages - where a user context counts its traffic
+ * @node: in the adapter's list
+ * @pages: by their number in the command file. Each is allocated when it is first mapped.
+ */
+struct pvrdma_counter_pages {
 	struct list_head node;
-	struct page *page;
+	struct xarray pages;
 };
 
 /**
@@ -158,7 +163,7 @@ struct pvrdma_context {
 	struct ib_ucontext ibcontext;
 	struct pvrdma_object object;
 	struct pvrdma_doorbell_map doorbells;
-	struct pvrdma_counter_page counters;
+	struct pvrdma_counter_pages counters;
 	struct pvrdma_notes notes;
 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The counters of "rdma statistic": the kernel's own, summed with each context's page. */
+/* The counters of "rdma statistic": the kernel's own, summed with each context's pages. */
 
 #include "rdma/stats.h"
 
@@ -43,53 +43,77 @@ static const struct rdma_stat_desc pvrdma_stat_descs[PVRDMA_NUM_STATS] = {
 	[PVRDMA_STAT_QUARANTINED].name = "quarantined",
 };
 
-int pvrdma_counter_page_alloc(struct pvrdma_adapter *adapter, struct pvrdma_counter_page *counters)
+void pvrdma_counter_pages_init(struct pvrdma_adapter *adapter,
+			       struct pvrdma_counter_pages *counters)
 {
-	counters->page = alloc_page(COMPAT_GFP_USER_MAPPED | __GFP_ZERO);
-	if (!counters->page)
-		return -ENOMEM;
-
+	xa_init(&counters->pages);
 	mutex_lock(&adapter->dev.lock);
 	list_add(&counters->node, &adapter->counter_pages);
 	mutex_unlock(&adapter->dev.lock);
-	return 0;
 }
 
-/* A program can write anything here, so these are never more than numbers to add. */
-static u64 pvrdma_counter_page_read(const struct pvrdma_counter_page *counters, int counter)
+/* Finds or allocates a page, which lasts as long as its context. NULL if memory is short. */
+struct page *pvrdma_counter_page(struct pvrdma_counter_pages *counters, unsigned long number)
 {
-	const u64 *values = page_address(counters->page);
-	u64 sum = 0;
+	struct page *page = alloc_page(COMPAT_GFP_USER_MAPPED | __GFP_ZERO);
 
-	for (int stripe = 0; stripe < PVRDMA_COUNTER_STRIPES; stripe++)
-		sum += READ_ONCE(values[stripe * PVRDMA_COUNTER_STRIPE_LENGTH + counter]);
-	return sum;
+	if (page && xa_insert(&counters->pages, number, page, GFP_KERNEL))
+		put_page(page);
+	return xa_load(&counters->pages, number);
 }
 
-void pvrdma_counter_page_free(struct pvrdma_adapter *adapter, struct pvrdma_counter_page *counters)
+/* A program can write anything there, so these are never more than numbers to add. */
+static void pvrdma_counter_pages_add(struct pvrdma_counter_pages *counters, u64 *sums)
 {
+	unsigned long number;
+	struct page *page;
+
+	xa_for_each(&counters->pages, number, page) {
+		const u64 *stripe = page_address(page);
+
+		for (int n = 0; n < PVRDMA_COUNTER_STRIPES; n++) {
+			for (int i = 0; i < PVRDMA_NUM_COUNTERS; i++)
+				sums[i] += READ_ONCE(stripe[i]);
+			stripe += PVRDMA_COUNTER_STRIPE_LENGTH;
+		}
+	}
+}
+
+void pvrdma_counter_pages_free(struct pvrdma_adapter *adapter,
+			       struct pvrdma_counter_pages *counters)
+{
+	u64 sums[PVRDMA_NUM_COUNTERS] = {};
+	unsigned long number;
+	struct page *page;
+
 	mutex_lock(&adapter->dev.lock);
+	pvrdma_counter_pages_add(counters, sums);
 	for (int i = 0; i < PVRDMA_NUM_COUNTERS; i++)
-		pvrdma_count(adapter, i, pvrdma_counter_page_read(counters, i));
+		pvrdma_count(adapter, i, sums[i]);
 	list_del(&counters->node);
 	mutex_unlock(&adapter->dev.lock);
 
-	put_page(counters->page);
+	xa_for_each(&counters->pages, number, page)
+		put_page(page);
+	xa_destroy(&counters->pages);
 }
 
-static u64 pvrdma_counter_sum(struct pvrdma_adapter *adapter, int counter)
+static void pvrdma_counters_sum(struct pvrdma_adapter *adapter, u64 *sums)
 {
-	struct pvrdma_counter_page *counters;
-	u64 sum = 0;
+	struct pvrdma_counter_pages *counters;
 	int cpu;
 
 	lockdep_assert_held(&adapter->dev.lock);
 
-	for_each_possible_cpu(cpu)
-		sum += READ_ONCE(per_cpu_ptr(adapter->counters, cpu)->values[counter]);
-	list_for_each_entry(counters, &adapter->counter_pages, node)
-		sum += pvrdma_counter_page_read(counters, counter);
-	return sum;
+	for (int i = 0; i < PVRDMA_NUM_COUNTERS; i++) {
+		sums[i] = 0;
+		for_each_possible_cpu(cpu)
+			sums[i] += READ_ONCE(per_cpu_ptr(adapter->counters, cpu)->values[i]);
+	}
+	list_for_each_entry(counters, &adapter->counter_pages, node) {
+		pvrdma_counter_pages_add(counters, sums);
+		cond_resched();
+	}
 }
 
 static struct rdma_hw_stats *pvrdma_alloc_hw_port_stats(struct ib_device *ibdev, u32 port_num)
@@ -106,8 +130,7 @@ static int pvrdma_get_hw_stats(struct ib_device *ibdev, struct rdma_hw_stats *st
 	const struct pvrdma_events *events = &dev->events;
 
 	mutex_lock(&dev->lock);
-	for (int i = 0; i < PVRDMA_NUM_COUNTERS; i++)
-		stats->value[i] = pvrdma_counter_sum(adapter, i);
+	pvrdma_counters_sum(adapter, stats->value);
 	stats->value[PVRDMA_STAT_COMMANDS] = dev->mbox.ncommands;
 	stats->value[PVRDMA_STAT_COMMAND_ERRORS] = dev->mbox.nfailures;
 	stats->value[PVRDMA_STAT_RESETS] = dev->nfailures;

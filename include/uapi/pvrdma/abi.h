@@ -29,6 +29,8 @@ enum pvrdma_feature {
 	 * lost in it, and gives the PD's present handle in pvrdma_create_qp_resp.
 	 */
 	PVRDMA_FEATURE_RECOVERY = 1 << 4,
+	/* Further counter pages can be mapped, from PVRDMA_MMAP_MORE_COUNTERS on. */
+	PVRDMA_FEATURE_MORE_COUNTERS = 1 << 5,
 };
 
 /* Page numbers within the command file. The stock driver gives its doorbells for any. */
@@ -36,11 +38,14 @@ enum pvrdma_mmap_page {
 	PVRDMA_MMAP_DOORBELLS = 0,
 	PVRDMA_MMAP_COUNTERS = 1,
 	PVRDMA_MMAP_BACKSTOP = 2,
+	PVRDMA_MMAP_MORE_COUNTERS = 256,
 };
 
+#define PVRDMA_MAX_MORE_COUNTER_PAGES 256
+
 /*
- * The device counts nothing. The provider adds to the counter page, and the kernel sums it
- * for "rdma statistic". The page is divided into stripes, so that threads need not share a
+ * The device counts nothing. The provider adds to counter pages, and the kernel sums them
+ * for "rdma statistic". A page is divided into stripes, so that threads need not share a
  * cache line. Each stripe is an array of __u64, indexed by enum pvrdma_counter.
  */
 #define PVRDMA_COUNTER_STRIPES 16

@@ -149,10 +149,16 @@ static int map(size_t npages, int flags, off_t page)
 
 static void bad_mappings(void)
 {
+	const off_t counters_end = PVRDMA_MMAP_MORE_COUNTERS + PVRDMA_MAX_MORE_COUNTER_PAGES;
+
 	CHECK_EQ(map(1, MAP_SHARED, PVRDMA_MMAP_DOORBELLS), 0);
 	CHECK_EQ(map(2, MAP_SHARED, PVRDMA_MMAP_DOORBELLS), EINVAL);
 	CHECK_EQ(map(1, MAP_PRIVATE, PVRDMA_MMAP_DOORBELLS), EINVAL);
 	CHECK_EQ(map(1, MAP_SHARED, PVRDMA_MMAP_BACKSTOP + 1), EINVAL);
+	CHECK_EQ(map(1, MAP_SHARED, PVRDMA_MMAP_MORE_COUNTERS - 1), EINVAL);
+	for (int again = 0; again <= 1; again++)
+		CHECK_EQ(map(1, MAP_SHARED, counters_end - 1), 0);
+	CHECK_EQ(map(1, MAP_SHARED, counters_end), EINVAL);
 }
 
 int main(void)
