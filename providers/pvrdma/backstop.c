@@ -7,17 +7,28 @@
 #include "backstop.h"
 #include "compat/compat.h"
 
+/* With no more slots than this in use, a stream's slot keeps its bit between batches. */
+#define PVRDMA_BACKSTOP_KEPT_SLOTS 8
+
 /* Only if the driver has announced it: the in-tree one would give its doorbell page. */
 int pvrdma_backstop_map(struct pvrdma_backstop *backstop)
 {
-	void *page = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED,
-			  backstop->context->cmd_fd, PVRDMA_MMAP_BACKSTOP * getpagesize());
+	struct pvrdma_slot *slots = pvrdma_alloc_cachelines(PVRDMA_BACKSTOP_SLOTS * sizeof(*slots));
+	void *page;
 
-	if (page == MAP_FAILED)
+	if (!slots)
+		return ENOMEM;
+	page = mmap(NULL, getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED,
+		    backstop->context->cmd_fd, PVRDMA_MMAP_BACKSTOP * getpagesize());
+	if (page == MAP_FAILED) {
+		free(slots);
 		return errno;
+	}
+
 	backstop->page = page;
-	for (size_t i = 0; i < ARRAY_SIZE(backstop->slots); i++)
-		pthread_mutex_init(&backstop->slots[i].mutex, NULL);
+	backstop->slots = slots;
+	for (int i = 0; i < PVRDMA_BACKSTOP_SLOTS; i++)
+		pthread_mutex_init(&slots[i].mutex, NULL);
 	return 0;
 }
 
@@ -26,8 +37,9 @@ void pvrdma_backstop_unmap(struct pvrdma_backstop *backstop)
 {
 	if (!backstop->page)
 		return;
-	for (size_t i = 0; i < ARRAY_SIZE(backstop->slots); i++)
+	for (int i = 0; i < PVRDMA_BACKSTOP_SLOTS; i++)
 		pthread_mutex_destroy(&backstop->slots[i].mutex);
+	free(backstop->slots);
 	munmap(backstop->page, getpagesize());
 }
 
@@ -61,9 +73,15 @@ static bool pvrdma_slot_ring(struct pvrdma_backstop *backstop, unsigned int slot
 
 	/* Should the process stop here, the note is still there for the driver to find. */
 	pvrdma_uar_write(backstop->uar, pvrdma_note_offset(note), pvrdma_note_doorbell(note));
+	atomic_thread_fence(memory_order_seq_cst);
 	pvrdma_slot_swap(backstop, slot, note | PVRDMA_NOTE_RINGING, note & PVRDMA_NOTE_SERIAL);
-	pvrdma_count(backstop->counters, PVRDMA_COUNTER_DOORBELLS, 1);
 	return true;
+}
+
+static void pvrdma_store_if_changed(atomic_uintptr_t *field, uintptr_t value)
+{
+	if (atomic_load_explicit(field, memory_order_relaxed) != value)
+		atomic_store_explicit(field, value, memory_order_relaxed);
 }
 
 /* Needs the slot's mutex. Fails if another queue's note is there. */
@@ -78,11 +96,11 @@ static bool pvrdma_slot_fill(struct pvrdma_backstop *backstop, struct pvrdma_not
 
 	note->written = filled;
 	slot->header = note->header;
-	atomic_store_explicit(&slot->poster, (uintptr_t)pthread_self(), memory_order_relaxed);
+	pvrdma_store_if_changed(&slot->poster, (uintptr_t)pthread_self());
 	for (size_t i = 0; i < ARRAY_SIZE(slot->pollers); i++)
-		atomic_store_explicit(&slot->pollers[i], (uintptr_t)note->pollers[i],
-				      memory_order_relaxed);
-	atomic_fetch_or(&backstop->used_slots, 1ULL << note->slot);
+		pvrdma_store_if_changed(&slot->pollers[i], (uintptr_t)note->pollers[i]);
+	if (!(atomic_load(&backstop->used_slots) & 1ULL << note->slot))
+		atomic_fetch_or(&backstop->used_slots, 1ULL << note->slot);
 	return true;
 }
 
@@ -97,7 +115,7 @@ static bool pvrdma_backstop_start(struct pvrdma_backstop *backstop)
 }
 
 /* Leaves the queue's doorbell waiting. If it returns false, the caller must ring. */
-bool pvrdma_note_write(struct pvrdma_backstop *backstop, struct pvrdma_note *note)
+noinline bool pvrdma_note_write(struct pvrdma_backstop *backstop, struct pvrdma_note *note)
 {
 	pthread_mutex_t *mutex = &backstop->slots[note->slot].mutex;
 	bool is_written;
@@ -121,14 +139,26 @@ bool pvrdma_note_stands(const struct pvrdma_backstop *backstop, const struct pvr
 }
 
 /* Returns false, and does not ring, if the queue's last note no longer stands. */
-bool pvrdma_note_ring(struct pvrdma_backstop *backstop, const struct pvrdma_note *note)
+noinline bool pvrdma_note_ring(struct pvrdma_backstop *backstop, const struct pvrdma_note *note)
 {
 	return pvrdma_slot_ring(backstop, note->slot, note->written);
 }
 
-/* On return, no poller is ringing for a note that was in the slot. */
-void pvrdma_backstop_flush_slot(struct pvrdma_backstop *backstop, unsigned int slot)
+/*
+ * A slot's bit costs each short poll a look at the slot. But if it were cleared after every batch,
+ * threads that stream on their own queues would all keep writing one cache line.
+ */
+static bool pvrdma_backstop_keeps_bits(struct pvrdma_backstop *backstop)
 {
+	return __atomic_load_n(&backstop->page->is_ticking, __ATOMIC_RELAXED) &&
+	       __builtin_popcountll(atomic_load(&backstop->used_slots)) <=
+		       PVRDMA_BACKSTOP_KEPT_SLOTS;
+}
+
+/* On return, no poller is ringing for a note that was in the slot. */
+unsigned int pvrdma_backstop_flush_slot(struct pvrdma_backstop *backstop, unsigned int slot)
+{
+	bool has_rung = false;
 	uint64_t note;
 
 	pthread_mutex_lock(&backstop->slots[slot].mutex);
@@ -137,9 +167,17 @@ void pvrdma_backstop_flush_slot(struct pvrdma_backstop *backstop, unsigned int s
 	if (pvrdma_note_is_waiting(note) && pvrdma_queue_is_lost(backstop->slots[slot].header))
 		pvrdma_slot_swap(backstop, slot, note, note & PVRDMA_NOTE_SERIAL);
 	else
-		pvrdma_slot_ring(backstop, slot, note);
-	atomic_fetch_and(&backstop->used_slots, ~(1ULL << slot));
+		has_rung = pvrdma_slot_ring(backstop, slot, note);
+	if (!pvrdma_backstop_keeps_bits(backstop))
+		atomic_fetch_and(&backstop->used_slots, ~(1ULL << slot));
 	pthread_mutex_unlock(&backstop->slots[slot].mutex);
+	return has_rung;
+}
+
+static bool pvrdma_slot_needs_flush(struct pvrdma_backstop *backstop, unsigned int slot)
+{
+	return pvrdma_note_queue(pvrdma_slot_load(backstop, slot)) != PVRDMA_NOTE_CLEAR ||
+	       !pvrdma_backstop_keeps_bits(backstop);
 }
 
 static bool pvrdma_slot_is_awaited(struct pvrdma_slot *slot, const struct pvrdma_poller *poller)
@@ -149,17 +187,39 @@ static bool pvrdma_slot_is_awaited(struct pvrdma_slot *slot, const struct pvrdma
 	       atomic_load(&slot->poster) == (uintptr_t)pthread_self();
 }
 
-/*
- * For a thread that is about to wait on @poller's CQ. Rings for the queues that feed that CQ,
- * and for those that the thread has posted to, since the answer to one queue may come on
- * another.
- */
-void pvrdma_backstop_flush(struct pvrdma_backstop *backstop, const struct pvrdma_poller *poller)
+static noinline uint64_t pvrdma_backstop_select(struct pvrdma_backstop *backstop, uint64_t used,
+						const struct pvrdma_poller *poller)
 {
-	for (uint64_t used = atomic_load(&backstop->used_slots); used; used &= used - 1) {
+	uint64_t awaited = 0;
+
+	for (; used; used &= used - 1) {
 		unsigned int slot = __builtin_ctzll(used);
 
-		if (pvrdma_slot_is_awaited(&backstop->slots[slot], poller))
-			pvrdma_backstop_flush_slot(backstop, slot);
+		if (pvrdma_slot_is_awaited(&backstop->slots[slot], poller) &&
+		    pvrdma_slot_needs_flush(backstop, slot))
+			awaited |= 1ULL << slot;
 	}
+	return awaited;
+}
+
+/*
+ * The slots that a thread must flush before it waits on @poller's CQ, a bit for each: those of the
+ * queues that feed that CQ, and of those that the thread has posted to, since the answer to one
+ * queue may come on another.
+ */
+uint64_t pvrdma_backstop_awaited(struct pvrdma_backstop *backstop,
+				 const struct pvrdma_poller *poller)
+{
+	uint64_t used = atomic_load(&backstop->used_slots);
+
+	return used ? pvrdma_backstop_select(backstop, used, poller) : 0;
+}
+
+unsigned int pvrdma_backstop_flush(struct pvrdma_backstop *backstop, uint64_t slots)
+{
+	unsigned int nrung = 0;
+
+	for (; slots; slots &= slots - 1)
+		nrung += pvrdma_backstop_flush_slot(backstop, __builtin_ctzll(slots));
+	return nrung;
 }

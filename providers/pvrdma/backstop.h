@@ -17,6 +17,7 @@
 #include <pvrdma/backstop.h>
 
 #include "batch.h"
+#include "cacheline.h"
 #include "counters.h"
 #include "lost.h"
 #include "uar.h"
@@ -28,10 +29,13 @@ struct pvrdma_poller {
 
 /* What only the provider needs to know of a slot. */
 struct pvrdma_slot {
-	pthread_mutex_t mutex; /* held to write a new note, and by a poller that rings for one */
-	const struct pvrdma_queue_header *header; /* of the note's queue; guarded by the mutex */
+	/* Every poller reads these, so they are written only when they change. */
 	atomic_uintptr_t poster; /* the thread that wrote the note */
 	atomic_uintptr_t pollers[2]; /* the CQs of its QP */
+
+	/* Held to write a new note, and by a poller that rings for one. */
+	pthread_mutex_t mutex __cacheline_aligned;
+	const struct pvrdma_queue_header *header; /* of the note's queue; guarded by the mutex */
 };
 
 struct pvrdma_backstop {
@@ -42,7 +46,7 @@ struct pvrdma_backstop {
 	struct pvrdma_backoff backoff;
 	atomic_uint nqueues; /* that have been given a slot */
 	atomic_ullong used_slots; /* a bit for each that may hold a note; changed under its mutex */
-	struct pvrdma_slot slots[PVRDMA_BACKSTOP_SLOTS];
+	struct pvrdma_slot *slots;
 };
 
 /* A queue's use of its slot, which other queues may share. Guarded by the queue's lock. */
@@ -63,15 +67,11 @@ bool pvrdma_note_write(struct pvrdma_backstop *backstop, struct pvrdma_note *not
 bool pvrdma_note_stands(const struct pvrdma_backstop *backstop, const struct pvrdma_note *note);
 bool pvrdma_note_ring(struct pvrdma_backstop *backstop, const struct pvrdma_note *note);
 
-/* These do not. */
-void pvrdma_backstop_flush_slot(struct pvrdma_backstop *backstop, unsigned int slot);
-void pvrdma_backstop_flush(struct pvrdma_backstop *backstop, const struct pvrdma_poller *poller);
-
-/* The cheap test for whether pvrdma_backstop_flush() may have anything to ring. */
-static inline bool pvrdma_backstop_has_notes(struct pvrdma_backstop *backstop)
-{
-	return atomic_load(&backstop->used_slots);
-}
+/* These do not. The flushes return how many doorbells they rang. */
+uint64_t pvrdma_backstop_awaited(struct pvrdma_backstop *backstop,
+				 const struct pvrdma_poller *poller);
+unsigned int pvrdma_backstop_flush(struct pvrdma_backstop *backstop, uint64_t slots);
+unsigned int pvrdma_backstop_flush_slot(struct pvrdma_backstop *backstop, unsigned int slot);
 
 static inline uint32_t pvrdma_backstop_misses(const struct pvrdma_backstop *backstop)
 {

@@ -15,38 +15,70 @@ void pvrdma_backoff_extend(struct pvrdma_backoff *backoff)
 	atomic_store(&backoff->hold, penalty);
 }
 
-/* Ask first, once for each post: true if it must ring whatever the time is. */
-bool pvrdma_backoff_holds(struct pvrdma_backoff *backoff, uint32_t nmisses)
+void pvrdma_batch_init(struct pvrdma_batch *batch, uint32_t nslots, bool enabled)
+{
+	uint32_t limit = min_t(uint32_t, nslots, PVRDMA_BATCH_MAX_WRS);
+
+	*batch = (struct pvrdma_batch){
+		.limit = enabled ? limit : 0,
+		/* A new queue may be about to stream, so its posts are timed. */
+		.nposts_since_poll = PVRDMA_BATCH_LEAD_POSTS + 1,
+	};
+}
+
+/*
+ * True for a post that rings at once and starts no burst, so that it needs no clock: a long chain,
+ * or one of the first posts after a poll, on a queue that made no more than those last time.
+ */
+bool pvrdma_batch_is_untimed(struct pvrdma_batch *batch, uint32_t nwrs, uint32_t polls)
+{
+	if (polls != batch->polls) {
+		bool was_short = batch->nposts_since_poll <= PVRDMA_BATCH_LEAD_POSTS;
+
+		batch->nuntimed = was_short ? PVRDMA_BATCH_LEAD_POSTS : 0;
+		batch->polls = polls;
+		batch->nposts_since_poll = 0;
+		batch->last_post_ns = 0;
+	}
+	if (++batch->nposts_since_poll <= batch->nuntimed)
+		return true;
+	if (nwrs < PVRDMA_BATCH_CHAIN_WRS)
+		return false;
+	batch->last_post_ns = 0;
+	return true;
+}
+
+/* True while the context is backing off. @nmisses is the driver's count. */
+bool pvrdma_batch_is_held(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff,
+			  uint32_t nmisses)
 {
 	uint32_t hold;
 
 	/* Batches that were abandoned together have delayed the program once. */
-	if (nmisses != atomic_load_explicit(&backoff->nmisses, memory_order_relaxed)) {
+	if (unlikely(nmisses != atomic_load_explicit(&backoff->nmisses, memory_order_relaxed))) {
 		atomic_store(&backoff->nmisses, nmisses);
 		pvrdma_backoff_extend(backoff);
 	}
 
 	hold = atomic_load_explicit(&backoff->hold, memory_order_relaxed);
-	if (hold)
-		atomic_store_explicit(&backoff->hold, hold - 1, memory_order_relaxed);
-	return hold;
+	if (!hold)
+		return false;
+	/* In lots, so that threads seldom write the context's cache line. */
+	if (++batch->nheld >= min_t(uint32_t, hold, PVRDMA_BATCH_MIN_PENALTY)) {
+		atomic_store_explicit(&backoff->hold, hold - min(hold, batch->nheld),
+				      memory_order_relaxed);
+		batch->nheld = 0;
+	}
+	return true;
 }
 
-void pvrdma_batch_init(struct pvrdma_batch *batch, uint32_t nslots, bool enabled)
+static bool pvrdma_batch_is_past_lead(struct pvrdma_batch *batch, const struct pvrdma_post *post)
 {
-	uint32_t limit = min_t(uint32_t, nslots, PVRDMA_BATCH_MAX_WRS);
-
-	*batch = (struct pvrdma_batch){ .limit = enabled ? limit : 0 };
-}
-
-static bool pvrdma_batch_in_burst(struct pvrdma_batch *batch, const struct pvrdma_post *post)
-{
-	if (post->polls != batch->polls ||
+	if (!pvrdma_batch_is_in_burst(batch) ||
 	    post->now_ns - batch->last_post_ns > PVRDMA_BATCH_QUIET_NS) {
 		batch->follows_stream = batch->nposts == PVRDMA_BATCH_STREAM_POSTS;
 		batch->nposts = 0;
 	}
-	batch->polls = post->polls;
 	batch->last_post_ns = post->now_ns;
 
 	if (batch->nposts < PVRDMA_BATCH_STREAM_POSTS)
@@ -69,8 +101,7 @@ static void pvrdma_batch_count_saving(struct pvrdma_batch *batch, struct pvrdma_
 bool pvrdma_batch_may_wait(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff,
 			   const struct pvrdma_post *post)
 {
-	if (!pvrdma_batch_in_burst(batch, post) || post->nwrs >= PVRDMA_BATCH_CHAIN_WRS ||
-	    post->nwaiting + post->nwrs >= batch->limit)
+	if (!pvrdma_batch_is_past_lead(batch, post) || post->nwaiting + post->nwrs >= batch->limit)
 		return false;
 
 	if (!post->nwaiting) {

@@ -39,13 +39,28 @@ struct pvrdma_backoff {
 	atomic_uint nmisses; /* the driver's count, when it was last read */
 };
 
-/* Of one queue. */
+/**
+ * struct pvrdma_batch - of one queue
+ * @limit: the WRs of a batch; at most 1 on a queue that never batches
+ * @polls: what the poll count of the queue's CQs was at the last post
+ * @nposts_since_poll: since that count last changed
+ * @nuntimed: how many of those ring with no look at the clock
+ * @nheld: posts that the backoff has held, and that are not yet taken off its count
+ * @saved: doorbells, since the queue last halved the penalty
+ * @nposts: in this burst
+ * @follows_stream: the burst before this one was a stream
+ * @last_post_ns: 0 once the burst is over
+ * @opened_ns: when the oldest waiting post was made
+ */
 struct pvrdma_batch {
-	uint32_t limit; /* WRs; at most 1 on a queue that never batches */
-	uint32_t saved; /* doorbells, since it last halved the penalty */
-	uint32_t nposts; /* in this burst */
-	bool follows_stream;
+	uint32_t limit;
 	uint32_t polls;
+	uint32_t nposts_since_poll;
+	uint32_t nuntimed;
+	uint32_t nheld;
+	uint32_t saved;
+	uint32_t nposts;
+	bool follows_stream;
 	uint64_t last_post_ns;
 	uint64_t opened_ns;
 };
@@ -53,14 +68,16 @@ struct pvrdma_batch {
 struct pvrdma_post {
 	uint32_t nwrs;
 	uint32_t nwaiting; /* WRs of earlier posts */
-	uint32_t polls; /* changes whenever one of the queue's CQs is polled */
-	uint64_t now_ns;
+	uint64_t now_ns; /* not needed if the burst is over */
 };
 
-bool pvrdma_backoff_holds(struct pvrdma_backoff *backoff, uint32_t nmisses);
 void pvrdma_backoff_extend(struct pvrdma_backoff *backoff);
 
 void pvrdma_batch_init(struct pvrdma_batch *batch, uint32_t nslots, bool enabled);
+/* Ask these in order for each post, until one says that it must ring. */
+bool pvrdma_batch_is_untimed(struct pvrdma_batch *batch, uint32_t nwrs, uint32_t polls);
+bool pvrdma_batch_is_held(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff,
+			  uint32_t nmisses);
 bool pvrdma_batch_may_wait(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff,
 			   const struct pvrdma_post *post);
 void pvrdma_batch_resume(struct pvrdma_batch *batch, uint64_t now_ns);
@@ -68,6 +85,11 @@ void pvrdma_batch_resume(struct pvrdma_batch *batch, uint64_t now_ns);
 static inline bool pvrdma_batch_is_enabled(const struct pvrdma_batch *batch)
 {
 	return batch->limit > 1;
+}
+
+static inline bool pvrdma_batch_is_in_burst(const struct pvrdma_batch *batch)
+{
+	return batch->last_post_ns;
 }
 
 #endif

@@ -25,7 +25,8 @@ PROVIDER_WARNINGS = -Wall -Wextra -Wno-unused-parameter -Wmissing-prototypes -Ws
 PROVIDER_LTO = $(eval PROVIDER_LTO := $(shell for flag in -flto=auto -flto; do \
 	$(CC) $$flag -shared -o $(PROVIDER_OUT)/lto.so $(PROVIDER_COMPAT)/ioctl.c 2>/dev/null && \
 	echo $$flag && break; done))$(PROVIDER_LTO)
-PROVIDER_CODEGEN = -fPIC -fno-semantic-interposition $(PROVIDER_LTO)
+# Packing pairs of fields into vectors takes more instructions than it saves.
+PROVIDER_CODEGEN = -fPIC -fno-semantic-interposition -fno-tree-slp-vectorize $(PROVIDER_LTO)
 CFLAGS ?= -O2 -g
 
 .PHONY: provider provider-files provider-sparse

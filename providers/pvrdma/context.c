@@ -75,7 +75,7 @@ static void pvrdma_free_context(struct ibv_context *ibcontext)
 		pvrdma_backstop_unmap(&context->backstop);
 		pvrdma_uar_unmap(&context->uar);
 	}
-	pvrdma_counters_unmap(&context->counters);
+	pvrdma_counters_fini(&context->counters);
 	pvrdma_mr_table_fini(&context->mrs);
 	pvrdma_qp_table_fini(&context->qps);
 	pvrdma_verbs_free_context(ibcontext);
@@ -170,13 +170,12 @@ static int pvrdma_context_negotiate(struct pvrdma_context *context)
 static int pvrdma_context_map_extensions(struct pvrdma_context *context)
 {
 	struct ibv_context *ibcontext = &context->ibv;
-	int err = 0;
+	int err;
 
 	context->backstop.context = ibcontext;
 	context->backstop.uar = &context->uar;
 	context->backstop.counters = &context->counters;
-	if (context->features & PVRDMA_FEATURE_COUNTERS)
-		err = pvrdma_counters_map(&context->counters, ibcontext->cmd_fd, context->features);
+	err = pvrdma_counters_init(&context->counters, ibcontext->cmd_fd, context->features);
 	if (!err && (context->features & PVRDMA_FEATURE_BACKSTOP) && context->batch_sends)
 		err = pvrdma_backstop_map(&context->backstop);
 	return err;
@@ -215,7 +214,7 @@ struct verbs_context *pvrdma_alloc_context(struct ibv_device *device, int cmd_fd
 
 err_unmap:
 	pvrdma_backstop_unmap(&context->backstop);
-	pvrdma_counters_unmap(&context->counters);
+	pvrdma_counters_fini(&context->counters);
 	pvrdma_uar_unmap(&context->uar);
 err_free:
 	pvrdma_verbs_free_context(ibcontext);

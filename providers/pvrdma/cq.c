@@ -75,7 +75,7 @@ struct ibv_cq_ex *pvrdma_create_cq_ex(struct ibv_context *context, struct ibv_cq
 
 	if (err)
 		return pvrdma_fail(NULL, err);
-	cq = calloc(1, sizeof(*cq));
+	cq = pvrdma_alloc_cachelines(sizeof(*cq));
 	if (!cq)
 		return NULL;
 	if (attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_PD)
@@ -92,6 +92,11 @@ struct ibv_cq_ex *pvrdma_create_cq_ex(struct ibv_context *context, struct ibv_cq
 		return pvrdma_fail(cq, err);
 	}
 
+	cq->slots = pvrdma_buf_slots(&cq->buf);
+	cq->qps = to_context(context)->qps.slots;
+	cq->counters = pvrdma_stripe_claim(&to_context(context)->counters);
+	/* A watch reads the clock, which PVRDMA_BATCH=off is there to avoid. */
+	atomic_init(&cq->may_watch, to_context(context)->batch_sends);
 	pvrdma_lock_init(&cq->lock, pvrdma_cq_is_single_threaded(cq, attr));
 	pvrdma_lock_init(&cq->session, cq->lock.elided);
 	pvrdma_flush_init(cq);
@@ -144,8 +149,8 @@ int pvrdma_destroy_cq(struct ibv_cq *ibcq)
 	if (cq->parent)
 		pvrdma_pd_put(&cq->parent->ibv);
 	pvrdma_flush_fini(cq);
-	pvrdma_lock_fini(&cq->session);
-	pvrdma_lock_fini(&cq->lock);
+	if (!pvrdma_context_is_inherited(ibcq->context))
+		pvrdma_stripe_release(&pvrdma_cq_context(cq)->counters, cq->counters);
 	free(cq);
 	return 0;
 }

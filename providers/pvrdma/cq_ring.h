@@ -3,6 +3,7 @@
 #ifndef PVRDMA_CQ_RING_H
 #define PVRDMA_CQ_RING_H
 
+#include "compat/barrier.h"
 #include "provider.h"
 
 static inline struct pvrdma_context *pvrdma_cq_context(const struct pvrdma_cq *cq)
@@ -12,7 +13,7 @@ static inline struct pvrdma_context *pvrdma_cq_context(const struct pvrdma_cq *c
 
 static inline struct pvrdma_cqe *pvrdma_cq_slot(const struct pvrdma_cq *cq, uint32_t slot)
 {
-	return (struct pvrdma_cqe *)pvrdma_buf_slots(&cq->buf) + slot;
+	return &cq->slots[slot];
 }
 
 static inline bool pvrdma_cq_is_lost(const struct pvrdma_cq *cq)
@@ -25,14 +26,24 @@ static inline void pvrdma_cq_ring(struct pvrdma_cq *cq, uint32_t operation)
 	if (pvrdma_cq_is_lost(cq))
 		return;
 	pvrdma_uar_write(&pvrdma_cq_context(cq)->uar, PVRDMA_UAR_CQ_OFFSET, cq->handle | operation);
-	pvrdma_count(&pvrdma_cq_context(cq)->counters, PVRDMA_COUNTER_DOORBELLS, 1);
+	pvrdma_count_atomic(cq->counters, PVRDMA_COUNTER_DOORBELLS, 1);
+	/* Later loads see the CQEs that the device wrote in response. */
+	pvrdma_barrier_after_atomic();
 }
 
 /* Has the host move completions that it holds into the ring (U8). */
+static inline void pvrdma_cq_ring_poll(struct pvrdma_cq *cq)
+{
+	pvrdma_cq_ring(cq, PVRDMA_UAR_CQ_POLL);
+	atomic_store_explicit(&cq->fetched_tail, pvrdma_index_load(&cq->ring.shared->prod_tail),
+			      memory_order_relaxed);
+}
+
+/* Likewise, if it can hold any. */
 static inline void pvrdma_cq_fetch(struct pvrdma_cq *cq)
 {
 	if (pvrdma_outstanding_any(&cq->outstanding))
-		pvrdma_cq_ring(cq, PVRDMA_UAR_CQ_POLL);
+		pvrdma_cq_ring_poll(cq);
 }
 
 /* Likewise, until a POLL brings nothing. The bound is for a CQ that traffic keeps filling. */

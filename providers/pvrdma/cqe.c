@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Turns a CQE into a work completion, and retires its WR: docs/abi/pvrdma-device.md, 16. */
+/* Turns CQEs into work completions, and retires their WRs: docs/abi/pvrdma-device.md, 16. */
 
 #include "cookie.h"
+#include "cq_ring.h"
 #include "grh.h"
 #include "table.h"
+
+/* CQEs are copied out of the ring in groups of up to this many. */
+#define PVRDMA_CQE_GROUP 32
 
 static const enum ibv_wc_status pvrdma_statuses[] = {
 	[PVRDMA_WC_SUCCESS] = IBV_WC_SUCCESS,
@@ -35,78 +39,257 @@ static enum ibv_wc_status pvrdma_status_decode(uint32_t status)
 	return status < ARRAY_SIZE(pvrdma_statuses) ? pvrdma_statuses[status] : IBV_WC_GENERAL_ERR;
 }
 
-static unsigned int pvrdma_wc_flags_decode(uint32_t flags)
+#define PVRDMA_WC_FLAGS(flags)                                         \
+	((PVRDMA_WC_GRH & (flags) ? IBV_WC_GRH : 0) |                  \
+	 (PVRDMA_WC_WITH_IMM & (flags) ? IBV_WC_WITH_IMM : 0) |        \
+	 (PVRDMA_WC_WITH_INVALIDATE & (flags) ? IBV_WC_WITH_INV : 0) | \
+	 (PVRDMA_WC_IP_CSUM_OK & (flags) ? IBV_WC_IP_CSUM_OK : 0))
+
+/* By the low four bits of the CQE's flags. */
+static const uint8_t pvrdma_wc_flags[] = {
+	PVRDMA_WC_FLAGS(0),  PVRDMA_WC_FLAGS(1),  PVRDMA_WC_FLAGS(2),  PVRDMA_WC_FLAGS(3),
+	PVRDMA_WC_FLAGS(4),  PVRDMA_WC_FLAGS(5),  PVRDMA_WC_FLAGS(6),  PVRDMA_WC_FLAGS(7),
+	PVRDMA_WC_FLAGS(8),  PVRDMA_WC_FLAGS(9),  PVRDMA_WC_FLAGS(10), PVRDMA_WC_FLAGS(11),
+	PVRDMA_WC_FLAGS(12), PVRDMA_WC_FLAGS(13), PVRDMA_WC_FLAGS(14), PVRDMA_WC_FLAGS(15),
+};
+
+/* The decoders fill in all but what the WR's record holds. */
+static void pvrdma_cqe_decode_send(const struct pvrdma_qp *qp, const struct pvrdma_cqe *cqe,
+				   struct ibv_wc *restrict wc)
 {
-	return (flags & PVRDMA_WC_GRH ? IBV_WC_GRH : 0) |
-	       (flags & PVRDMA_WC_WITH_IMM ? IBV_WC_WITH_IMM : 0) |
-	       (flags & PVRDMA_WC_WITH_INVALIDATE ? IBV_WC_WITH_INV : 0) |
-	       (flags & PVRDMA_WC_IP_CSUM_OK ? IBV_WC_IP_CSUM_OK : 0);
+	*wc = (struct ibv_wc){
+		.status = IBV_WC_SUCCESS,
+		.vendor_err = le32toh(cqe->vendor_err),
+		.byte_len = le32toh(cqe->byte_len),
+		.qp_num = qp->verbs.qp.qp_num,
+	};
 }
 
-static bool pvrdma_cqe_complete_send(struct pvrdma_qp *qp, const struct pvrdma_cqe *cqe,
-				     struct ibv_wc *wc)
+static void pvrdma_cqe_decode_recv(const struct pvrdma_qp *qp, const struct pvrdma_cqe *cqe,
+				   struct ibv_wc *restrict wc)
 {
-	struct pvrdma_send_record record;
-
-	if (!pvrdma_sq_retire(&qp->sq, le64toh(cqe->wr_id), &record))
-		return false;
-	wc->wr_id = record.wr_id;
-	wc->opcode = record.wc_opcode;
-	if (wc->status == IBV_WC_SUCCESS)
-		wc->byte_len = le32toh(cqe->byte_len);
-	else
-		pvrdma_qp_start_flush(qp);
-	return true;
-}
-
-static bool pvrdma_cqe_complete_recv(struct pvrdma_qp *qp, const struct pvrdma_cqe *cqe,
-				     struct ibv_wc *wc)
-{
-	struct pvrdma_recv_record record;
-
-	if (!pvrdma_rq_retire(qp->rq, le64toh(cqe->wr_id), &record))
-		return false;
-	wc->wr_id = record.wr_id;
+	wc->status = IBV_WC_SUCCESS;
 	wc->opcode = IBV_WC_RECV;
-	if (wc->status != IBV_WC_SUCCESS) {
-		if (wc->status != IBV_WC_WR_FLUSH_ERR)
-			pvrdma_qp_start_flush(qp);
-		return true;
-	}
-
 	if (le32toh(cqe->opcode) == PVRDMA_WC_RECV_RDMA_WITH_IMM)
 		wc->opcode = IBV_WC_RECV_RDMA_WITH_IMM;
+	wc->vendor_err = le32toh(cqe->vendor_err);
 	wc->byte_len = le32toh(cqe->byte_len);
-	wc->wc_flags = pvrdma_wc_flags_decode(le32toh(cqe->wc_flags));
+	wc->qp_num = qp->verbs.qp.qp_num;
+	wc->src_qp = le32toh(cqe->src_qp);
+	wc->wc_flags = pvrdma_wc_flags[le32toh(cqe->wc_flags) % ARRAY_SIZE(pvrdma_wc_flags)];
 	if (wc->wc_flags & IBV_WC_WITH_INV)
 		wc->invalidated_rkey = le32toh(cqe->invalidated_rkey);
 	else
 		wc->imm_data = cqe->imm_data;
-	wc->src_qp = le32toh(cqe->src_qp);
 	wc->pkey_index = le16toh(cqe->pkey_index);
 	wc->slid = le16toh(cqe->slid);
+	wc->sl = 0;
 	wc->dlid_path_bits = cqe->dlid_path_bits;
-	if (qp->verbs.qp.qp_type == IBV_QPT_UD)
-		wc->sl = pvrdma_packet_type(qp, cqe, &record.first_sge);
-	return true;
 }
 
-/* Needs the CQ's lock. False if @cqe completes no outstanding WR of a queue that feeds @cq. */
-bool pvrdma_cqe_complete(struct pvrdma_cq *cq, const struct pvrdma_cqe *cqe, struct ibv_wc *wc)
+static void pvrdma_wc_retire_send(struct pvrdma_qp *qp, const struct pvrdma_send_record *record,
+				  struct ibv_wc *wc)
 {
-	struct ibv_cq *ibcq = &cq->verbs.cq;
-	struct pvrdma_qp *qp;
+	wc->wr_id = record->wr_id;
+	wc->opcode = record->wc_opcode;
+	pvrdma_sq_retire(&qp->sq, record);
+}
 
-	qp = pvrdma_qp_table_find(&to_context(ibcq->context)->qps, le64toh(cqe->qp));
-	if (!qp)
-		return false;
+static void pvrdma_cq_count_recv(struct pvrdma_cq *cq, const struct ibv_wc *wc)
+{
+	uint64_t *counters = cq->counters;
+
+	pvrdma_count(counters, PVRDMA_COUNTER_RX_BYTES, wc->byte_len);
+	pvrdma_count(counters, PVRDMA_COUNTER_RX_MESSAGES, 1);
+}
+
+static __cold void pvrdma_cq_count_bad_cqe(struct pvrdma_cq *cq)
+{
+	pvrdma_count(cq->counters, PVRDMA_COUNTER_BAD_CQES, 1);
+	pvrdma_verbs_warn(cq->verbs.cq.context, "CQ %u: discarded a CQE for no known WR\n",
+			  cq->handle);
+}
+
+static __cold void pvrdma_cqe_report_error(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
+					   const struct pvrdma_cqe *cqe, struct ibv_wc *wc)
+{
+	bool is_recv = pvrdma_cookie_is_recv(le64toh(cqe->wr_id));
 
 	*wc = (struct ibv_wc){
 		.status = pvrdma_status_decode(le32toh(cqe->status)),
+		.opcode = IBV_WC_RECV, /* unless a send's record says otherwise */
 		.vendor_err = le32toh(cqe->vendor_err),
 		.qp_num = qp->verbs.qp.qp_num,
 	};
-	if (pvrdma_cookie_is_recv(le64toh(cqe->wr_id)))
-		return qp->verbs.qp.recv_cq == ibcq && pvrdma_cqe_complete_recv(qp, cqe, wc);
-	return qp->verbs.qp.send_cq == ibcq && pvrdma_cqe_complete_send(qp, cqe, wc);
+	if (!is_recv || wc->status != IBV_WC_WR_FLUSH_ERR)
+		pvrdma_qp_start_flush(qp);
+	pvrdma_context_note_change(cq->verbs.cq.context);
+	pvrdma_count(cq->counters, pvrdma_error_counter(le32toh(cqe->status)), 1);
+}
+
+static bool pvrdma_cqe_complete_send(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
+				     const struct pvrdma_cqe *cqe, struct ibv_wc *wc)
+{
+	const struct pvrdma_send_record *record = pvrdma_sq_find(&qp->sq, le64toh(cqe->wr_id));
+
+	if (unlikely(!record))
+		return false;
+	if (le32toh(cqe->status) == PVRDMA_WC_SUCCESS)
+		pvrdma_cqe_decode_send(qp, cqe, wc);
+	else
+		pvrdma_cqe_report_error(cq, qp, cqe, wc);
+	pvrdma_wc_retire_send(qp, record, wc);
+	return true;
+}
+
+static bool pvrdma_cqe_complete_recv(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
+				     const struct pvrdma_cqe *cqe, struct ibv_wc *wc)
+{
+	struct pvrdma_recv_record record;
+
+	if (unlikely(!pvrdma_rq_retire(qp->rq, le64toh(cqe->wr_id), &record)))
+		return false;
+	if (le32toh(cqe->status) == PVRDMA_WC_SUCCESS) {
+		pvrdma_cqe_decode_recv(qp, cqe, wc);
+		pvrdma_cq_count_recv(cq, wc);
+		if (qp->verbs.qp.qp_type == IBV_QPT_UD)
+			wc->sl = pvrdma_packet_type(qp, cqe, &record.first_sge);
+	} else {
+		pvrdma_cqe_report_error(cq, qp, cqe, wc);
+	}
+	wc->wr_id = record.wr_id;
+	return true;
+}
+
+/* A UD QP's next CQE may be for another peer, and come unasked, so one miss must be enough. */
+static void pvrdma_cq_judge_watch(struct pvrdma_cq *cq, struct pvrdma_qp *qp, bool is_recv)
+{
+	struct pvrdma_misses *misses = is_recv ? &qp->recv_misses : &qp->send_misses;
+	bool is_rc = qp->verbs.qp.qp_type == IBV_QPT_RC;
+
+	if (cq->watch.arrival == PVRDMA_ARRIVAL_UNASKED)
+		misses->count = 0;
+	else if (cq->watch.arrival == PVRDMA_ARRIVAL_MISSED)
+		pvrdma_watch_count_miss(&cq->watch, misses, is_rc ? PVRDMA_WATCH_RC_MISSES : 1);
+}
+
+/* False if @cqe completes no outstanding WR of a queue that feeds @cq. */
+static bool pvrdma_cqe_complete(struct pvrdma_cq *cq, const struct pvrdma_cqe *cqe,
+				struct ibv_wc *wc)
+{
+	struct pvrdma_qp *qp = pvrdma_qp_table_find(cq->qps, le64toh(cqe->qp));
+	bool is_recv = pvrdma_cookie_is_recv(le64toh(cqe->wr_id));
+
+	if (unlikely(!qp ||
+		     (is_recv ? qp->verbs.qp.recv_cq : qp->verbs.qp.send_cq) != &cq->verbs.cq))
+		return false;
+
+	pvrdma_cq_judge_watch(cq, qp, is_recv);
+	return is_recv ? pvrdma_cqe_complete_recv(cq, qp, cqe, wc) :
+			 pvrdma_cqe_complete_send(cq, qp, cqe, wc);
+}
+
+/*
+ * Copies up to @ncqes CQEs out of the ring, and hands their slots back in one store. That must
+ * come before their WRs are retired: another thread could then post one whose CQE needs a slot.
+ */
+static int pvrdma_cq_copy_out(struct pvrdma_cq *cq, struct pvrdma_cqe *cqes, int ncqes)
+{
+	int ncopied = 0, slot;
+
+	while (ncopied < ncqes && (slot = pvrdma_consumer_peek(&cq->ring)) >= 0) {
+		cqes[ncopied++] = *pvrdma_cq_slot(cq, slot);
+		pvrdma_consumer_advance(&cq->ring);
+	}
+	pvrdma_consumer_publish(&cq->ring);
+	return ncopied;
+}
+
+/*
+ * Needs the CQ's lock. Fills @wc from @count up to @nentries. Returns ENOENT if the ring has too
+ * few, and EIO if it is corrupt.
+ */
+noinline __flatten int pvrdma_cq_take(struct pvrdma_cq *cq, struct ibv_wc *wc, int *count,
+				      int nentries)
+{
+	while (*count < nentries) {
+		struct pvrdma_cqe cqes[PVRDMA_CQE_GROUP];
+		int ncqes = pvrdma_consumer_peek(&cq->ring);
+
+		if (ncqes < 0)
+			return ncqes == PVRDMA_RING_CORRUPT ? EIO : ENOENT;
+
+		ncqes = pvrdma_cq_copy_out(cq, cqes, min(nentries - *count, PVRDMA_CQE_GROUP));
+		for (int i = 0; i < ncqes; i++) {
+			if (pvrdma_cqe_complete(cq, &cqes[i], &wc[*count]))
+				++*count;
+			else
+				pvrdma_cq_count_bad_cqe(cq);
+		}
+		if (cq->ring.head == cq->ring.tail)
+			cq->watch.arrival = PVRDMA_ARRIVAL_UNASKED;
+	}
+	return 0;
+}
+
+static void pvrdma_cq_free_slot(struct pvrdma_cq *cq)
+{
+	pvrdma_consumer_advance(&cq->ring);
+	pvrdma_consumer_store_head(&cq->ring);
+}
+
+static bool pvrdma_cq_take_send(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
+				const struct pvrdma_cqe *cqe, uint64_t cookie, struct ibv_wc *wc)
+{
+	const struct pvrdma_send_record *record;
+
+	if (unlikely(qp->verbs.qp.send_cq != &cq->verbs.cq))
+		return false;
+	record = pvrdma_sq_find(&qp->sq, cookie);
+	if (unlikely(!record))
+		return false;
+
+	pvrdma_cqe_decode_send(qp, cqe, wc);
+	pvrdma_cq_free_slot(cq);
+	pvrdma_wc_retire_send(qp, record, wc);
+	qp->send_misses.count = 0;
+	return true;
+}
+
+static bool pvrdma_cq_take_recv(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
+				const struct pvrdma_cqe *cqe, uint64_t cookie, struct ibv_wc *wc)
+{
+	if (unlikely(qp->plain_recv_cq != cq || !pvrdma_rq_try_retire(qp->rq, cookie, &wc->wr_id)))
+		return false;
+
+	pvrdma_cqe_decode_recv(qp, cqe, wc);
+	pvrdma_cq_count_recv(cq, wc);
+	pvrdma_cq_free_slot(cq);
+	qp->recv_misses.count = 0;
+	return true;
+}
+
+/*
+ * Needs the CQ's lock. Takes the next CQE where it lies, if it is a success that needs no backlog,
+ * GRH or watch work. Otherwise it returns false, and leaves the CQE for pvrdma_cq_take().
+ */
+bool pvrdma_cq_take_plain(struct pvrdma_cq *cq, struct ibv_wc *wc)
+{
+	const struct pvrdma_cqe *cqe;
+	struct pvrdma_qp *qp;
+	uint64_t cookie;
+
+	if (pvrdma_consumer_refresh(&cq->ring) <= 0)
+		return false;
+	cqe = pvrdma_cq_slot(cq, pvrdma_consumer_slot(&cq->ring));
+	qp = pvrdma_qp_table_find(cq->qps, le64toh(cqe->qp));
+	if (unlikely(!qp || (le32toh(cqe->status) != PVRDMA_WC_SUCCESS) |
+				    (cq->watch.arrival != PVRDMA_ARRIVAL_UNASKED)))
+		return false;
+
+	/* What is checked must be what is used. */
+	cookie = le64toh(*(const volatile __le64 *)&cqe->wr_id);
+	if (pvrdma_cookie_is_recv(cookie))
+		return pvrdma_cq_take_recv(cq, qp, cqe, cookie, wc);
+	return pvrdma_cq_take_send(cq, qp, cqe, cookie, wc);
 }

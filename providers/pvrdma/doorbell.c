@@ -3,13 +3,28 @@
 
 #include "doorbell.h"
 
+/* A poll ends a burst of sends, but not of receives, which a program replaces as it polls. */
+static const struct pvrdma_poller *pvrdma_burst_ender(const struct pvrdma_doorbell_attr *attr,
+						      unsigned int index)
+{
+	static const struct pvrdma_poller never_polled;
+
+	return attr->kind == PVRDMA_NOTE_SQ ? attr->pollers[index] : &never_polled;
+}
+
 void pvrdma_doorbell_init(struct pvrdma_doorbell *doorbell, uint32_t nslots,
 			  const struct pvrdma_doorbell_attr *attr)
 {
+	uint64_t queue = pvrdma_note_for(attr->kind, attr->handle);
+
 	*doorbell = (struct pvrdma_doorbell){
 		.backstop = attr->backstop,
-		.counters = pvrdma_counters_stripe(attr->backstop->counters, attr->handle),
-		.note.queue = pvrdma_note_for(attr->kind, attr->handle),
+		.uar = *attr->backstop->uar,
+		.offset = pvrdma_note_offset(queue),
+		.value = pvrdma_note_doorbell(queue),
+		.counters = pvrdma_stripe_claim(attr->backstop->counters),
+		.burst_enders = { pvrdma_burst_ender(attr, 0), pvrdma_burst_ender(attr, 1) },
+		.note.queue = queue,
 		.note.header = attr->header,
 		.note.pollers = { attr->pollers[0], attr->pollers[1] },
 	};
@@ -18,48 +33,49 @@ void pvrdma_doorbell_init(struct pvrdma_doorbell *doorbell, uint32_t nslots,
 		doorbell->note.slot = pvrdma_backstop_assign_slot(attr->backstop);
 }
 
+void pvrdma_doorbell_fini(struct pvrdma_doorbell *doorbell)
+{
+	pvrdma_stripe_release(doorbell->backstop->counters, doorbell->counters);
+}
+
 /* Rings at once, also for the posts that wait. */
 void pvrdma_doorbell_ring(struct pvrdma_doorbell *doorbell)
 {
-	uint64_t queue = doorbell->note.queue;
-	bool has_note = doorbell->nwaiting;
+	bool was_rung = false;
 
-	doorbell->nwaiting = 0;
-	if (has_note && pvrdma_note_ring(doorbell->backstop, &doorbell->note))
-		return;
-	pvrdma_uar_write(doorbell->backstop->uar, pvrdma_note_offset(queue),
-			 pvrdma_note_doorbell(queue));
-	pvrdma_count(&doorbell->counters, PVRDMA_COUNTER_DOORBELLS, 1);
+	if (unlikely(doorbell->nwaiting)) {
+		doorbell->nwaiting = 0;
+		was_rung = pvrdma_note_ring(doorbell->backstop, &doorbell->note);
+	}
+	if (!was_rung)
+		pvrdma_uar_write(&doorbell->uar, doorbell->offset, doorbell->value);
+	pvrdma_count(doorbell->counters, PVRDMA_COUNTER_DOORBELLS, 1);
 }
 
 /* Before a queue is reset or destroyed: no other thread will ring for it afterwards. */
-void pvrdma_doorbell_flush(struct pvrdma_doorbell *doorbell)
+noinline void pvrdma_doorbell_flush(struct pvrdma_doorbell *doorbell)
 {
-	if (pvrdma_batch_is_enabled(&doorbell->batch))
-		pvrdma_backstop_flush_slot(doorbell->backstop, doorbell->note.slot);
+	struct pvrdma_backstop *backstop = doorbell->backstop;
+
+	if (pvrdma_batch_is_enabled(&doorbell->batch) &&
+	    pvrdma_backstop_flush_slot(backstop, doorbell->note.slot))
+		pvrdma_count_atomic(backstop->counters->common, PVRDMA_COUNTER_DOORBELLS, 1);
 }
 
-/* A poll ends a burst of sends, but not of receives, which a program replaces as it polls. */
 static uint32_t pvrdma_doorbell_polls(const struct pvrdma_doorbell *doorbell)
 {
-	struct pvrdma_poller *const *pollers = doorbell->note.pollers;
-
-	if (pvrdma_note_queue(doorbell->note.queue) != PVRDMA_NOTE_SQ)
-		return 0;
-	return atomic_load_explicit(&pollers[0]->polls, memory_order_relaxed) +
-	       atomic_load_explicit(&pollers[1]->polls, memory_order_relaxed);
+	return atomic_load_explicit(&doorbell->burst_enders[0]->polls, memory_order_relaxed) +
+	       atomic_load_explicit(&doorbell->burst_enders[1]->polls, memory_order_relaxed);
 }
 
 /* Adds @nwrs new entries to the batch. Returns whether it can be left waiting. */
 static bool pvrdma_doorbell_defer(struct pvrdma_doorbell *doorbell, uint32_t nwrs)
 {
 	struct pvrdma_backstop *backstop = doorbell->backstop;
-	struct pvrdma_post post = {
-		.nwrs = nwrs,
-		.polls = pvrdma_doorbell_polls(doorbell),
-		.now_ns = pvrdma_now_ns(),
-	};
+	struct pvrdma_post post = { .nwrs = nwrs };
 
+	if (pvrdma_batch_is_in_burst(&doorbell->batch))
+		post.now_ns = pvrdma_now_ns();
 	if (doorbell->nwaiting && pvrdma_note_stands(backstop, &doorbell->note))
 		post.nwaiting = doorbell->nwaiting;
 	doorbell->nwaiting = post.nwaiting;
@@ -76,16 +92,26 @@ static bool pvrdma_doorbell_defer(struct pvrdma_doorbell *doorbell, uint32_t nwr
 	return true;
 }
 
-/* Has @nwrs new entries rung for, now or soon. */
-void pvrdma_doorbell_post(struct pvrdma_doorbell *doorbell, uint32_t nwrs)
+static noinline __flatten void pvrdma_doorbell_post_timed(struct pvrdma_doorbell *doorbell,
+							  uint32_t nwrs)
 {
 	struct pvrdma_backstop *backstop = doorbell->backstop;
 
-	if (!pvrdma_batch_is_enabled(&doorbell->batch) ||
-	    pvrdma_backoff_holds(&backstop->backoff, pvrdma_backstop_misses(backstop))) {
+	if (pvrdma_batch_is_held(&doorbell->batch, &backstop->backoff,
+				 pvrdma_backstop_misses(backstop))) {
 		pvrdma_doorbell_ring(doorbell);
 	} else if (!pvrdma_doorbell_defer(doorbell, nwrs)) {
 		pvrdma_doorbell_ring(doorbell);
 		pvrdma_batch_resume(&doorbell->batch, pvrdma_now_ns());
 	}
+}
+
+/* Has @nwrs new entries rung for, now or soon. */
+void pvrdma_doorbell_post(struct pvrdma_doorbell *doorbell, uint32_t nwrs)
+{
+	if (!pvrdma_batch_is_enabled(&doorbell->batch) ||
+	    pvrdma_batch_is_untimed(&doorbell->batch, nwrs, pvrdma_doorbell_polls(doorbell)))
+		pvrdma_doorbell_ring(doorbell);
+	else
+		pvrdma_doorbell_post_timed(doorbell, nwrs);
 }

@@ -19,7 +19,11 @@ struct pvrdma_doorbell_attr {
 /* Guarded by the queue's lock. */
 struct pvrdma_doorbell {
 	struct pvrdma_backstop *backstop;
-	struct pvrdma_counters counters; /* the queue's stripe */
+	struct pvrdma_uar uar;
+	uint32_t offset;
+	uint32_t value;
+	uint64_t *counters; /* the queue's stripe */
+	const struct pvrdma_poller *burst_enders[2]; /* the CQs whose polls end a burst */
 	struct pvrdma_batch batch;
 	struct pvrdma_note note;
 	uint32_t nwaiting; /* WRs posted under the note, which may have been rung for since */
@@ -27,6 +31,7 @@ struct pvrdma_doorbell {
 
 void pvrdma_doorbell_init(struct pvrdma_doorbell *doorbell, uint32_t nslots,
 			  const struct pvrdma_doorbell_attr *attr);
+void pvrdma_doorbell_fini(struct pvrdma_doorbell *doorbell);
 
 /* These need the queue's lock, and its tail must have been published. Not for a lost queue. */
 void pvrdma_doorbell_post(struct pvrdma_doorbell *doorbell, uint32_t nwrs);

@@ -66,14 +66,16 @@ static bool pvrdma_feeder_flush_one(struct pvrdma_feeder *feeder, struct ibv_wc 
 {
 	struct ibv_wc flushed = { .status = IBV_WC_WR_FLUSH_ERR };
 	struct pvrdma_qp *qp = feeder->qp;
-	struct pvrdma_send_record send;
 	struct pvrdma_recv_record recv;
 
 	if (pvrdma_feeder_is_sq(feeder)) {
-		if (!pvrdma_sq_retire_oldest(&qp->sq, &send))
+		const struct pvrdma_send_record *send = pvrdma_sq_find_oldest(&qp->sq);
+
+		if (!send)
 			return false;
-		flushed.wr_id = send.wr_id;
-		flushed.opcode = send.wc_opcode;
+		flushed.wr_id = send->wr_id;
+		flushed.opcode = send->wc_opcode;
+		pvrdma_sq_retire(&qp->sq, send);
 	} else {
 		if (!pvrdma_rq_retire_oldest(qp->rq, &recv))
 			return false;
@@ -108,7 +110,7 @@ int pvrdma_flush_poll(struct pvrdma_cq *cq, struct ibv_wc *wc, int nentries)
 	while (count < nentries && pvrdma_flush_one(&cq->flush, &wc[count]))
 		count++;
 	pthread_mutex_unlock(&cq->flush.mutex);
-	pvrdma_count(&pvrdma_cq_context(cq)->counters, PVRDMA_COUNTER_FLUSH_ERRORS, count);
+	pvrdma_count(cq->counters, PVRDMA_COUNTER_FLUSH_ERRORS, count);
 	return count;
 }
 

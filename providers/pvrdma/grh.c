@@ -57,8 +57,8 @@ static bool pvrdma_grh_area_is_ipv4(const union pvrdma_grh_area *area)
 	return sum % UINT16_MAX == 0;
 }
 
-static enum pvrdma_packet_type pvrdma_packet_type_of_grh(struct ibv_pd *pd,
-							 const struct ibv_sge *sge)
+static noinline enum pvrdma_packet_type pvrdma_packet_type_of_grh(struct ibv_pd *pd,
+								  const struct ibv_sge *sge)
 {
 	union pvrdma_grh_area area;
 

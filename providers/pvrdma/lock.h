@@ -2,40 +2,44 @@
 /*
  * A queue's lock, which is elided when the application promises to use one thread.
  *
- * It sleeps rather than spins: in a guest, the holder's CPU may not be running at all.
+ * Uncontended, it costs what a spin lock does: one atomic exchange and a plain store. Unlike
+ * pthread_spin_lock(), a waiter soon sleeps, so a real-time thread cannot starve the holder.
  */
 #ifndef PVRDMA_LOCK_H
 #define PVRDMA_LOCK_H
 
-#include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
+#include "compat/helpers.h"
+
 struct pvrdma_lock {
+	atomic_int is_held;
 	bool elided;
-	pthread_mutex_t mutex;
 };
+
+void pvrdma_lock_contended(struct pvrdma_lock *lock);
 
 static inline void pvrdma_lock_init(struct pvrdma_lock *lock, bool elided)
 {
-	lock->elided = elided;
-	pthread_mutex_init(&lock->mutex, NULL);
+	*lock = (struct pvrdma_lock){ .elided = elided };
 }
 
-static inline void pvrdma_lock_fini(struct pvrdma_lock *lock)
+static inline bool pvrdma_trylock(struct pvrdma_lock *lock)
 {
-	pthread_mutex_destroy(&lock->mutex);
+	return unlikely(lock->elided) ||
+	       !atomic_exchange_explicit(&lock->is_held, true, memory_order_acquire);
 }
 
 static inline void pvrdma_lock(struct pvrdma_lock *lock)
 {
-	if (!lock->elided)
-		pthread_mutex_lock(&lock->mutex);
+	if (unlikely(!pvrdma_trylock(lock)))
+		pvrdma_lock_contended(lock);
 }
 
 static inline void pvrdma_unlock(struct pvrdma_lock *lock)
 {
-	if (!lock->elided)
-		pthread_mutex_unlock(&lock->mutex);
+	atomic_store_explicit(&lock->is_held, false, memory_order_release);
 }
 
 #endif

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Counts the WRs that may yet complete on a CQ, which tells whether POLL is worth its exit. */
+/*
+ * Counts the WRs that may yet complete on a CQ, which tells whether POLL is worth its exit.
+ *
+ * The count is split into lanes. One RC send queue and one RC receive queue each get a lane to
+ * themselves, and count their posts with no atomic instruction. The other queues share the third.
+ */
 #ifndef PVRDMA_OUTSTANDING_H
 #define PVRDMA_OUTSTANDING_H
 
@@ -7,33 +12,107 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* All WRs are counted in the low half, and the signalled ones also in the high half. */
-struct pvrdma_outstanding {
-	atomic_ullong counts;
+#include "compat/helpers.h"
+
+enum pvrdma_lane_index {
+	PVRDMA_LANE_SEND,
+	PVRDMA_LANE_RECV,
+	PVRDMA_LANE_SHARED,
+	PVRDMA_NUM_LANES
 };
 
-static inline void pvrdma_outstanding_add(struct pvrdma_outstanding *outstanding, uint32_t nwrs,
-					  uint32_t nsignalled)
+/**
+ * struct pvrdma_lane - the WRs of one queue, or of several
+ * @posted: a running tally; written under the lock of the queue that posts
+ * @retired: likewise, but written under the CQ's lock
+ * @is_exclusive: one queue has claimed the lane
+ */
+struct pvrdma_lane {
+	atomic_ullong posted;
+	atomic_ullong retired;
+	atomic_bool is_exclusive;
+};
+
+struct pvrdma_outstanding {
+	struct pvrdma_lane lanes[PVRDMA_NUM_LANES];
+};
+
+/* A tally counts all WRs in its low half, and the signalled ones also in its high half. */
+static inline uint64_t pvrdma_tally(uint32_t nwrs, uint32_t nsignalled)
 {
-	atomic_fetch_add(&outstanding->counts, (uint64_t)nsignalled << 32 | nwrs);
+	return (uint64_t)nsignalled << 32 | nwrs;
 }
 
-static inline void pvrdma_outstanding_sub(struct pvrdma_outstanding *outstanding, uint32_t nwrs,
-					  uint32_t nsignalled)
+/* Gives the @wanted lane if it is free, and otherwise the shared one. */
+static inline struct pvrdma_lane *pvrdma_lane_claim(struct pvrdma_outstanding *outstanding,
+						    enum pvrdma_lane_index wanted)
 {
-	atomic_fetch_sub(&outstanding->counts, (uint64_t)nsignalled << 32 | nwrs);
+	struct pvrdma_lane *lanes = outstanding->lanes;
+
+	if (wanted == PVRDMA_LANE_SHARED || atomic_exchange(&lanes[wanted].is_exclusive, true))
+		return &lanes[PVRDMA_LANE_SHARED];
+	return &lanes[wanted];
+}
+
+static inline void pvrdma_lane_release(struct pvrdma_lane *lane)
+{
+	atomic_store(&lane->is_exclusive, false);
+}
+
+/* For a sum that has one writer at a time. */
+static inline void pvrdma_add_unlocked(atomic_ullong *sum, uint64_t amount)
+{
+	atomic_store_explicit(sum, atomic_load_explicit(sum, memory_order_relaxed) + amount,
+			      memory_order_release);
+}
+
+/* Call it before the device can see the WRs. */
+static inline void pvrdma_lane_post(struct pvrdma_lane *lane, uint64_t tally)
+{
+	if (likely(atomic_load_explicit(&lane->is_exclusive, memory_order_relaxed)))
+		pvrdma_add_unlocked(&lane->posted, tally);
+	else
+		atomic_fetch_add(&lane->posted, tally);
+}
+
+/* Takes back WRs that will never complete. */
+static inline void pvrdma_lane_withdraw(struct pvrdma_lane *lane, uint64_t tally)
+{
+	pvrdma_lane_post(lane, -tally);
+}
+
+static inline void pvrdma_lane_retire(struct pvrdma_lane *lane, uint64_t tally)
+{
+	pvrdma_add_unlocked(&lane->retired, tally);
+}
+
+/* Retirements are read first, so a race can only make the result too large. */
+static inline uint64_t pvrdma_lane_tally(struct pvrdma_lane *lane)
+{
+	uint64_t retired = atomic_load(&lane->retired);
+
+	return atomic_load(&lane->posted) - retired;
+}
+
+static inline uint64_t pvrdma_outstanding_tally(struct pvrdma_outstanding *outstanding)
+{
+	return pvrdma_lane_tally(&outstanding->lanes[PVRDMA_LANE_SEND]) +
+	       pvrdma_lane_tally(&outstanding->lanes[PVRDMA_LANE_RECV]) +
+	       pvrdma_lane_tally(&outstanding->lanes[PVRDMA_LANE_SHARED]);
 }
 
 /* An unsignalled send counts until a later completion retires it, since it can still fail. */
 static inline bool pvrdma_outstanding_any(struct pvrdma_outstanding *outstanding)
 {
-	return atomic_load(&outstanding->counts);
+	return pvrdma_lane_tally(&outstanding->lanes[PVRDMA_LANE_RECV]) ||
+	       pvrdma_lane_tally(&outstanding->lanes[PVRDMA_LANE_SEND]) ||
+	       pvrdma_lane_tally(&outstanding->lanes[PVRDMA_LANE_SHARED]);
 }
 
 /* Receives count as signalled. */
 static inline bool pvrdma_outstanding_signalled(struct pvrdma_outstanding *outstanding)
 {
-	return atomic_load(&outstanding->counts) >> 32;
+	return pvrdma_outstanding_tally(outstanding) >> 32;
 }
 
 #endif

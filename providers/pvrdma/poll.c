@@ -1,67 +1,120 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Polls and arms CQs: docs/abi/pvrdma-device.md, 17.1. */
 
-#include "cookie.h"
 #include "cq_ring.h"
 #include "flush.h"
 #include "refill.h"
 
-static void pvrdma_cq_count(struct pvrdma_cq *cq, const struct pvrdma_cqe *cqe,
-			    const struct ibv_wc *wc)
+/* One call of ibv_poll_cq(), which holds the CQ's lock except during exits. */
+struct pvrdma_poll {
+	struct pvrdma_cq *cq;
+	struct ibv_wc *wc;
+	int nentries;
+	int count; /* of the entries that are filled */
+};
+
+/* Fills the entries from the ring. Returns ENOENT if it has too few, and EIO if it is corrupt. */
+static int pvrdma_poll_ring(struct pvrdma_poll *poll)
 {
-	if (wc->status != IBV_WC_SUCCESS) {
-		pvrdma_count(&pvrdma_cq_context(cq)->counters,
-			     pvrdma_error_counter(le32toh(cqe->status)), 1);
-	} else if (wc->opcode & IBV_WC_RECV) {
-		cq->rx_messages++;
-		cq->rx_bytes += wc->byte_len;
+	int count = poll->count, err;
+
+	if (count == poll->nentries - 1 && pvrdma_cq_take_plain(poll->cq, &poll->wc[count])) {
+		poll->count++;
+		return 0;
 	}
+	if (pvrdma_consumer_peek(&poll->cq->ring) == PVRDMA_RING_NO_SLOT)
+		return ENOENT;
+	err = pvrdma_cq_take(poll->cq, poll->wc, &count, poll->nentries);
+	poll->count = count;
+	return err;
 }
 
-/* Takes the next completion that is in the ring. Returns ENOENT if there is none. */
-static int pvrdma_cq_take(struct pvrdma_cq *cq, struct ibv_wc *wc)
+/* For an empty ring. Starts the watch if a CQE has come since the last POLL, and so unasked. */
+static bool pvrdma_cq_update_watch(struct pvrdma_cq *cq)
 {
-	struct pvrdma_context *context = pvrdma_cq_context(cq);
-	int slot;
+	struct pvrdma_watch *watch = &cq->watch;
+	uint32_t nchanges;
 
-	while ((slot = pvrdma_consumer_peek(&cq->ring)) >= 0) {
-		struct pvrdma_cqe cqe = *pvrdma_cq_slot(cq, slot);
-
-		/* Retiring the WR lets another be posted, whose CQE may need this very slot. */
-		pvrdma_consumer_advance(&cq->ring);
-		pvrdma_consumer_publish(&cq->ring);
-		if (pvrdma_cqe_complete(cq, &cqe, wc)) {
-			pvrdma_cq_count(cq, &cqe, wc);
-			return 0;
-		}
-		pvrdma_count(&context->counters, PVRDMA_COUNTER_BAD_CQES, 1);
-		pvrdma_verbs_warn(&context->ibv, "CQ %u: discarded a CQE for no known WR\n",
-				  cq->handle);
+	if (!watch->is_on &&
+	    cq->ring.head == atomic_load_explicit(&cq->fetched_tail, memory_order_relaxed))
+		return false;
+	if (watch->hold || !atomic_load(&cq->may_watch)) {
+		pvrdma_watch_stop(watch);
+		return false;
 	}
-	return slot == PVRDMA_RING_CORRUPT ? EIO : ENOENT;
+
+	nchanges = atomic_load(&pvrdma_cq_context(cq)->nchanges);
+	if (!watch->is_on || nchanges != cq->nchanges)
+		pvrdma_watch_start(watch);
+	cq->nchanges = nchanges;
+	return true;
 }
 
-/* Locks the CQ for a poll. Only a change of the count matters, and its writers hold the lock. */
-static void pvrdma_cq_enter(struct pvrdma_cq *cq)
+/* Returns whether POLL may be skipped. The clock comes first, so the ring was empty at @now_ns. */
+static bool pvrdma_cq_look(struct pvrdma_cq *cq, uint64_t now_ns)
 {
-	atomic_uint *polls = &cq->poller.polls;
-
-	pvrdma_lock(&cq->lock);
-	atomic_store_explicit(polls, atomic_load_explicit(polls, memory_order_relaxed) + 1,
-			      memory_order_relaxed);
+	return pvrdma_consumer_peek(&cq->ring) == PVRDMA_RING_NO_SLOT &&
+	       pvrdma_watch_look(&cq->watch, &cq->outstanding, now_ns);
 }
 
-static void pvrdma_cq_leave(struct pvrdma_cq *cq)
+static void pvrdma_cq_ring_poll_unlocked(struct pvrdma_cq *cq)
 {
-	const struct pvrdma_counters *counters = &pvrdma_cq_context(cq)->counters;
-
-	if (cq->rx_messages) {
-		pvrdma_count(counters, PVRDMA_COUNTER_RX_MESSAGES, cq->rx_messages);
-		pvrdma_count(counters, PVRDMA_COUNTER_RX_BYTES, cq->rx_bytes);
-		cq->rx_messages = 0;
-		cq->rx_bytes = 0;
-	}
 	pvrdma_unlock(&cq->lock);
+	pvrdma_cq_ring_poll(cq);
+	pvrdma_lock(&cq->lock);
+}
+
+enum pvrdma_fetch {
+	PVRDMA_FETCH_RUNG,
+	PVRDMA_FETCH_SKIPPED,
+	PVRDMA_FETCH_PUT_OFF, /* until the CQEs that have just come are taken */
+};
+
+static noinline enum pvrdma_fetch pvrdma_cq_fetch_watched(struct pvrdma_cq *cq)
+{
+	uint32_t tail = cq->ring.tail, fetch;
+	uint64_t now_ns = pvrdma_now_ns();
+
+	if (pvrdma_cq_look(cq, now_ns)) {
+		cq->watch.has_skipped = true;
+		return PVRDMA_FETCH_SKIPPED;
+	}
+	if (cq->ring.tail != tail)
+		return PVRDMA_FETCH_PUT_OFF;
+
+	fetch = pvrdma_watch_begin_fetch(&cq->watch);
+	pvrdma_cq_ring_poll_unlocked(cq);
+	pvrdma_watch_end_fetch(&cq->watch);
+	if (pvrdma_index_load(&cq->ring.shared->prod_tail) == tail)
+		pvrdma_watch_found_nothing(&cq->watch, fetch, now_ns);
+	return PVRDMA_FETCH_RUNG;
+}
+
+/* For an empty ring, while WRs are outstanding. */
+static enum pvrdma_fetch pvrdma_cq_fetch_if_due(struct pvrdma_cq *cq)
+{
+	if (pvrdma_cq_update_watch(cq))
+		return pvrdma_cq_fetch_watched(cq);
+	pvrdma_watch_serve_hold(&cq->watch);
+	pvrdma_cq_ring_poll_unlocked(cq);
+	return PVRDMA_FETCH_RUNG;
+}
+
+static noinline void pvrdma_cq_ring_awaited(struct pvrdma_cq *cq, uint64_t slots)
+{
+	unsigned int nrung = pvrdma_backstop_flush(&pvrdma_cq_context(cq)->backstop, slots);
+
+	pvrdma_count_atomic(cq->counters, PVRDMA_COUNTER_DOORBELLS, nrung);
+}
+
+/* The look dates the CQEs that those doorbells bring, which may spare the POLL after them. */
+static noinline void pvrdma_cq_end_batches(struct pvrdma_cq *cq, uint64_t slots)
+{
+	if (pvrdma_cq_update_watch(cq))
+		pvrdma_cq_look(cq, pvrdma_now_ns());
+	pvrdma_unlock(&cq->lock);
+	pvrdma_cq_ring_awaited(cq, slots);
+	pvrdma_lock(&cq->lock);
 }
 
 /*
@@ -76,127 +129,124 @@ static bool pvrdma_cq_must_fetch_again(struct pvrdma_cq *cq, const struct ibv_wc
 	       atomic_load(&cq->had_failed_qp) || cq->verbs.cq.channel;
 }
 
-/* Fills @wc up to @nentries from the ring. Returns ENOENT if the ring has too few. */
-static int pvrdma_cq_take_many(struct pvrdma_cq *cq, struct ibv_wc *wc, int *count, int nentries)
+/* For a ring that has too few CQEs. ENOENT means that the host holds none that must be shown. */
+static int pvrdma_poll_host(struct pvrdma_poll *poll)
 {
-	int err = 0;
+	struct pvrdma_cq *cq = poll->cq;
+	uint64_t awaited = pvrdma_backstop_awaited(&pvrdma_cq_context(cq)->backstop, &cq->poller);
+	int err = ENOENT;
 
-	while (*count < nentries && !(err = pvrdma_cq_take(cq, &wc[*count])))
-		++*count;
-	return err;
-}
-
-/* Likewise, but ENOENT means that the host holds none either. Drops the lock for each exit. */
-static int pvrdma_cq_drain(struct pvrdma_cq *cq, struct ibv_wc *wc, int *count, int nentries)
-{
-	struct pvrdma_backstop *backstop = &pvrdma_cq_context(cq)->backstop;
-	int err = pvrdma_cq_take_many(cq, wc, count, nentries);
-
-	if (err == ENOENT && pvrdma_backstop_has_notes(backstop)) {
-		pvrdma_unlock(&cq->lock);
-		pvrdma_backstop_flush(backstop, &cq->poller);
-		pvrdma_lock(&cq->lock);
-		err = pvrdma_cq_take_many(cq, wc, count, nentries);
+	if (unlikely(awaited)) {
+		pvrdma_cq_end_batches(cq, awaited);
+		err = pvrdma_poll_ring(poll);
 	}
 
 	while (err == ENOENT && pvrdma_outstanding_any(&cq->outstanding)) {
-		int count_before = *count;
+		enum pvrdma_fetch fetch = pvrdma_cq_fetch_if_due(cq);
+		int count_before = poll->count;
 
-		pvrdma_unlock(&cq->lock);
-		pvrdma_cq_fetch(cq);
-		pvrdma_lock(&cq->lock);
-		err = pvrdma_cq_take_many(cq, wc, count, nentries);
-		if (*count == count_before || !pvrdma_cq_must_fetch_again(cq, &wc[*count - 1]))
+		if (fetch == PVRDMA_FETCH_SKIPPED)
+			break;
+		err = pvrdma_poll_ring(poll);
+		if (err != ENOENT || poll->count == count_before)
+			break;
+		if (fetch == PVRDMA_FETCH_RUNG &&
+		    !pvrdma_cq_must_fetch_again(cq, &poll->wc[poll->count - 1]))
 			break;
 	}
 	return err;
 }
 
 /* Fills the rest of @wc from a lost CQ. A corrupt ring counts as empty: the flush needs none. */
-static int pvrdma_cq_drain_lost(struct pvrdma_cq *cq, struct ibv_wc *wc, int *count, int nentries)
+static __cold int pvrdma_cq_drain_lost(struct pvrdma_cq *cq, struct ibv_wc *wc, int count,
+				       int nentries)
 {
 	/* The device may have written more between our last look and its reset. */
-	if (pvrdma_cq_take_many(cq, wc, count, nentries))
-		*count += pvrdma_flush_poll(cq, &wc[*count], nentries - *count);
-	return *count < nentries ? ENOENT : 0;
+	if (pvrdma_cq_take(cq, wc, &count, nentries))
+		count += pvrdma_flush_poll(cq, &wc[count], nentries - count);
+	return count;
 }
 
-int pvrdma_poll_cq(struct ibv_cq *ibcq, int nentries, struct ibv_wc *wc)
+/* Unlocks the CQ, and returns what ibv_poll_cq() does. */
+static int pvrdma_poll_finish(struct pvrdma_poll *poll, int err)
 {
-	struct pvrdma_context *context = to_context(ibcq->context);
-	struct pvrdma_cq *cq = to_cq(ibcq);
-	int count = 0, err;
+	struct pvrdma_cq *cq = poll->cq;
 
-	if (nentries < 0)
-		return -pvrdma_result(EINVAL);
-
-	pvrdma_cq_enter(cq);
-	err = pvrdma_cq_drain(cq, wc, &count, nentries);
-	if (err && pvrdma_cq_is_lost(cq))
-		err = pvrdma_cq_drain_lost(cq, wc, &count, nentries);
-	pvrdma_cq_leave(cq);
-	if (err == ENOENT && pvrdma_has_backlogs(context))
-		pvrdma_refill_unpolled(context);
+	if (err == ENOENT)
+		err = pvrdma_poll_host(poll);
+	if (err && pvrdma_cq_is_lost(cq)) {
+		poll->count = pvrdma_cq_drain_lost(cq, poll->wc, poll->count, poll->nentries);
+		err = poll->count < poll->nentries ? ENOENT : 0;
+	}
+	pvrdma_unlock(&cq->lock);
+	if (err == ENOENT && pvrdma_has_backlogs(pvrdma_cq_context(cq)))
+		pvrdma_refill_unpolled(pvrdma_cq_context(cq));
 
 	/* A corrupt ring stays corrupt, so the next call reports it. */
-	return err == EIO && !count ? -pvrdma_result(EIO) : count;
+	return err == EIO && !poll->count ? -pvrdma_result(EIO) : poll->count;
+}
+
+/* Only a change of the count matters, and its writers hold the lock. */
+static void pvrdma_cq_count_poll(struct pvrdma_cq *cq)
+{
+	atomic_uint *polls = &cq->poller.polls;
+
+	atomic_store_explicit(polls, atomic_load_explicit(polls, memory_order_relaxed) + 1,
+			      memory_order_relaxed);
+}
+
+static noinline __flatten int pvrdma_poll_many(struct pvrdma_cq *cq, int nentries,
+					       struct ibv_wc *wc)
+{
+	struct pvrdma_poll poll = { .cq = cq, .wc = wc, .nentries = nentries };
+
+	if (unlikely(nentries < 0))
+		return -pvrdma_result(EINVAL);
+	pvrdma_lock(&cq->lock);
+	pvrdma_cq_count_poll(cq);
+	return pvrdma_poll_finish(&poll, nentries ? pvrdma_poll_ring(&poll) : 0);
+}
+
+static noinline __flatten int pvrdma_poll_one_slowly(struct pvrdma_cq *cq, struct ibv_wc *wc)
+{
+	struct pvrdma_poll poll = { .cq = cq, .wc = wc, .nentries = 1 };
+	bool is_empty = pvrdma_index_load(&cq->ring.shared->prod_tail) == cq->ring.head;
+
+	return pvrdma_poll_finish(&poll, is_empty ? ENOENT : pvrdma_poll_ring(&poll));
+}
+
+/* A poll for one completion is what latency depends on, so it has a path that calls nothing. */
+__flatten int pvrdma_poll_cq(struct ibv_cq *ibcq, int nentries, struct ibv_wc *wc)
+{
+	struct pvrdma_cq *cq = to_cq(ibcq);
+
+	if (nentries != 1 || unlikely(!pvrdma_trylock(&cq->lock)))
+		return pvrdma_poll_many(cq, nentries, wc);
+	pvrdma_cq_count_poll(cq);
+	if (!pvrdma_cq_take_plain(cq, wc))
+		return pvrdma_poll_one_slowly(cq, wc);
+	pvrdma_unlock(&cq->lock);
+	return 1;
 }
 
 /* A repeated arm is never skipped: the event for the earlier one may be on its way. */
 int pvrdma_req_notify_cq(struct ibv_cq *ibcq, int solicited_only)
 {
-	struct pvrdma_backstop *backstop = &to_context(ibcq->context)->backstop;
 	struct pvrdma_cq *cq = to_cq(ibcq);
+	uint64_t awaited;
+
+	/* No poll after an arm or its event may skip POLL, and the event can come at any time. */
+	atomic_store_explicit(&cq->may_watch, false, memory_order_relaxed);
 
 	/* If the CQ is lost after this test, the driver's own completion event answers the arm. */
 	if (pvrdma_cq_is_lost(cq))
 		pvrdma_flush_arm(cq);
 	else
 		pvrdma_cq_ring(cq, solicited_only ? PVRDMA_UAR_CQ_ARM_SOL : PVRDMA_UAR_CQ_ARM);
-	pvrdma_backstop_flush(backstop, &cq->poller);
+
+	awaited = pvrdma_backstop_awaited(&pvrdma_cq_context(cq)->backstop, &cq->poller);
+	if (awaited)
+		pvrdma_cq_ring_awaited(cq, awaited);
 	pvrdma_refill_after_arm(cq, solicited_only);
 	return 0;
-}
-
-struct pvrdma_purge {
-	struct pvrdma_cq *cq;
-	struct pvrdma_qp *qp;
-};
-
-static struct pvrdma_cqe *pvrdma_purge_cqe_at(void *arg, __u32 slot)
-{
-	return pvrdma_cq_slot(((struct pvrdma_purge *)arg)->cq, slot);
-}
-
-static int pvrdma_purge_drops(void *arg, const struct pvrdma_cqe *cqe)
-{
-	struct pvrdma_qp *qp = ((struct pvrdma_purge *)arg)->qp;
-	uint64_t cookie = le64toh(cqe->wr_id);
-	struct pvrdma_recv_record record;
-
-	if ((le64toh(cqe->qp) ^ qp->handle) & PVRDMA_CQE_QP_MASK)
-		return false;
-	/* An SRQ outlives the QP, and needs its records back. */
-	if (pvrdma_cookie_is_recv(cookie) && !pvrdma_qp_owns_rq(qp))
-		pvrdma_rq_retire(qp->rq, cookie, &record);
-	return true;
-}
-
-static void pvrdma_cq_purge(struct pvrdma_cq *cq, struct pvrdma_qp *qp)
-{
-	struct pvrdma_purge purge = { .cq = cq, .qp = qp };
-
-	pvrdma_lock(&cq->lock);
-	pvrdma_consumer_purge(&cq->ring, pvrdma_purge_cqe_at, pvrdma_purge_drops, &purge);
-	pvrdma_unlock(&cq->lock);
-}
-
-/* Removes the CQEs of a QP that the device has reset or destroyed. */
-void pvrdma_qp_purge(struct pvrdma_qp *qp)
-{
-	struct ibv_qp *ibqp = &qp->verbs.qp;
-
-	pvrdma_cq_purge(to_cq(ibqp->send_cq), qp);
-	if (ibqp->recv_cq != ibqp->send_cq)
-		pvrdma_cq_purge(to_cq(ibqp->recv_cq), qp);
 }

@@ -4,75 +4,106 @@
 #include "refill.h"
 #include "wqe.h"
 
-static int pvrdma_send_set_operands(struct pvrdma_qp *qp, const struct ibv_send_wr *wr)
+static int pvrdma_send_set_operands(struct pvrdma_qp *qp, struct pvrdma_wqe *wqe,
+				    const struct ibv_send_wr *wr)
 {
-	const struct pvrdma_opcode *opcode = qp->wqe.opcode;
+	if (wqe->opcode->has_imm)
+		pvrdma_wqe_set_imm(wqe, wr->imm_data);
 
-	if (opcode->has_imm)
-		pvrdma_wqe_set_imm(qp, wr->imm_data);
-
-	if (opcode->operands == PVRDMA_OPERANDS_RDMA)
-		pvrdma_wqe_set_rdma(qp, wr->wr.rdma.rkey, wr->wr.rdma.remote_addr);
-	else if (opcode->operands == PVRDMA_OPERANDS_ATOMIC)
-		pvrdma_wqe_set_atomic(qp, wr->wr.atomic.rkey, wr->wr.atomic.remote_addr,
-				      wr->wr.atomic.compare_add, wr->wr.atomic.swap);
-	else if (qp->verbs.qp.qp_type == IBV_QPT_UD)
-		return pvrdma_wqe_set_ud(qp, wr->wr.ud.ah, wr->wr.ud.remote_qpn,
+	if (wqe->is_datagram)
+		return pvrdma_wqe_set_ud(qp, wqe, wr->wr.ud.ah, wr->wr.ud.remote_qpn,
 					 wr->wr.ud.remote_qkey);
+	if (wqe->opcode->operands == PVRDMA_OPERANDS_NONE)
+		return 0;
+	if (wqe->opcode->operands == PVRDMA_OPERANDS_RDMA)
+		pvrdma_wqe_set_rdma(wqe, wr->wr.rdma.rkey, wr->wr.rdma.remote_addr);
+	else
+		pvrdma_wqe_set_atomic(wqe, wr->wr.atomic.rkey, wr->wr.atomic.remote_addr,
+				      wr->wr.atomic.compare_add, wr->wr.atomic.swap);
 	return 0;
 }
 
-static int pvrdma_send_set_data(struct pvrdma_qp *qp, const struct ibv_send_wr *wr)
+static int pvrdma_send_set_data(struct pvrdma_qp *qp, struct pvrdma_wqe *wqe,
+				const struct ibv_send_wr *wr)
 {
 	int err = 0;
 
 	/* The stock provider grants no inline data either, and sends such a WR from its SGEs. */
 	if (!(wr->send_flags & IBV_SEND_INLINE) || qp->was_denied_inline)
-		return pvrdma_wqe_set_sges(qp, wr->sg_list, wr->num_sge);
+		return pvrdma_wqe_set_sges(qp, wqe, wr->sg_list, (uint32_t)wr->num_sge);
 
+	if ((uint32_t)wr->num_sge > qp->sq.attr.max_sge)
+		return EINVAL;
 	for (int i = 0; i < wr->num_sge && !err; i++)
-		err = pvrdma_wqe_append_inline(qp, (void *)(uintptr_t)wr->sg_list[i].addr,
+		err = pvrdma_wqe_append_inline(qp, wqe, (void *)(uintptr_t)wr->sg_list[i].addr,
 					       wr->sg_list[i].length);
 	return err;
 }
 
-static int pvrdma_send_stage(struct pvrdma_qp *qp, const struct ibv_send_wr *wr)
+static int pvrdma_send_stage(struct pvrdma_qp *qp, const struct ibv_send_wr *wr, bool is_datagram)
 {
+	struct pvrdma_wqe wqe = { .is_datagram = is_datagram };
 	int err;
 
-	if ((uint32_t)wr->num_sge > qp->sq.attr.max_sge)
-		return EINVAL;
-	err = pvrdma_wqe_begin(qp, wr->wr_id, wr->opcode, wr->send_flags);
+	err = pvrdma_wqe_begin(qp, &wqe, wr->wr_id, wr->opcode, wr->send_flags);
 	if (!err)
-		err = pvrdma_send_set_operands(qp, wr);
+		err = pvrdma_send_set_operands(qp, &wqe, wr);
 	if (!err)
-		err = pvrdma_send_set_data(qp, wr);
-	return err ?: pvrdma_wqe_end(qp);
+		err = pvrdma_send_set_data(qp, &wqe, wr);
+	return err ?: pvrdma_wqe_end(qp, &wqe);
 }
 
-/* Once an exit is shared by many WRs, the calls for each of them begin to show. */
-__attribute__((flatten)) int pvrdma_post_send(struct ibv_qp *ibqp, struct ibv_send_wr *wr,
-					      struct ibv_send_wr **bad_wr)
+/* After an error, no more posts are likely to follow, so no doorbell is left waiting. */
+static __cold int pvrdma_send_refuse(struct pvrdma_qp *qp, int err)
 {
-	struct pvrdma_qp *qp = to_qp(ibqp);
-	int err = 0;
-
-	pvrdma_lock(&qp->sq.lock);
-	for (; wr; wr = wr->next) {
-		err = pvrdma_send_stage(qp, wr);
-		if (err) {
-			*bad_wr = wr;
-			break;
-		}
-	}
-	/* After an error, no more posts are likely to follow. */
-	pvrdma_sq_commit(&qp->sq, err);
+	pvrdma_sq_commit(&qp->sq, true);
 	pvrdma_unlock(&qp->sq.lock);
 	return pvrdma_result(err);
 }
 
-static int pvrdma_post_deep(struct pvrdma_context *context, struct pvrdma_rq *rq,
-			    struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
+static int pvrdma_post_sends(struct pvrdma_qp *qp, struct ibv_send_wr *wr,
+			     struct ibv_send_wr **bad_wr, bool is_datagram)
+{
+	pvrdma_lock(&qp->sq.lock);
+	for (; wr; wr = wr->next) {
+		int err = pvrdma_send_stage(qp, wr, is_datagram);
+
+		if (unlikely(err)) {
+			*bad_wr = wr;
+			return pvrdma_send_refuse(qp, err);
+		}
+	}
+	pvrdma_sq_commit(&qp->sq, false);
+	pvrdma_unlock(&qp->sq.lock);
+	return 0;
+}
+
+static __flatten int pvrdma_post_rc_sends(struct pvrdma_qp *qp, struct ibv_send_wr *wr,
+					  struct ibv_send_wr **bad_wr)
+{
+	return pvrdma_post_sends(qp, wr, bad_wr, false);
+}
+
+static __flatten int pvrdma_post_ud_sends(struct pvrdma_qp *qp, struct ibv_send_wr *wr,
+					  struct ibv_send_wr **bad_wr)
+{
+	return pvrdma_post_sends(qp, wr, bad_wr, true);
+}
+
+void pvrdma_qp_set_post_op(struct pvrdma_qp *qp)
+{
+	bool is_datagram = qp->verbs.qp.qp_type == IBV_QPT_UD;
+
+	qp->post_sends = is_datagram ? pvrdma_post_ud_sends : pvrdma_post_rc_sends;
+}
+
+int pvrdma_post_send(struct ibv_qp *ibqp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
+{
+	return to_qp(ibqp)->post_sends(to_qp(ibqp), wr, bad_wr);
+}
+
+static noinline int pvrdma_post_deep(struct pvrdma_context *context, struct pvrdma_rq *rq,
+				     struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
 {
 	int err = pvrdma_rq_post(rq, wr, &wr);
 
@@ -94,7 +125,8 @@ static int pvrdma_post_receives(struct ibv_context *context, struct pvrdma_rq *r
 	return pvrdma_result(pvrdma_rq_post(rq, wr, bad_wr));
 }
 
-int pvrdma_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
+__flatten int pvrdma_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr,
+			       struct ibv_recv_wr **bad_wr)
 {
 	struct pvrdma_qp *qp = to_qp(ibqp);
 
@@ -102,10 +134,11 @@ int pvrdma_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr, struct ibv_rec
 		*bad_wr = wr;
 		return pvrdma_result(EINVAL);
 	}
-	return pvrdma_post_receives(ibqp->context, qp->rq, wr, bad_wr);
+	return pvrdma_post_receives(ibqp->context, &qp->own_rq, wr, bad_wr);
 }
 
-int pvrdma_post_srq_recv(struct ibv_srq *ibsrq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
+__flatten int pvrdma_post_srq_recv(struct ibv_srq *ibsrq, struct ibv_recv_wr *wr,
+				   struct ibv_recv_wr **bad_wr)
 {
 	return pvrdma_post_receives(ibsrq->context, &to_srq(ibsrq)->rq, wr, bad_wr);
 }

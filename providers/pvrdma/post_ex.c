@@ -31,17 +31,17 @@ static void pvrdma_wr_start(struct ibv_qp_ex *qpx)
 
 	pvrdma_lock(&qp->sq.lock);
 	qp->wr_error = 0;
-	qp->wqe.hdr = NULL;
+	qp->wqe.slot.hdr = NULL;
 }
 
 /* Only the next WR, or the end of the batch, tells that a WR has had all of its setters. */
 static void pvrdma_wr_end_previous(struct pvrdma_qp *qp)
 {
-	if (!qp->wr_error && qp->wqe.hdr)
-		qp->wr_error = pvrdma_wqe_end(qp);
+	if (!qp->wr_error && qp->wqe.slot.hdr)
+		qp->wr_error = pvrdma_wqe_end(qp, &qp->wqe);
 }
 
-static int pvrdma_wr_complete(struct ibv_qp_ex *qpx)
+static __flatten int pvrdma_wr_complete(struct ibv_qp_ex *qpx)
 {
 	struct pvrdma_qp *qp = to_qp(&qpx->qp_base);
 	int err;
@@ -70,7 +70,7 @@ static struct pvrdma_qp *pvrdma_wr_begin(struct ibv_qp_ex *qpx, enum ibv_wr_opco
 
 	pvrdma_wr_end_previous(qp);
 	if (!qp->wr_error)
-		qp->wr_error = pvrdma_wqe_begin(qp, qpx->wr_id, opcode, qpx->wr_flags);
+		qp->wr_error = pvrdma_wqe_begin(qp, &qp->wqe, qpx->wr_id, opcode, qpx->wr_flags);
 	return qp->wr_error ? NULL : qp;
 }
 
@@ -79,22 +79,22 @@ static struct pvrdma_qp *pvrdma_wr_current(struct ibv_qp_ex *qpx)
 {
 	struct pvrdma_qp *qp = to_qp(&qpx->qp_base);
 
-	if (!qp->wr_error && !qp->wqe.hdr)
+	if (!qp->wr_error && !qp->wqe.slot.hdr)
 		qp->wr_error = EINVAL;
 	return qp->wr_error ? NULL : qp;
 }
 
-static void pvrdma_wr_send(struct ibv_qp_ex *qpx)
+static __flatten void pvrdma_wr_send(struct ibv_qp_ex *qpx)
 {
 	pvrdma_wr_begin(qpx, IBV_WR_SEND);
 }
 
-static void pvrdma_wr_send_imm(struct ibv_qp_ex *qpx, __be32 imm_data)
+static __flatten void pvrdma_wr_send_imm(struct ibv_qp_ex *qpx, __be32 imm_data)
 {
 	struct pvrdma_qp *qp = pvrdma_wr_begin(qpx, IBV_WR_SEND_WITH_IMM);
 
 	if (qp)
-		pvrdma_wqe_set_imm(qp, imm_data);
+		pvrdma_wqe_set_imm(&qp->wqe, imm_data);
 }
 
 static struct pvrdma_qp *pvrdma_wr_rdma(struct ibv_qp_ex *qpx, enum ibv_wr_opcode opcode,
@@ -103,27 +103,27 @@ static struct pvrdma_qp *pvrdma_wr_rdma(struct ibv_qp_ex *qpx, enum ibv_wr_opcod
 	struct pvrdma_qp *qp = pvrdma_wr_begin(qpx, opcode);
 
 	if (qp)
-		pvrdma_wqe_set_rdma(qp, rkey, addr);
+		pvrdma_wqe_set_rdma(&qp->wqe, rkey, addr);
 	return qp;
 }
 
-static void pvrdma_wr_rdma_read(struct ibv_qp_ex *qpx, uint32_t rkey, uint64_t addr)
+static __flatten void pvrdma_wr_rdma_read(struct ibv_qp_ex *qpx, uint32_t rkey, uint64_t addr)
 {
 	pvrdma_wr_rdma(qpx, IBV_WR_RDMA_READ, rkey, addr);
 }
 
-static void pvrdma_wr_rdma_write(struct ibv_qp_ex *qpx, uint32_t rkey, uint64_t addr)
+static __flatten void pvrdma_wr_rdma_write(struct ibv_qp_ex *qpx, uint32_t rkey, uint64_t addr)
 {
 	pvrdma_wr_rdma(qpx, IBV_WR_RDMA_WRITE, rkey, addr);
 }
 
-static void pvrdma_wr_rdma_write_imm(struct ibv_qp_ex *qpx, uint32_t rkey, uint64_t addr,
-				     __be32 imm_data)
+static __flatten void pvrdma_wr_rdma_write_imm(struct ibv_qp_ex *qpx, uint32_t rkey, uint64_t addr,
+					       __be32 imm_data)
 {
 	struct pvrdma_qp *qp = pvrdma_wr_rdma(qpx, IBV_WR_RDMA_WRITE_WITH_IMM, rkey, addr);
 
 	if (qp)
-		pvrdma_wqe_set_imm(qp, imm_data);
+		pvrdma_wqe_set_imm(&qp->wqe, imm_data);
 }
 
 static void pvrdma_wr_atomic_cmp_swp(struct ibv_qp_ex *qpx, uint32_t rkey, uint64_t addr,
@@ -132,7 +132,7 @@ static void pvrdma_wr_atomic_cmp_swp(struct ibv_qp_ex *qpx, uint32_t rkey, uint6
 	struct pvrdma_qp *qp = pvrdma_wr_begin(qpx, IBV_WR_ATOMIC_CMP_AND_SWP);
 
 	if (qp)
-		pvrdma_wqe_set_atomic(qp, rkey, addr, compare, swap);
+		pvrdma_wqe_set_atomic(&qp->wqe, rkey, addr, compare, swap);
 }
 
 static void pvrdma_wr_atomic_fetch_add(struct ibv_qp_ex *qpx, uint32_t rkey, uint64_t addr,
@@ -141,7 +141,7 @@ static void pvrdma_wr_atomic_fetch_add(struct ibv_qp_ex *qpx, uint32_t rkey, uin
 	struct pvrdma_qp *qp = pvrdma_wr_begin(qpx, IBV_WR_ATOMIC_FETCH_AND_ADD);
 
 	if (qp)
-		pvrdma_wqe_set_atomic(qp, rkey, addr, add, 0);
+		pvrdma_wqe_set_atomic(&qp->wqe, rkey, addr, add, 0);
 }
 
 static void pvrdma_wr_set_ud_addr(struct ibv_qp_ex *qpx, struct ibv_ah *ah, uint32_t qpn,
@@ -150,7 +150,7 @@ static void pvrdma_wr_set_ud_addr(struct ibv_qp_ex *qpx, struct ibv_ah *ah, uint
 	struct pvrdma_qp *qp = pvrdma_wr_current(qpx);
 
 	if (qp)
-		qp->wr_error = pvrdma_wqe_set_ud(qp, ah, qpn, qkey);
+		qp->wr_error = pvrdma_wqe_set_ud(qp, &qp->wqe, ah, qpn, qkey);
 }
 
 static void pvrdma_wr_set_sge_list(struct ibv_qp_ex *qpx, size_t nsges, const struct ibv_sge *sges)
@@ -158,22 +158,23 @@ static void pvrdma_wr_set_sge_list(struct ibv_qp_ex *qpx, size_t nsges, const st
 	struct pvrdma_qp *qp = pvrdma_wr_current(qpx);
 
 	if (qp)
-		qp->wr_error = pvrdma_wqe_set_sges(qp, sges, nsges);
+		qp->wr_error = pvrdma_wqe_set_sges(qp, &qp->wqe, sges, nsges);
 }
 
-static void pvrdma_wr_set_sge(struct ibv_qp_ex *qpx, uint32_t lkey, uint64_t addr, uint32_t length)
+static __flatten void pvrdma_wr_set_sge(struct ibv_qp_ex *qpx, uint32_t lkey, uint64_t addr,
+					uint32_t length)
 {
 	struct ibv_sge sge = { .addr = addr, .length = length, .lkey = lkey };
 
 	pvrdma_wr_set_sge_list(qpx, 1, &sge);
 }
 
-static void pvrdma_wr_set_inline_data(struct ibv_qp_ex *qpx, void *addr, size_t length)
+static __flatten void pvrdma_wr_set_inline_data(struct ibv_qp_ex *qpx, void *addr, size_t length)
 {
 	struct pvrdma_qp *qp = pvrdma_wr_current(qpx);
 
 	if (qp)
-		qp->wr_error = pvrdma_wqe_append_inline(qp, addr, length);
+		qp->wr_error = pvrdma_wqe_append_inline(qp, &qp->wqe, addr, length);
 }
 
 static void pvrdma_wr_set_inline_data_list(struct ibv_qp_ex *qpx, size_t nbufs,
@@ -187,6 +188,7 @@ void pvrdma_qp_set_send_ops(struct pvrdma_qp *qp)
 {
 	struct ibv_qp_ex *qpx = &qp->verbs.qp_ex;
 
+	qp->wqe.is_datagram = qp->verbs.qp.qp_type == IBV_QPT_UD;
 	pvrdma_verbs_mark_qp_ex(&qp->verbs);
 	qpx->wr_start = pvrdma_wr_start;
 	qpx->wr_complete = pvrdma_wr_complete;

@@ -19,9 +19,11 @@
 #include "compat/compat.h"
 #include "rq.h"
 #include "sq.h"
+#include "watch.h"
 
 #define PVRDMA_PORT 1
 #define PVRDMA_MAX_INLINE 1024
+#define PVRDMA_NUM_OPCODES (IBV_WR_ATOMIC_FETCH_AND_ADD + 1)
 /* What one page directory describes (U12). */
 #define PVRDMA_MAX_REGION_SIZE (1ULL << 30)
 
@@ -82,6 +84,7 @@ struct pvrdma_context {
 	struct pvrdma_backstop backstop;
 	struct pvrdma_mr_table mrs;
 	atomic_size_t inline_bytes; /* pinned for all QPs */
+	atomic_uint nchanges; /* of QPs' states, as far as the program can know of them */
 
 	pid_t pid;
 	uint64_t features;
@@ -122,11 +125,16 @@ struct pvrdma_cq {
 	struct pvrdma_lock session; /* from ibv_start_poll() to ibv_end_poll(); guards current */
 	struct ibv_wc current;
 
-	struct pvrdma_lock lock; /* guards ring and the counts */
+	struct pvrdma_lock lock; /* guards this group */
 	struct pvrdma_consumer ring;
-	uint64_t rx_messages; /* not yet added to the context's counters */
-	uint64_t rx_bytes;
+	struct pvrdma_watch watch;
+	uint32_t nchanges; /* the context's, when the watch started */
 
+	struct pvrdma_cqe *slots;
+	struct pvrdma_qp **qps; /* the slots of the context's table */
+	uint64_t *counters; /* its stripe; doorbells are counted there without the lock */
+	atomic_uint fetched_tail; /* the ring's, after the last POLL */
+	atomic_bool may_watch; /* until it is first armed */
 	struct pvrdma_poller poller;
 	struct pvrdma_outstanding outstanding; /* a QP with an SRQ counts as one receive */
 	atomic_bool had_failed_qp; /* whose unsignalled sends complete here as they are flushed */
@@ -144,32 +152,42 @@ struct pvrdma_srq {
 	struct pvrdma_buf buf;
 };
 
-/* The WR that is being built. Guarded by the send queue's lock. */
+/* The WR that is being built. */
 struct pvrdma_wqe {
-	struct pvrdma_sq_wqe_hdr *hdr;
+	struct pvrdma_sq_slot slot;
 	const struct pvrdma_opcode *opcode;
 	uint64_t length;
 	uint32_t inline_length;
+	bool is_datagram; /* set before the WR is begun */
 };
 
 struct pvrdma_qp {
 	struct verbs_qp verbs;
+	int (*post_sends)(struct pvrdma_qp *qp, struct ibv_send_wr *wr,
+			  struct ibv_send_wr **bad_wr);
 	struct pvrdma_sq sq;
-	struct pvrdma_wqe wqe;
+	struct pvrdma_wqe wqe; /* of ibv_wr_*(); guarded by the send queue's lock, as is wr_error */
 	int wr_error; /* the first since ibv_wr_start() */
-	uint32_t opcodes; /* a bit for each ibv_wr_opcode that it takes */
+	const struct pvrdma_opcode
+		*opcodes[PVRDMA_NUM_OPCODES]; /* NULL for those that it refuses */
+	unsigned int implied_send_flags; /* IBV_SEND_SIGNALED, if it signals every WR */
 	atomic_int state;
 	atomic_uint qkey;
 
 	struct pvrdma_rq *rq; /* own_rq, or its SRQ's */
 	struct pvrdma_rq own_rq;
+	struct pvrdma_cq *plain_recv_cq; /* its receive CQ; NULL for UD, or if the queue is deep */
+	/* Each is guarded by the lock of the CQ that the queue feeds. */
+	struct pvrdma_misses send_misses;
+	struct pvrdma_misses recv_misses;
 
 	uint32_t handle;
 	uint32_t pd_handle; /* as the device knew the PD when the QP was created */
 	atomic_bool dying;
-	bool sig_all;
 	bool speaks_roce_v1; /* known only for UD */
 	bool was_denied_inline;
+	struct pvrdma_lane *send_lane;
+	struct pvrdma_lane *recv_lane;
 	struct pvrdma_buf sq_buf;
 	struct pvrdma_buf rq_buf;
 	struct pvrdma_buf inline_buf;
@@ -223,6 +241,12 @@ static inline const struct ibv_pd *pvrdma_protection_domain(struct ibv_pd *pd)
 static inline bool pvrdma_context_is_inherited(struct ibv_context *context)
 {
 	return to_context(context)->pid != getpid();
+}
+
+/* After a QP change or an event, a poll may hide no completion. This ends the watch of each CQ. */
+static inline void pvrdma_context_note_change(struct ibv_context *context)
+{
+	atomic_fetch_add(&to_context(context)->nchanges, 1);
 }
 
 /* Ends a verb that returns an errno. Programs print errno, which libibverbs's commands set. */
@@ -313,6 +337,7 @@ static inline void pvrdma_qp_start_flush(struct pvrdma_qp *qp)
 }
 
 /* post.c */
+void pvrdma_qp_set_post_op(struct pvrdma_qp *qp);
 int pvrdma_post_send(struct ibv_qp *ibqp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
 int pvrdma_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 int pvrdma_post_srq_recv(struct ibv_srq *ibsrq, struct ibv_recv_wr *wr,
@@ -325,12 +350,15 @@ void pvrdma_qp_set_send_ops(struct pvrdma_qp *qp);
 /* poll.c */
 int pvrdma_poll_cq(struct ibv_cq *ibcq, int nentries, struct ibv_wc *wc);
 int pvrdma_req_notify_cq(struct ibv_cq *ibcq, int solicited_only);
+
+/* purge.c */
 void pvrdma_qp_purge(struct pvrdma_qp *qp);
 
 /* poll_ex.c */
 void pvrdma_cq_set_poll_ops(struct pvrdma_cq *cq);
 
 /* cqe.c */
-bool pvrdma_cqe_complete(struct pvrdma_cq *cq, const struct pvrdma_cqe *cqe, struct ibv_wc *wc);
+bool pvrdma_cq_take_plain(struct pvrdma_cq *cq, struct ibv_wc *wc);
+int pvrdma_cq_take(struct pvrdma_cq *cq, struct ibv_wc *wc, int *count, int nentries);
 
 #endif

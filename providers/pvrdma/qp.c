@@ -52,6 +52,13 @@ static void pvrdma_qp_init_doorbells(struct pvrdma_qp *qp)
 	pvrdma_doorbell_init(&qp->rq->doorbell, qp->rq->attr.nslots, &attr);
 }
 
+static void pvrdma_qp_fini_doorbells(struct pvrdma_qp *qp)
+{
+	if (pvrdma_qp_owns_rq(qp))
+		pvrdma_doorbell_fini(&qp->rq->doorbell);
+	pvrdma_doorbell_fini(&qp->sq.doorbell);
+}
+
 /* The device is told its rings' sizes, and nothing of the backlog or of inline data. */
 static int pvrdma_qp_register(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex *wanted)
 {
@@ -94,11 +101,10 @@ struct ibv_qp *pvrdma_create_qp_ex(struct ibv_context *context, struct ibv_qp_in
 
 	if (err)
 		return pvrdma_fail(NULL, err);
-	qp = calloc(1, sizeof(*qp));
+	qp = pvrdma_alloc_cachelines(sizeof(*qp));
 	if (!qp)
 		return NULL;
-	qp->opcodes = pvrdma_wqe_opcodes(to_context(context), attr->qp_type);
-	qp->sig_all = attr->sq_sig_all;
+	qp->implied_send_flags = attr->sq_sig_all ? IBV_SEND_SIGNALED : 0;
 	qp->speaks_roce_v1 = attr->qp_type == IBV_QPT_UD && pvrdma_port_speaks_roce_v1(context);
 
 	err = pvrdma_qp_alloc_queues(qp, attr);
@@ -112,10 +118,10 @@ struct ibv_qp *pvrdma_create_qp_ex(struct ibv_context *context, struct ibv_qp_in
 
 	pvrdma_qp_init_doorbells(qp);
 	pvrdma_qp_grant_inline(qp, attr->pd, attr->cap.max_inline_data);
+	pvrdma_qp_set_opcodes(qp);
+	pvrdma_qp_set_post_op(qp);
 	if (attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS)
 		pvrdma_qp_set_send_ops(qp);
-	if (attr->srq)
-		pvrdma_outstanding_add(&to_cq(attr->recv_cq)->outstanding, 1, 1);
 	pvrdma_refill_add_qp(qp);
 	pvrdma_flush_add_qp(qp);
 	pvrdma_pd_get(attr->pd);
@@ -162,6 +168,16 @@ static void pvrdma_qp_resume(struct pvrdma_qp *qp)
 		pvrdma_rq_pause(qp->rq, false);
 }
 
+static void pvrdma_qp_set_state(struct pvrdma_qp *qp, enum ibv_qp_state state)
+{
+	atomic_store(&qp->state, state);
+	pvrdma_context_note_change(qp->verbs.qp.context);
+	if (state != IBV_QPS_ERR)
+		return;
+	atomic_store(&to_cq(qp->verbs.qp.send_cq)->had_failed_qp, true);
+	pvrdma_qp_start_flush(qp);
+}
+
 static int pvrdma_qp_reset(struct pvrdma_qp *qp, struct ibv_qp_attr *attr, int mask)
 {
 	struct ibv_modify_qp cmd = {};
@@ -170,7 +186,7 @@ static int pvrdma_qp_reset(struct pvrdma_qp *qp, struct ibv_qp_attr *attr, int m
 	pvrdma_qp_pause(qp);
 	err = libibverbs.ibv_cmd_modify_qp(&qp->verbs.qp, attr, mask, &cmd, sizeof(cmd));
 	if (!err) {
-		atomic_store(&qp->state, IBV_QPS_RESET);
+		pvrdma_qp_set_state(qp, IBV_QPS_RESET);
 		/* The device may be reset just now, and a flush would retire the same WRs. */
 		pvrdma_flush_remove_qp(qp);
 		pvrdma_qp_purge(qp);
@@ -183,15 +199,6 @@ static int pvrdma_qp_reset(struct pvrdma_qp *qp, struct ibv_qp_attr *attr, int m
 	}
 	pvrdma_qp_resume(qp);
 	return pvrdma_result(err);
-}
-
-static void pvrdma_qp_set_state(struct pvrdma_qp *qp, enum ibv_qp_state state)
-{
-	atomic_store(&qp->state, state);
-	if (state != IBV_QPS_ERR)
-		return;
-	atomic_store(&to_cq(qp->verbs.qp.send_cq)->had_failed_qp, true);
-	pvrdma_qp_start_flush(qp);
 }
 
 int pvrdma_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
@@ -232,7 +239,7 @@ int pvrdma_query_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask,
 		pvrdma_qp_set_state(qp, IBV_QPS_ERR);
 	attr->cap = pvrdma_qp_cap(qp);
 	init_attr->cap = attr->cap;
-	init_attr->sq_sig_all = qp->sig_all;
+	init_attr->sq_sig_all = !!qp->implied_send_flags;
 	return 0;
 }
 
@@ -257,9 +264,9 @@ int pvrdma_destroy_qp(struct ibv_qp *ibqp)
 		pvrdma_refill_remove_qp(qp);
 		if (ibqp->srq)
 			pvrdma_rq_qp_ended(qp->rq);
+		pvrdma_qp_fini_doorbells(qp);
 	}
-	if (ibqp->srq)
-		pvrdma_outstanding_sub(&to_cq(ibqp->recv_cq)->outstanding, 1, 1);
+	pvrdma_context_note_change(ibqp->context);
 	pvrdma_qp_free_queues(qp);
 	pvrdma_pd_put(ibqp->pd);
 	free(qp);
@@ -269,6 +276,7 @@ int pvrdma_destroy_qp(struct ibv_qp *ibqp)
 /* Called by ibv_get_async_event(). The event's QP lives until the program acknowledges it. */
 void pvrdma_async_event(struct ibv_context *context, struct ibv_async_event *event)
 {
+	pvrdma_context_note_change(context);
 	if (event->event_type == IBV_EVENT_QP_FATAL || event->event_type == IBV_EVENT_QP_REQ_ERR ||
 	    event->event_type == IBV_EVENT_QP_ACCESS_ERR)
 		pvrdma_qp_start_flush(to_qp(event->element.qp));

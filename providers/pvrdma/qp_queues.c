@@ -6,9 +6,6 @@
 
 #include "provider.h"
 
-/* Inline slots are whole cache lines, since the device reads one while we fill the next. */
-#define PVRDMA_INLINE_ALIGN 64
-
 static int pvrdma_qp_check_cap(const struct ibv_device_attr *limits,
 			       const struct ibv_qp_init_attr_ex *attr)
 {
@@ -56,7 +53,8 @@ static struct ibv_mr *pvrdma_qp_pin_inline(struct pvrdma_qp *qp, struct ibv_pd *
  */
 void pvrdma_qp_grant_inline(struct pvrdma_qp *qp, struct ibv_pd *pd, uint32_t max_inline_data)
 {
-	uint32_t max_inline = roundup(max_inline_data, PVRDMA_INLINE_ALIGN);
+	/* Whole cache lines, since the device reads one slot while we fill the next. */
+	uint32_t max_inline = roundup(max_inline_data, PVRDMA_CACHELINE_SIZE);
 	struct pvrdma_sq_attr *queue = &qp->sq.attr;
 
 	if (!max_inline)
@@ -77,7 +75,7 @@ static int pvrdma_qp_alloc_sq(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 	struct pvrdma_sq_attr queue = {
 		.nslots = pvrdma_ring_slots(attr->cap.max_send_wr),
 		.max_sge = max(attr->cap.max_send_sge, 1U),
-		.outstanding = &to_cq(attr->send_cq)->outstanding,
+		.lane = qp->send_lane,
 		.waker = &to_cq(attr->send_cq)->flush.waker,
 		.single_threaded = pd->parent.td,
 	};
@@ -106,9 +104,10 @@ static int pvrdma_qp_alloc_rq(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 	struct pvrdma_rq_attr queue = {
 		.header = pvrdma_buf_header(&qp->sq_buf),
 		.max_sge = max(attr->cap.max_recv_sge, 1U),
-		.outstanding = &cq->outstanding,
+		.lane = qp->recv_lane,
 		.waker = &cq->flush.waker,
 		.nbacklogs = &context->refill.nbacklogs,
+		.takes_datagrams = attr->qp_type == IBV_QPT_UD,
 		.single_threaded = pvrdma_rq_is_single_threaded(pd, cq),
 	};
 	int err;
@@ -139,6 +138,31 @@ static void pvrdma_qp_free_buffers(struct pvrdma_qp *qp)
 	pvrdma_buf_free(&qp->sq_buf);
 }
 
+/*
+ * Only an RC QP's own queues complete in order, as watch.c expects of a lane with one queue. Any
+ * QP may be about to take a receive from its SRQ, so that counts as one WR for the QP's lifetime.
+ */
+static void pvrdma_qp_claim_lanes(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex *attr)
+{
+	bool is_rc = attr->qp_type == IBV_QPT_RC;
+
+	qp->send_lane = pvrdma_lane_claim(&to_cq(attr->send_cq)->outstanding,
+					  is_rc ? PVRDMA_LANE_SEND : PVRDMA_LANE_SHARED);
+	qp->recv_lane = pvrdma_lane_claim(&to_cq(attr->recv_cq)->outstanding,
+					  is_rc && !attr->srq ? PVRDMA_LANE_RECV :
+								PVRDMA_LANE_SHARED);
+	if (attr->srq)
+		pvrdma_lane_post(qp->recv_lane, pvrdma_tally(1, 1));
+}
+
+static void pvrdma_qp_release_lanes(struct pvrdma_qp *qp)
+{
+	if (!pvrdma_qp_owns_rq(qp))
+		pvrdma_lane_withdraw(qp->recv_lane, pvrdma_tally(1, 1));
+	pvrdma_lane_release(qp->recv_lane);
+	pvrdma_lane_release(qp->send_lane);
+}
+
 int pvrdma_qp_alloc_queues(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex *attr)
 {
 	int err;
@@ -146,20 +170,25 @@ int pvrdma_qp_alloc_queues(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_e
 	err = pvrdma_qp_check_cap(&to_context(attr->pd->context)->limits, attr);
 	if (err)
 		return err;
+
+	qp->rq = attr->srq ? &to_srq(attr->srq)->rq : &qp->own_rq;
+	pvrdma_qp_claim_lanes(qp, attr);
 	err = pvrdma_qp_alloc_sq(qp, attr);
 	if (err)
 		goto err_free_buffers;
-
-	qp->rq = attr->srq ? &to_srq(attr->srq)->rq : &qp->own_rq;
 	err = attr->srq ? 0 : pvrdma_qp_alloc_rq(qp, attr);
 	if (err)
 		goto err_fini_sq;
+
+	if (attr->qp_type == IBV_QPT_RC && !pvrdma_rq_is_deep(qp->rq))
+		qp->plain_recv_cq = to_cq(attr->recv_cq);
 	return 0;
 
 err_fini_sq:
 	pvrdma_sq_fini(&qp->sq);
 err_free_buffers:
 	pvrdma_qp_free_buffers(qp);
+	pvrdma_qp_release_lanes(qp);
 	return err;
 }
 
@@ -169,6 +198,7 @@ void pvrdma_qp_free_queues(struct pvrdma_qp *qp)
 		pvrdma_rq_fini(qp->rq);
 	pvrdma_sq_fini(&qp->sq);
 	pvrdma_qp_free_buffers(qp);
+	pvrdma_qp_release_lanes(qp);
 }
 
 /* As the application sees it. */

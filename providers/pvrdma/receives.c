@@ -2,10 +2,10 @@
 /* The records of a receive queue's WRs. */
 
 #include <errno.h>
-#include <stdlib.h>
 
 #include "compat/helpers.h"
 
+#include "cacheline.h"
 #include "cookie.h"
 #include "receives.h"
 
@@ -16,22 +16,24 @@
 static void pvrdma_receives_free_from(struct pvrdma_receives *receives, uint32_t first)
 {
 	for (uint32_t index = first; index < receives->size; index++)
-		pvrdma_receives_remove(receives, &receives->records[index]);
+		pvrdma_receives_remove(receives, index);
 }
 
+/* For a table with no free record. One allocation holds the records and then the free stack. */
 static bool pvrdma_receives_resize(struct pvrdma_receives *receives, uint32_t size)
 {
-	void *records = reallocarray(receives->records, size, sizeof(*receives->records));
-	uint32_t old_size = receives->size, *free_records;
+	struct pvrdma_recv_record *records;
+	uint32_t old_size = receives->size;
 
+	records = pvrdma_alloc_cachelines(size * (sizeof(*records) + sizeof(uint32_t)));
 	if (!records)
 		return false;
-	receives->records = records;
-	free_records = reallocarray(receives->free_records, size, sizeof(*free_records));
-	if (!free_records)
-		return false;
+	if (old_size)
+		memcpy(records, receives->records, old_size * sizeof(*records));
+	free(receives->records);
 
-	receives->free_records = free_records;
+	receives->records = records;
+	receives->free_records = (uint32_t *)(records + size);
 	receives->size = size;
 	pvrdma_receives_free_from(receives, old_size);
 	return true;
@@ -44,15 +46,11 @@ int pvrdma_receives_init(struct pvrdma_receives *receives, uint32_t depth)
 	*receives = (struct pvrdma_receives){
 		.max_size = max_size,
 	};
-	if (pvrdma_receives_resize(receives, depth))
-		return 0;
-	pvrdma_receives_fini(receives);
-	return ENOMEM;
+	return pvrdma_receives_resize(receives, depth) ? 0 : ENOMEM;
 }
 
 void pvrdma_receives_fini(struct pvrdma_receives *receives)
 {
-	free(receives->free_records);
 	free(receives->records);
 }
 
@@ -82,21 +80,17 @@ void pvrdma_receives_drop_lost(struct pvrdma_receives *receives, uint32_t taken,
 
 		if (record->cookie &&
 		    posted - pvrdma_recv_cookie_sequence(record->cookie) > max_age)
-			pvrdma_receives_remove(receives, record);
+			pvrdma_receives_remove(receives, index);
 	}
 }
 
-/* Needs a free record. Returns the WR's cookie. */
-uint64_t pvrdma_receives_add(struct pvrdma_receives *receives, uint32_t sequence,
-			     const struct ibv_recv_wr *wr)
+/* Needs a free record. Gives it with only its cookie set. */
+struct pvrdma_recv_record *pvrdma_receives_add(struct pvrdma_receives *receives, uint32_t sequence)
 {
 	uint32_t index = receives->free_records[--receives->nfree];
-	struct pvrdma_recv_record *record = &receives->records[index];
 
-	record->wr_id = wr->wr_id;
-	record->cookie = pvrdma_recv_cookie(sequence, index);
-	record->first_sge = wr->num_sge ? wr->sg_list[0] : (struct ibv_sge){};
-	return record->cookie;
+	receives->records[index].cookie = pvrdma_recv_cookie(sequence, index);
+	return &receives->records[index];
 }
 
 /* NULL if @cookie, which must be a receive's, is no outstanding WR's. */
@@ -110,10 +104,10 @@ struct pvrdma_recv_record *pvrdma_receives_find(const struct pvrdma_receives *re
 	return &receives->records[index];
 }
 
-void pvrdma_receives_remove(struct pvrdma_receives *receives, struct pvrdma_recv_record *record)
+void pvrdma_receives_remove(struct pvrdma_receives *receives, uint32_t index)
 {
-	record->cookie = 0;
-	receives->free_records[receives->nfree++] = record - receives->records;
+	receives->records[index].cookie = 0;
+	receives->free_records[receives->nfree++] = index;
 }
 
 struct pvrdma_ages {

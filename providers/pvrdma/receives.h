@@ -37,11 +37,10 @@ void pvrdma_receives_clear(struct pvrdma_receives *receives);
 bool pvrdma_receives_grow(struct pvrdma_receives *receives);
 void pvrdma_receives_drop_lost(struct pvrdma_receives *receives, uint32_t taken, uint32_t posted);
 
-uint64_t pvrdma_receives_add(struct pvrdma_receives *receives, uint32_t sequence,
-			     const struct ibv_recv_wr *wr);
+struct pvrdma_recv_record *pvrdma_receives_add(struct pvrdma_receives *receives, uint32_t sequence);
 struct pvrdma_recv_record *pvrdma_receives_find(const struct pvrdma_receives *receives,
 						uint64_t cookie);
-void pvrdma_receives_remove(struct pvrdma_receives *receives, struct pvrdma_recv_record *record);
+void pvrdma_receives_remove(struct pvrdma_receives *receives, uint32_t index);
 uint64_t pvrdma_receives_next_to_flush(struct pvrdma_receives *receives, uint32_t posted);
 
 static inline uint32_t pvrdma_receives_count(const struct pvrdma_receives *receives)

@@ -14,7 +14,7 @@
 
 static void pvrdma_refill_from_cqe(struct pvrdma_context *context, const struct pvrdma_cqe *cqe)
 {
-	struct pvrdma_qp *qp = pvrdma_qp_table_find(&context->qps, le64toh(cqe->qp));
+	struct pvrdma_qp *qp = pvrdma_qp_table_find(context->qps.slots, le64toh(cqe->qp));
 	uint64_t cookie = le64toh(cqe->wr_id);
 
 	if (qp && pvrdma_cookie_is_recv(cookie) && pvrdma_rq_is_deep(qp->rq))
@@ -86,7 +86,7 @@ static bool pvrdma_visit_is_due(struct pvrdma_cq *cq)
 }
 
 /* For a poll that comes back short. What it waits for may wait for another CQ's deep queue. */
-void pvrdma_refill_unpolled(struct pvrdma_context *context)
+noinline void pvrdma_refill_unpolled(struct pvrdma_context *context)
 {
 	atomic_ullong *next_visit_ns = &context->refill.next_visit_ns;
 	struct pvrdma_cq *cq;
@@ -137,7 +137,8 @@ void pvrdma_refill_after_arm(struct pvrdma_cq *cq, bool solicited_only)
 	struct pvrdma_context *context = pvrdma_cq_context(cq);
 	struct pvrdma_cq *each;
 
-	atomic_store(&cq->lookahead.has_solicited_arm, solicited_only);
+	if (atomic_load(&cq->lookahead.has_solicited_arm) != solicited_only)
+		atomic_store(&cq->lookahead.has_solicited_arm, solicited_only);
 	if (solicited_only && atomic_load(&cq->lookahead.nqps))
 		atomic_store(&context->refill.has_solicited_arms, true);
 	if (!pvrdma_has_backlogs(context))

@@ -35,6 +35,8 @@ int pvrdma_rq_init(struct pvrdma_rq *rq, const struct pvrdma_rq_attr *attr)
 		free(rq->backlog);
 		return ENOMEM;
 	}
+	rq->lane = attr->lane ?: &rq->unused_lane;
+	atomic_init(&rq->unused_lane.is_exclusive, true);
 	/* Any thread's poll may refill a deep queue. */
 	pvrdma_lock_init(&rq->lock, attr->single_threaded && !is_deep);
 	pvrdma_producer_init(&rq->ring, &attr->header->rings.rx, attr->nslots);
@@ -43,7 +45,7 @@ int pvrdma_rq_init(struct pvrdma_rq *rq, const struct pvrdma_rq_attr *attr)
 
 static bool pvrdma_rq_is_shared(const struct pvrdma_rq *rq)
 {
-	return !rq->attr.outstanding;
+	return !rq->attr.lane;
 }
 
 static bool pvrdma_rq_has_backlog(const struct pvrdma_rq *rq)
@@ -56,8 +58,7 @@ static void pvrdma_rq_uncount(struct pvrdma_rq *rq)
 {
 	uint32_t nwrs = pvrdma_receives_count(&rq->receives);
 
-	if (!pvrdma_rq_is_shared(rq))
-		pvrdma_outstanding_sub(rq->attr.outstanding, nwrs, nwrs);
+	pvrdma_lane_withdraw(rq->lane, pvrdma_tally(nwrs, nwrs));
 	if (pvrdma_rq_has_backlog(rq))
 		atomic_fetch_sub(rq->attr.nbacklogs, 1);
 }
@@ -65,7 +66,6 @@ static void pvrdma_rq_uncount(struct pvrdma_rq *rq)
 void pvrdma_rq_fini(struct pvrdma_rq *rq)
 {
 	pvrdma_rq_uncount(rq);
-	pvrdma_lock_fini(&rq->lock);
 	pvrdma_receives_fini(&rq->receives);
 	free(rq->backlog);
 }
@@ -92,7 +92,7 @@ static int pvrdma_rq_claim(struct pvrdma_rq *rq, void **wqe)
 {
 	int slot = pvrdma_producer_peek(&rq->ring);
 
-	if (slot < 0)
+	if (unlikely(slot < 0))
 		return slot == PVRDMA_RING_CORRUPT ? EIO : ENOMEM;
 
 	pvrdma_producer_stage(&rq->ring);
@@ -120,7 +120,7 @@ static void pvrdma_rq_drop_backlog(struct pvrdma_rq *rq)
 	rq->shown = rq->posted;
 }
 
-static void pvrdma_rq_move_backlog(struct pvrdma_rq *rq, int32_t nwrs)
+static noinline void pvrdma_rq_move_backlog(struct pvrdma_rq *rq, int32_t nwrs)
 {
 	void *wqe;
 
@@ -160,7 +160,7 @@ void pvrdma_rq_pause(struct pvrdma_rq *rq, bool paused)
  * For the own queue of a QP that has failed. The device may flush it only at a doorbell (U10),
  * and the receive that a program posts to drain it rings none if it goes to the backlog.
  */
-void pvrdma_rq_start_flush(struct pvrdma_rq *rq)
+noinline void pvrdma_rq_start_flush(struct pvrdma_rq *rq)
 {
 	pvrdma_lock(&rq->lock);
 	if (!rq->paused && rq->shown != rq->taken && !pvrdma_queue_is_lost(rq->attr.header))
@@ -197,11 +197,22 @@ static int pvrdma_rq_place_deep(struct pvrdma_rq *rq, void **wqe)
 	return 0;
 }
 
-static bool pvrdma_rq_has_free_record(struct pvrdma_rq *rq)
+static __cold bool pvrdma_rq_free_a_record(struct pvrdma_rq *rq)
 {
-	if (!rq->receives.nfree && !pvrdma_receives_grow(&rq->receives) && pvrdma_rq_is_shared(rq))
+	if (!pvrdma_receives_grow(&rq->receives) && pvrdma_rq_is_shared(rq))
 		pvrdma_receives_drop_lost(&rq->receives, rq->taken, rq->posted);
 	return rq->receives.nfree;
+}
+
+/* Returns the WR's cookie. */
+static uint64_t pvrdma_rq_record(struct pvrdma_rq *rq, const struct ibv_recv_wr *wr)
+{
+	struct pvrdma_recv_record *record = pvrdma_receives_add(&rq->receives, rq->posted++);
+
+	record->wr_id = wr->wr_id;
+	if (rq->attr.takes_datagrams)
+		record->first_sge = wr->num_sge ? wr->sg_list[0] : (struct ibv_sge){};
+	return record->cookie;
 }
 
 /*
@@ -213,76 +224,105 @@ static int pvrdma_rq_stage_lost(struct pvrdma_rq *rq, const struct ibv_recv_wr *
 	if (rq->posted - rq->taken >= rq->attr.depth)
 		return ENOMEM;
 	pvrdma_rq_drop_backlog(rq);
-	pvrdma_receives_add(&rq->receives, rq->posted++, wr);
+	pvrdma_rq_record(rq, wr);
 	rq->shown++;
 	return 0;
 }
 
-static int pvrdma_rq_stage(struct pvrdma_rq *rq, const struct ibv_recv_wr *wr, bool is_lost)
+enum pvrdma_rq_mode {
+	PVRDMA_RQ_PLAIN,
+	PVRDMA_RQ_DEEP,
+	PVRDMA_RQ_LOST,
+};
+
+static int pvrdma_rq_stage(struct pvrdma_rq *rq, const struct ibv_recv_wr *wr,
+			   enum pvrdma_rq_mode mode)
 {
+	uint32_t nsges = wr->num_sge;
 	struct pvrdma_rq_wqe_hdr *wqe;
 	void *slot;
 	int err;
 
-	if ((uint32_t)wr->num_sge > rq->attr.max_sge)
+	if (unlikely(nsges > rq->attr.max_sge))
 		return EINVAL;
-	if (!pvrdma_rq_has_free_record(rq))
+	if (unlikely(!rq->receives.nfree) && !pvrdma_rq_free_a_record(rq))
 		return ENOMEM;
-	if (is_lost)
+	if (mode == PVRDMA_RQ_LOST)
 		return pvrdma_rq_stage_lost(rq, wr);
-	err = pvrdma_rq_is_deep(rq) ? pvrdma_rq_place_deep(rq, &slot) : pvrdma_rq_claim(rq, &slot);
+	err = mode == PVRDMA_RQ_DEEP ? pvrdma_rq_place_deep(rq, &slot) : pvrdma_rq_claim(rq, &slot);
 	if (err)
 		return err;
 
 	wqe = slot;
 	*wqe = (struct pvrdma_rq_wqe_hdr){
-		.wr_id = htole64(pvrdma_receives_add(&rq->receives, rq->posted++, wr)),
-		.num_sge = htole32(wr->num_sge),
+		.wr_id = htole64(pvrdma_rq_record(rq, wr)),
+		.num_sge = htole32(nsges),
 	};
-	pvrdma_sges_encode(slot + sizeof(*wqe), wr->sg_list, wr->num_sge);
+	pvrdma_sges_encode(slot + sizeof(*wqe), wr->sg_list, nsges);
 	return 0;
 }
 
-int pvrdma_rq_post(struct pvrdma_rq *rq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
+/* Unlocks the queue. */
+static int pvrdma_rq_post_locked(struct pvrdma_rq *rq, struct ibv_recv_wr *wr,
+				 struct ibv_recv_wr **bad_wr, enum pvrdma_rq_mode mode)
 {
 	uint32_t naccepted = 0, nstaged;
-	bool is_lost;
 	int err = 0;
 
-	pvrdma_lock(&rq->lock);
-	/* If the queue is lost any later, its flush waits for the lock and finds these WRs. */
-	is_lost = pvrdma_queue_is_lost(rq->attr.header);
 	for (; wr; wr = wr->next, naccepted++) {
-		err = pvrdma_rq_stage(rq, wr, is_lost);
-		if (err) {
+		err = pvrdma_rq_stage(rq, wr, mode);
+		if (unlikely(err)) {
 			*bad_wr = wr;
 			break;
 		}
 	}
-	if (!pvrdma_rq_is_shared(rq))
-		pvrdma_outstanding_add(rq->attr.outstanding, naccepted, naccepted);
-	nstaged = pvrdma_producer_publish(&rq->ring);
-	if (nstaged)
+	pvrdma_lane_post(rq->lane, pvrdma_tally(naccepted, naccepted));
+	nstaged = mode == PVRDMA_RQ_PLAIN ? naccepted : pvrdma_producer_unpublished(&rq->ring);
+	if (likely(nstaged)) {
+		pvrdma_producer_store_tail(&rq->ring);
 		pvrdma_doorbell_post(&rq->doorbell, nstaged);
+	}
 	pvrdma_unlock(&rq->lock);
-	if (is_lost && naccepted && !pvrdma_rq_is_shared(rq))
+	if (mode == PVRDMA_RQ_LOST && naccepted && !pvrdma_rq_is_shared(rq))
 		pvrdma_waker_fire(rq->attr.waker);
 	return err;
 }
 
-/* Notes that the device has completed a WR. NULL if it has been shown no such WR. */
-static struct pvrdma_recv_record *pvrdma_rq_mark_taken(struct pvrdma_rq *rq, uint64_t cookie)
+static __cold int pvrdma_rq_post_lost(struct pvrdma_rq *rq, struct ibv_recv_wr *wr,
+				      struct ibv_recv_wr **bad_wr)
+{
+	return pvrdma_rq_post_locked(rq, wr, bad_wr, PVRDMA_RQ_LOST);
+}
+
+int pvrdma_rq_post(struct pvrdma_rq *rq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
+{
+	enum pvrdma_rq_mode mode = pvrdma_rq_is_deep(rq) ? PVRDMA_RQ_DEEP : PVRDMA_RQ_PLAIN;
+
+	pvrdma_lock(&rq->lock);
+	/* If the queue is lost any later, its flush waits for the lock and finds these WRs. */
+	if (pvrdma_queue_is_lost(rq->attr.header))
+		return pvrdma_rq_post_lost(rq, wr, bad_wr);
+	return pvrdma_rq_post_locked(rq, wr, bad_wr, mode);
+}
+
+/*
+ * Notes that the device has completed a WR. NULL if it has been shown no such WR. @is_deep may be
+ * false only if the queue has no backlog.
+ */
+static struct pvrdma_recv_record *pvrdma_rq_mark_taken(struct pvrdma_rq *rq, uint64_t cookie,
+						       bool is_deep)
 {
 	struct pvrdma_recv_record *record = pvrdma_receives_find(&rq->receives, cookie);
 	uint32_t sequence = pvrdma_recv_cookie_sequence(cookie);
 
-	if (!record || sequence - rq->shown < rq->posted - rq->shown)
+	if (unlikely(!record) || (is_deep && sequence - rq->shown < rq->posted - rq->shown))
 		return NULL;
 
-	if (sequence - rq->taken < rq->shown - rq->taken)
+	if ((int32_t)(sequence - rq->taken) >= 0)
 		rq->taken = sequence + 1;
 	/* Also for an older WR, whose slot the device may have kept until now. */
-	pvrdma_rq_refill(rq);
+	if (is_deep)
+		pvrdma_rq_refill(rq);
 	return record;
 }
 
@@ -290,21 +330,20 @@ static struct pvrdma_recv_record *pvrdma_rq_mark_taken(struct pvrdma_rq *rq, uin
 void pvrdma_rq_read_ahead(struct pvrdma_rq *rq, uint64_t cookie)
 {
 	pvrdma_lock(&rq->lock);
-	pvrdma_rq_mark_taken(rq, cookie);
+	pvrdma_rq_mark_taken(rq, cookie, true);
 	pvrdma_unlock(&rq->lock);
 }
 
 static bool pvrdma_rq_retire_locked(struct pvrdma_rq *rq, uint64_t cookie,
-				    struct pvrdma_recv_record *record)
+				    struct pvrdma_recv_record *record, bool is_deep)
 {
-	struct pvrdma_recv_record *found = pvrdma_rq_mark_taken(rq, cookie);
+	struct pvrdma_recv_record *found = pvrdma_rq_mark_taken(rq, cookie, is_deep);
 
-	if (!found)
+	if (unlikely(!found))
 		return false;
 	*record = *found;
-	pvrdma_receives_remove(&rq->receives, found);
-	if (!pvrdma_rq_is_shared(rq))
-		pvrdma_outstanding_sub(rq->attr.outstanding, 1, 1);
+	pvrdma_receives_remove(&rq->receives, pvrdma_recv_cookie_record(cookie));
+	pvrdma_lane_retire(rq->lane, pvrdma_tally(1, 1));
 	return true;
 }
 
@@ -314,7 +353,22 @@ bool pvrdma_rq_retire(struct pvrdma_rq *rq, uint64_t cookie, struct pvrdma_recv_
 	bool is_retired;
 
 	pvrdma_lock(&rq->lock);
-	is_retired = pvrdma_rq_retire_locked(rq, cookie, record);
+	is_retired = pvrdma_rq_retire_locked(rq, cookie, record, pvrdma_rq_is_deep(rq));
+	pvrdma_unlock(&rq->lock);
+	return is_retired;
+}
+
+/* Likewise, for a queue that is not deep. Also false if another thread has the queue locked. */
+bool pvrdma_rq_try_retire(struct pvrdma_rq *rq, uint64_t cookie, uint64_t *wr_id)
+{
+	struct pvrdma_recv_record record;
+	bool is_retired;
+
+	if (unlikely(!pvrdma_trylock(&rq->lock)))
+		return false;
+	is_retired = pvrdma_rq_retire_locked(rq, cookie, &record, false);
+	if (is_retired)
+		*wr_id = record.wr_id;
 	pvrdma_unlock(&rq->lock);
 	return is_retired;
 }
@@ -328,7 +382,7 @@ bool pvrdma_rq_retire_oldest(struct pvrdma_rq *rq, struct pvrdma_recv_record *re
 	pvrdma_lock(&rq->lock);
 	pvrdma_rq_drop_backlog(rq);
 	cookie = pvrdma_receives_next_to_flush(&rq->receives, rq->posted);
-	is_retired = cookie && pvrdma_rq_retire_locked(rq, cookie, record);
+	is_retired = cookie && pvrdma_rq_retire_locked(rq, cookie, record, false);
 	pvrdma_unlock(&rq->lock);
 	return is_retired;
 }

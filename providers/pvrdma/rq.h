@@ -23,9 +23,10 @@ struct pvrdma_rq_attr {
 	uint32_t nslots;
 	uint32_t depth; /* a power of two, at least nslots */
 	uint32_t max_sge;
-	struct pvrdma_outstanding *outstanding; /* its CQ's; NULL for an SRQ */
+	struct pvrdma_lane *lane; /* its CQ's; NULL for an SRQ */
 	struct pvrdma_waker *waker; /* likewise */
 	atomic_uint *nbacklogs; /* counts the context's queues whose backlog is not empty */
+	bool takes_datagrams;
 	bool single_threaded;
 };
 
@@ -38,6 +39,9 @@ struct pvrdma_rq {
 	uint32_t taken; /* follows the newest WR that has been seen to complete */
 	uint32_t shown; /* follows the newest WR in the ring */
 	uint32_t posted;
+
+	struct pvrdma_lane *lane; /* its CQ's, or unused_lane */
+	struct pvrdma_lane unused_lane; /* an SRQ's WRs are outstanding on no one CQ */
 
 	void *backlog; /* the finished WQEs from shown to posted; NULL unless the queue is deep */
 	bool paused;
@@ -54,6 +58,7 @@ void pvrdma_rq_fini(struct pvrdma_rq *rq);
 void pvrdma_rq_reset(struct pvrdma_rq *rq);
 int pvrdma_rq_post(struct pvrdma_rq *rq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 bool pvrdma_rq_retire(struct pvrdma_rq *rq, uint64_t cookie, struct pvrdma_recv_record *record);
+bool pvrdma_rq_try_retire(struct pvrdma_rq *rq, uint64_t cookie, uint64_t *wr_id);
 bool pvrdma_rq_retire_oldest(struct pvrdma_rq *rq, struct pvrdma_recv_record *record);
 bool pvrdma_rq_has_wrs(struct pvrdma_rq *rq);
 

@@ -8,14 +8,29 @@
 #include <infiniband/verbs.h>
 #include <pvrdma/queue.h>
 
-static inline void pvrdma_sges_encode(struct pvrdma_sge *to, const struct ibv_sge *from,
-				      size_t nsges)
+#include "compat/helpers.h"
+
+static inline uint32_t pvrdma_sge_encode(struct pvrdma_sge *restrict to,
+					 const struct ibv_sge *restrict from)
 {
-	for (size_t i = 0; i < nsges; i++) {
-		to[i].addr = htole64(from[i].addr);
-		to[i].length = htole32(from[i].length);
-		to[i].lkey = htole32(from[i].lkey);
-	}
+	to->addr = htole64(from->addr);
+	to->length = htole32(from->length);
+	to->lkey = htole32(from->lkey);
+	return from->length;
+}
+
+/* Returns the bytes that the list covers. */
+static inline uint64_t pvrdma_sges_encode(struct pvrdma_sge *to, const struct ibv_sge *from,
+					  size_t nsges)
+{
+	uint64_t length = 0;
+
+	/* Most lists are spared the loop, whose set-up costs more than one entry. */
+	if (likely(nsges == 1))
+		return pvrdma_sge_encode(to, from);
+	for (size_t i = 0; i < nsges; i++)
+		length += pvrdma_sge_encode(&to[i], &from[i]);
+	return length;
 }
 
 #endif

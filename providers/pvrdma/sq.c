@@ -2,15 +2,15 @@
 /* The bookkeeping of a send queue. wqe.c fills the slots. */
 
 #include <errno.h>
-#include <stdlib.h>
 
+#include "cacheline.h"
 #include "sq.h"
 
 /* The doorbell is set up apart, once the device has named the queue. */
 int pvrdma_sq_init(struct pvrdma_sq *sq, const struct pvrdma_sq_attr *attr)
 {
 	*sq = (struct pvrdma_sq){ .attr = *attr, .stride = pvrdma_sq_stride(attr->max_sge) };
-	sq->records = calloc(attr->nslots, sizeof(*sq->records));
+	sq->records = pvrdma_alloc_cachelines(attr->nslots * sizeof(*sq->records));
 	if (!sq->records)
 		return ENOMEM;
 	pvrdma_lock_init(&sq->lock, attr->single_threaded);
@@ -18,51 +18,66 @@ int pvrdma_sq_init(struct pvrdma_sq *sq, const struct pvrdma_sq_attr *attr)
 	return 0;
 }
 
-static void pvrdma_sq_retire_to(struct pvrdma_sq *sq, uint32_t end, uint32_t end_signalled)
+static void pvrdma_sq_discard(struct pvrdma_sq *sq)
 {
-	uint32_t retired = atomic_load_explicit(&sq->retired, memory_order_relaxed);
+	uint64_t posted = atomic_load(&sq->posted);
 
-	pvrdma_outstanding_sub(sq->attr.outstanding, end - retired,
-			       end_signalled - sq->retired_signalled);
-	sq->retired_signalled = end_signalled;
-	/* Frees the records and inline slots: pairs with pvrdma_sq_open(). */
-	atomic_store_explicit(&sq->retired, end, memory_order_release);
+	pvrdma_lane_withdraw(sq->attr.lane, posted - atomic_exchange(&sq->retired, posted));
 }
 
 void pvrdma_sq_fini(struct pvrdma_sq *sq)
 {
-	pvrdma_sq_retire_to(sq, atomic_load(&sq->posted), sq->posted_signalled);
-	pvrdma_lock_fini(&sq->lock);
+	pvrdma_sq_discard(sq);
 	free(sq->records);
 }
 
-/* For a QP in RESET whose CQEs are gone. The sequence runs on, so that old cookies stay void. */
+/*
+ * For a QP in RESET whose CQEs are gone. The sequence runs on, so that old cookies stay void. It
+ * skips to the next number that belongs in slot 0, where the ring starts again.
+ */
 void pvrdma_sq_reset(struct pvrdma_sq *sq)
 {
 	pvrdma_lock(&sq->lock);
-	pvrdma_sq_retire_to(sq, atomic_load(&sq->posted), sq->posted_signalled);
+	pvrdma_sq_discard(sq);
+	sq->staged += -sq->staged & (sq->attr.nslots - 1);
+	atomic_store(&sq->retired, sq->staged);
+	atomic_store(&sq->posted, sq->staged);
 	pvrdma_producer_init(&sq->ring, &sq->attr.header->rings.tx, sq->attr.nslots);
 	pvrdma_unlock(&sq->lock);
 }
 
-/* Retires a WR, and the unsignalled ones before it. False if @cookie is no outstanding WR's. */
-bool pvrdma_sq_retire(struct pvrdma_sq *sq, uint64_t cookie, struct pvrdma_send_record *record)
+static uint32_t pvrdma_sq_index(const struct pvrdma_sq *sq, uint32_t sequence)
+{
+	return sequence & (sq->ring.nslots - 1);
+}
+
+/* NULL if @cookie is no outstanding WR's. */
+const struct pvrdma_send_record *pvrdma_sq_find(struct pvrdma_sq *sq, uint64_t cookie)
 {
 	uint32_t posted = atomic_load_explicit(&sq->posted, memory_order_acquire);
 	uint32_t retired = atomic_load_explicit(&sq->retired, memory_order_relaxed);
 	uint32_t sequence = cookie;
 
-	if (sequence != cookie || sequence - retired >= posted - retired)
-		return false;
-	*record = sq->records[sequence & (sq->attr.nslots - 1)];
-	pvrdma_sq_retire_to(sq, sequence + 1, record->nsignalled);
-	return true;
+	if (unlikely(sequence != cookie || sequence - retired >= posted - retired))
+		return NULL;
+	return &sq->records[sequence & (sq->attr.nslots - 1)];
 }
 
-/* For a lost queue. False if no WR is outstanding. */
-bool pvrdma_sq_retire_oldest(struct pvrdma_sq *sq, struct pvrdma_send_record *record)
+/* For a lost queue. NULL if no WR is outstanding. */
+const struct pvrdma_send_record *pvrdma_sq_find_oldest(struct pvrdma_sq *sq)
 {
-	return pvrdma_sq_retire(sq, atomic_load(&sq->retired), record);
+	return pvrdma_sq_find(sq, (uint32_t)atomic_load(&sq->retired));
+}
+
+/* Retires a WR, and the unsignalled ones before it. A post may then reuse their records. */
+void pvrdma_sq_retire(struct pvrdma_sq *sq, const struct pvrdma_send_record *record)
+{
+	uint64_t tally = record->tally;
+
+	pvrdma_lane_retire(sq->attr.lane,
+			   tally - atomic_load_explicit(&sq->retired, memory_order_relaxed));
+	/* Pairs with pvrdma_sq_open(). */
+	atomic_store_explicit(&sq->retired, tally, memory_order_release);
 }
 
 bool pvrdma_sq_has_wrs(struct pvrdma_sq *sq)
@@ -72,90 +87,83 @@ bool pvrdma_sq_has_wrs(struct pvrdma_sq *sq)
 
 /* Gives the next slot, with a header that is blank but for the cookie. Claims nothing. */
 int pvrdma_sq_open(struct pvrdma_sq *sq, uint64_t wr_id, uint32_t wc_opcode, bool signalled,
-		   struct pvrdma_sq_wqe_hdr **wqe)
+		   struct pvrdma_sq_slot *slot)
 {
 	uint32_t retired = atomic_load_explicit(&sq->retired, memory_order_acquire);
-	int slot;
+	uint32_t sequence = sq->staged, index = pvrdma_sq_index(sq, sequence);
+	int status;
 
 	/* A slot that the device has read does not mean that it can take another WR (U9). */
-	if (sq->staged - retired == sq->attr.nslots)
+	if (unlikely(sequence - retired == sq->ring.nslots))
 		return ENOMEM;
-	slot = pvrdma_producer_peek(&sq->ring);
-	if (slot < 0) {
-		if (!pvrdma_queue_is_lost(sq->attr.header))
-			return slot == PVRDMA_RING_CORRUPT ? EIO : ENOMEM;
-		/* The head of a lost ring stands still, but nobody reads the slots either. */
-		slot = sq->ring.staged & (sq->attr.nslots - 1);
-	}
+	/* The head of a lost ring stands still, but nobody reads the slots either. */
+	status = pvrdma_producer_room(&sq->ring);
+	if (unlikely(status) && !pvrdma_queue_is_lost(sq->attr.header))
+		return status == PVRDMA_RING_CORRUPT ? EIO : ENOMEM;
 
-	sq->records[sq->staged & (sq->attr.nslots - 1)] = (struct pvrdma_send_record){
-		.wr_id = wr_id,
-		.wc_opcode = wc_opcode,
-		.nsignalled = sq->staged_signalled + signalled,
-	};
-	*wqe = sq->attr.slots + (size_t)slot * sq->stride;
-	**wqe = (struct pvrdma_sq_wqe_hdr){ .wr_id = htole64(sq->staged) };
+	slot->tally = sq->staged + (signalled ? pvrdma_tally(1, 1) : pvrdma_tally(1, 0));
+	sq->records[index] = (struct pvrdma_send_record){ wr_id, slot->tally, wc_opcode };
+	slot->hdr = sq->attr.slots + index * sq->stride;
+	*slot->hdr = (struct pvrdma_sq_wqe_hdr){ .wr_id = htole64(sequence) };
 	return 0;
 }
 
 /* The open WR's max_inline bytes, which stay its own until it is retired. */
 void *pvrdma_sq_inline_slot(const struct pvrdma_sq *sq)
 {
-	size_t index = sq->staged & (sq->attr.nslots - 1);
+	size_t index = pvrdma_sq_index(sq, sq->staged);
 
 	return sq->attr.inline_slots + index * sq->attr.max_inline;
 }
 
 /* Claims the open slot. */
-void pvrdma_sq_stage(struct pvrdma_sq *sq, uint64_t nbytes)
+void pvrdma_sq_stage(struct pvrdma_sq *sq, const struct pvrdma_sq_slot *slot, uint64_t nbytes)
 {
 	pvrdma_producer_stage(&sq->ring);
-	sq->staged_signalled = sq->records[sq->staged & (sq->attr.nslots - 1)].nsignalled;
-	sq->staged++;
+	sq->staged = slot->tally;
 	sq->staged_bytes += nbytes;
 }
 
 /* Forgets what was staged since the last commit. */
 void pvrdma_sq_rollback(struct pvrdma_sq *sq)
 {
-	uint32_t nwrs = pvrdma_producer_unpublished(&sq->ring);
-
-	pvrdma_producer_unstage(&sq->ring, nwrs);
-	sq->staged -= nwrs;
-	sq->staged_signalled = sq->posted_signalled;
+	pvrdma_producer_unstage(&sq->ring, pvrdma_producer_unpublished(&sq->ring));
+	sq->staged = atomic_load_explicit(&sq->posted, memory_order_relaxed);
 	sq->staged_bytes = 0;
 }
 
 /* Posts what was staged. With @at_once, no earlier post is left waiting either. */
 void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once)
 {
-	uint32_t nwrs = pvrdma_producer_unpublished(&sq->ring);
+	uint64_t tally = sq->staged - atomic_load_explicit(&sq->posted, memory_order_relaxed);
+	uint32_t nwrs = tally;
 
-	if (!nwrs) {
+	if (unlikely(!nwrs)) {
 		if (at_once)
 			pvrdma_doorbell_flush(&sq->doorbell);
 		return;
 	}
 
-	/* Shows the records to pvrdma_sq_retire(), before the device can complete their WRs. */
+	/* Shows the records to pvrdma_sq_find(), before the device can complete their WRs. */
+	pvrdma_lane_post(sq->attr.lane, tally);
 	atomic_store_explicit(&sq->posted, sq->staged, memory_order_release);
-	pvrdma_outstanding_add(sq->attr.outstanding, nwrs,
-			       sq->staged_signalled - sq->posted_signalled);
-	sq->posted_signalled = sq->staged_signalled;
-	pvrdma_count(&sq->doorbell.counters, PVRDMA_COUNTER_TX_MESSAGES, nwrs);
-	pvrdma_count(&sq->doorbell.counters, PVRDMA_COUNTER_TX_BYTES, sq->staged_bytes);
+	pvrdma_producer_store_tail(&sq->ring);
+	if (!pvrdma_queue_is_lost(sq->attr.header)) {
+		if (at_once)
+			pvrdma_doorbell_ring(&sq->doorbell);
+		else
+			pvrdma_doorbell_post(&sq->doorbell, nwrs);
+	}
+
+	pvrdma_count(sq->doorbell.counters, PVRDMA_COUNTER_TX_BYTES, sq->staged_bytes);
+	pvrdma_count(sq->doorbell.counters, PVRDMA_COUNTER_TX_MESSAGES, nwrs);
 	sq->staged_bytes = 0;
 
-	pvrdma_producer_publish(&sq->ring);
-
 	/*
-	 * The atomic addition above keeps this test after the store to posted. So if the queue is
-	 * lost any later, the poll that follows the driver's completion event finds these WRs.
+	 * The fence keeps this test after the store to posted. So if the queue is lost any later,
+	 * the poll that follows the driver's completion event finds these WRs.
 	 */
+	atomic_thread_fence(memory_order_seq_cst);
 	if (pvrdma_queue_is_lost(sq->attr.header))
 		pvrdma_waker_fire(sq->attr.waker);
-	else if (at_once)
-		pvrdma_doorbell_ring(&sq->doorbell);
-	else
-		pvrdma_doorbell_post(&sq->doorbell, nwrs);
 }

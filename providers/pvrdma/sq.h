@@ -11,8 +11,14 @@
 
 struct pvrdma_send_record {
 	uint64_t wr_id;
+	uint64_t tally; /* of the queue's WRs so far, this one included */
 	uint32_t wc_opcode;
-	uint32_t nsignalled; /* of the queue's WRs so far, this one included */
+};
+
+/* A slot that is being filled. */
+struct pvrdma_sq_slot {
+	struct pvrdma_sq_wqe_hdr *hdr;
+	uint64_t tally; /* as in its record */
 };
 
 struct pvrdma_sq_attr {
@@ -23,7 +29,7 @@ struct pvrdma_sq_attr {
 	void *inline_slots;
 	uint32_t max_inline;
 	uint32_t inline_lkey;
-	struct pvrdma_outstanding *outstanding; /* its CQ's */
+	struct pvrdma_lane *lane; /* its CQ's */
 	struct pvrdma_waker *waker; /* likewise */
 	bool single_threaded;
 };
@@ -33,15 +39,13 @@ struct pvrdma_sq {
 	struct pvrdma_producer ring;
 	uint64_t staged_bytes; /* since the last commit */
 
-	/* Sequence numbers. Posting and polling share no lock, only these. */
-	uint32_t staged;
-	atomic_uint posted;
-	atomic_uint retired; /* written under the CQ's lock */
-
-	/* How many of the WRs before each of those were signalled. */
-	uint32_t staged_signalled;
-	uint32_t posted_signalled;
-	uint32_t retired_signalled;
+	/*
+	 * Running tallies, whose low halves are sequence numbers. Posting and polling share no
+	 * lock, only these.
+	 */
+	uint64_t staged;
+	atomic_ullong posted;
+	atomic_ullong retired; /* written under the CQ's lock */
 
 	struct pvrdma_send_record *records;
 	uint32_t stride;
@@ -52,15 +56,18 @@ struct pvrdma_sq {
 int pvrdma_sq_init(struct pvrdma_sq *sq, const struct pvrdma_sq_attr *attr);
 void pvrdma_sq_fini(struct pvrdma_sq *sq);
 void pvrdma_sq_reset(struct pvrdma_sq *sq);
-bool pvrdma_sq_retire(struct pvrdma_sq *sq, uint64_t cookie, struct pvrdma_send_record *record);
-bool pvrdma_sq_retire_oldest(struct pvrdma_sq *sq, struct pvrdma_send_record *record);
 bool pvrdma_sq_has_wrs(struct pvrdma_sq *sq);
+
+/* These need the CQ's lock. */
+const struct pvrdma_send_record *pvrdma_sq_find(struct pvrdma_sq *sq, uint64_t cookie);
+const struct pvrdma_send_record *pvrdma_sq_find_oldest(struct pvrdma_sq *sq);
+void pvrdma_sq_retire(struct pvrdma_sq *sq, const struct pvrdma_send_record *record);
 
 /* These need the queue's lock. */
 int pvrdma_sq_open(struct pvrdma_sq *sq, uint64_t wr_id, uint32_t wc_opcode, bool signalled,
-		   struct pvrdma_sq_wqe_hdr **wqe);
+		   struct pvrdma_sq_slot *slot);
 void *pvrdma_sq_inline_slot(const struct pvrdma_sq *sq);
-void pvrdma_sq_stage(struct pvrdma_sq *sq, uint64_t nbytes);
+void pvrdma_sq_stage(struct pvrdma_sq *sq, const struct pvrdma_sq_slot *slot, uint64_t nbytes);
 void pvrdma_sq_rollback(struct pvrdma_sq *sq);
 void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once);
 

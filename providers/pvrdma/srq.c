@@ -12,6 +12,7 @@ static int pvrdma_srq_alloc_queue(struct pvrdma_srq *srq, struct ibv_pd *pd,
 	struct pvrdma_rq_attr queue = {
 		.max_sge = max(attr->max_sge, 1U),
 		.nbacklogs = &context->refill.nbacklogs,
+		.takes_datagrams = true,
 	};
 	int err;
 
@@ -88,7 +89,7 @@ static void pvrdma_srq_report_size(const struct pvrdma_srq *srq, struct ibv_srq_
 
 struct ibv_srq *pvrdma_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *attr)
 {
-	struct pvrdma_srq *srq = calloc(1, sizeof(*srq));
+	struct pvrdma_srq *srq = pvrdma_alloc_cachelines(sizeof(*srq));
 	int err;
 
 	if (!srq)
@@ -143,6 +144,8 @@ int pvrdma_destroy_srq(struct ibv_srq *ibsrq)
 	if (err)
 		return err;
 
+	if (!pvrdma_context_is_inherited(ibsrq->context))
+		pvrdma_doorbell_fini(&srq->rq.doorbell);
 	pvrdma_srq_free_queue(srq);
 	pvrdma_pd_put(ibsrq->pd);
 	free(srq);

@@ -46,7 +46,7 @@ int pvrdma_qp_table_insert(struct pvrdma_qp_table *table, struct pvrdma_qp *qp)
 	int err = 0;
 
 	pthread_mutex_lock(&table->mutex);
-	owner = pvrdma_qp_table_find(table, qp->handle);
+	owner = pvrdma_qp_table_find(table->slots, qp->handle);
 	if (owner && !atomic_load(&owner->dying)) {
 		err = EIO;
 	} else {
@@ -62,7 +62,7 @@ int pvrdma_qp_table_insert(struct pvrdma_qp_table *table, struct pvrdma_qp *qp)
 void pvrdma_qp_table_remove(struct pvrdma_qp_table *table, struct pvrdma_qp *qp)
 {
 	pthread_mutex_lock(&table->mutex);
-	if (pvrdma_qp_table_find(table, qp->handle) == qp)
+	if (pvrdma_qp_table_find(table->slots, qp->handle) == qp)
 		pvrdma_qp_table_evict(table, qp);
 	pthread_mutex_unlock(&table->mutex);
 }

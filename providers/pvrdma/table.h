@@ -10,9 +10,9 @@ void pvrdma_qp_table_fini(struct pvrdma_qp_table *table);
 int pvrdma_qp_table_insert(struct pvrdma_qp_table *table, struct pvrdma_qp *qp);
 void pvrdma_qp_table_remove(struct pvrdma_qp_table *table, struct pvrdma_qp *qp);
 
-static inline struct pvrdma_qp *pvrdma_qp_table_find(struct pvrdma_qp_table *table, uint64_t handle)
+static inline struct pvrdma_qp *pvrdma_qp_table_find(struct pvrdma_qp **slots, uint64_t handle)
 {
-	return __atomic_load_n(&table->slots[handle & PVRDMA_CQE_QP_MASK], __ATOMIC_ACQUIRE);
+	return __atomic_load_n(&slots[handle & PVRDMA_CQE_QP_MASK], __ATOMIC_ACQUIRE);
 }
 
 void pvrdma_mr_table_init(struct pvrdma_mr_table *table);

@@ -19,10 +19,9 @@ void pvrdma_uar_unmap(struct pvrdma_uar *uar)
 	munmap(uar->page, getpagesize());
 }
 
-/* The device sees all earlier stores, and later loads see what it did in response. */
+/* The device sees all earlier stores. A load of what it did in response needs a full fence. */
 void pvrdma_uar_write(struct pvrdma_uar *uar, uint32_t offset, uint32_t value)
 {
 	pvrdma_write_barrier();
 	pvrdma_write_register(uar->page + offset, value);
-	atomic_thread_fence(memory_order_seq_cst);
 }

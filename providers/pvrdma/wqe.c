@@ -8,7 +8,7 @@
 	(IBV_SEND_FENCE | IBV_SEND_SIGNALED | IBV_SEND_SOLICITED | IBV_SEND_INLINE)
 #define PVRDMA_MAX_QPN 0xffffff
 
-static const struct pvrdma_opcode pvrdma_opcodes[] = {
+static const struct pvrdma_opcode pvrdma_opcodes[PVRDMA_NUM_OPCODES] = {
 	[IBV_WR_RDMA_WRITE] = { PVRDMA_WR_RDMA_WRITE, IBV_WC_RDMA_WRITE, PVRDMA_OPERANDS_RDMA,
 				.is_outbound = true },
 	[IBV_WR_RDMA_WRITE_WITH_IMM] = { PVRDMA_WR_RDMA_WRITE_WITH_IMM, IBV_WC_RDMA_WRITE,
@@ -41,14 +41,23 @@ uint32_t pvrdma_wqe_opcodes(const struct pvrdma_context *context, enum ibv_qp_ty
 	return opcodes;
 }
 
+void pvrdma_qp_set_opcodes(struct pvrdma_qp *qp)
+{
+	struct ibv_qp *ibqp = &qp->verbs.qp;
+	uint32_t opcodes = pvrdma_wqe_opcodes(to_context(ibqp->context), ibqp->qp_type);
+
+	for (size_t i = 0; i < ARRAY_SIZE(pvrdma_opcodes); i++)
+		qp->opcodes[i] = opcodes & 1U << i ? &pvrdma_opcodes[i] : NULL;
+}
+
 static bool pvrdma_qp_takes_sends(struct pvrdma_qp *qp)
 {
 	int state = atomic_load_explicit(&qp->state, memory_order_relaxed);
 
 	/* A lost QP is in the error state, whether or not the program has asked. */
-	if (state == IBV_QPS_INIT || state == IBV_QPS_RTR)
-		return pvrdma_queue_is_lost(qp->sq.attr.header);
-	return state != IBV_QPS_RESET;
+	if (unlikely(state < IBV_QPS_RTS))
+		return state != IBV_QPS_RESET && pvrdma_queue_is_lost(qp->sq.attr.header);
+	return true;
 }
 
 static uint32_t pvrdma_send_flags_encode(unsigned int flags)
@@ -58,25 +67,24 @@ static uint32_t pvrdma_send_flags_encode(unsigned int flags)
 	       (flags & IBV_SEND_SOLICITED ? PVRDMA_SEND_SOLICITED : 0);
 }
 
-int pvrdma_wqe_begin(struct pvrdma_qp *qp, uint64_t wr_id, enum ibv_wr_opcode opcode,
-		     unsigned int flags)
+int pvrdma_wqe_begin(struct pvrdma_qp *qp, struct pvrdma_wqe *wqe, uint64_t wr_id,
+		     enum ibv_wr_opcode opcode, unsigned int flags)
 {
-	struct pvrdma_wqe *wqe = &qp->wqe;
 	int err;
 
-	if (opcode >= ARRAY_SIZE(pvrdma_opcodes) || !(qp->opcodes & 1U << opcode) ||
-	    !check_comp_mask(flags, PVRDMA_SEND_FLAGS) || !pvrdma_qp_takes_sends(qp))
+	if (unlikely(!pvrdma_qp_takes_sends(qp) || opcode >= PVRDMA_NUM_OPCODES ||
+		     !qp->opcodes[opcode] || !check_comp_mask(flags, PVRDMA_SEND_FLAGS)))
 		return EINVAL;
 
-	wqe->opcode = &pvrdma_opcodes[opcode];
+	wqe->opcode = qp->opcodes[opcode];
 	wqe->length = 0;
 	wqe->inline_length = 0;
 	err = pvrdma_sq_open(&qp->sq, wr_id, wqe->opcode->wc_opcode,
-			     qp->sig_all || (flags & IBV_SEND_SIGNALED), &wqe->hdr);
-	if (err)
+			     (flags | qp->implied_send_flags) & IBV_SEND_SIGNALED, &wqe->slot);
+	if (unlikely(err))
 		return err;
-	wqe->hdr->opcode = htole32(wqe->opcode->wr_opcode);
-	wqe->hdr->send_flags = htole32(pvrdma_send_flags_encode(flags));
+	wqe->slot.hdr->opcode = htole32(wqe->opcode->wr_opcode);
+	wqe->slot.hdr->send_flags = htole32(pvrdma_send_flags_encode(flags));
 	return 0;
 }
 
@@ -84,15 +92,16 @@ static bool pvrdma_qp_may_use_ah(struct pvrdma_qp *qp, struct ibv_ah *ah)
 {
 	struct ibv_qp *ibqp = &qp->verbs.qp;
 
-	return ibqp->qp_type == IBV_QPT_UD && ah && ah->context == ibqp->context &&
+	return ah && ah->context == ibqp->context &&
 	       pvrdma_protection_domain(ah->pd) == pvrdma_protection_domain(ibqp->pd);
 }
 
-int pvrdma_wqe_set_ud(struct pvrdma_qp *qp, struct ibv_ah *ah, uint32_t qpn, uint32_t qkey)
+int pvrdma_wqe_set_ud(struct pvrdma_qp *qp, struct pvrdma_wqe *wqe, struct ibv_ah *ah, uint32_t qpn,
+		      uint32_t qkey)
 {
-	struct pvrdma_sq_wqe_hdr *hdr = qp->wqe.hdr;
+	struct pvrdma_sq_wqe_hdr *hdr = wqe->slot.hdr;
 
-	if (!pvrdma_qp_may_use_ah(qp, ah) || qpn > PVRDMA_MAX_QPN)
+	if (unlikely(!wqe->is_datagram || !pvrdma_qp_may_use_ah(qp, ah) || qpn > PVRDMA_MAX_QPN))
 		return EINVAL;
 	/* The device may not know this rule (U30). */
 	if (qkey & PVRDMA_QKEY_USE_OWN)
@@ -106,28 +115,27 @@ int pvrdma_wqe_set_ud(struct pvrdma_qp *qp, struct ibv_ah *ah, uint32_t qpn, uin
 
 static struct pvrdma_sge *pvrdma_wqe_sges(const struct pvrdma_wqe *wqe)
 {
-	return (struct pvrdma_sge *)(wqe->hdr + 1);
+	return (struct pvrdma_sge *)(wqe->slot.hdr + 1);
 }
 
-int pvrdma_wqe_set_sges(struct pvrdma_qp *qp, const struct ibv_sge *sges, size_t nsges)
+int pvrdma_wqe_set_sges(struct pvrdma_qp *qp, struct pvrdma_wqe *wqe, const struct ibv_sge *sges,
+			size_t nsges)
 {
-	if (nsges > qp->sq.attr.max_sge)
+	if (unlikely(nsges > qp->sq.attr.max_sge))
 		return EINVAL;
-	pvrdma_sges_encode(pvrdma_wqe_sges(&qp->wqe), sges, nsges);
-	qp->wqe.hdr->num_sge = htole32(nsges);
-	qp->wqe.length = 0;
-	for (size_t i = 0; i < nsges; i++)
-		qp->wqe.length += sges[i].length;
+	wqe->slot.hdr->num_sge = htole32(nsges);
+	wqe->length = pvrdma_sges_encode(pvrdma_wqe_sges(wqe), sges, nsges);
 	return 0;
 }
 
-int pvrdma_wqe_append_inline(struct pvrdma_qp *qp, const void *data, size_t length)
+int pvrdma_wqe_append_inline(struct pvrdma_qp *qp, struct pvrdma_wqe *wqe, const void *data,
+			     size_t length)
 {
-	struct pvrdma_wqe *wqe = &qp->wqe;
 	struct ibv_sge sge = { .lkey = qp->sq.attr.inline_lkey };
 	void *slot;
 
-	if (!wqe->opcode->is_outbound || length > qp->sq.attr.max_inline - wqe->inline_length)
+	if (unlikely(!wqe->opcode->is_outbound ||
+		     length > qp->sq.attr.max_inline - wqe->inline_length))
 		return EINVAL;
 	if (!length)
 		return 0;
@@ -137,26 +145,24 @@ int pvrdma_wqe_append_inline(struct pvrdma_qp *qp, const void *data, size_t leng
 	wqe->inline_length += length;
 	sge.addr = (uintptr_t)slot;
 	sge.length = wqe->inline_length;
-	return pvrdma_wqe_set_sges(qp, &sge, 1);
+	return pvrdma_wqe_set_sges(qp, wqe, &sge, 1);
 }
 
-static bool pvrdma_wqe_is_complete(struct pvrdma_qp *qp)
+static bool pvrdma_wqe_is_complete(const struct pvrdma_wqe *wqe)
 {
-	const struct pvrdma_wqe *wqe = &qp->wqe;
-
 	/* Every address vector has a port. */
-	if (qp->verbs.qp.qp_type == IBV_QPT_UD)
-		return le32toh(wqe->hdr->wr.ud.av.port_pd);
-	if (wqe->opcode->operands == PVRDMA_OPERANDS_ATOMIC)
-		return le32toh(wqe->hdr->num_sge) == 1 &&
+	if (wqe->is_datagram)
+		return le32toh(wqe->slot.hdr->wr.ud.av.port_pd);
+	if (unlikely(wqe->opcode->operands == PVRDMA_OPERANDS_ATOMIC))
+		return le32toh(wqe->slot.hdr->num_sge) == 1 &&
 		       le32toh(pvrdma_wqe_sges(wqe)->length) == sizeof(uint64_t);
 	return true;
 }
 
-int pvrdma_wqe_end(struct pvrdma_qp *qp)
+int pvrdma_wqe_end(struct pvrdma_qp *qp, const struct pvrdma_wqe *wqe)
 {
-	if (!pvrdma_wqe_is_complete(qp))
+	if (unlikely(!pvrdma_wqe_is_complete(wqe)))
 		return EINVAL;
-	pvrdma_sq_stage(&qp->sq, qp->wqe.length);
+	pvrdma_sq_stage(&qp->sq, &wqe->slot, wqe->length);
 	return 0;
 }

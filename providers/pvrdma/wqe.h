@@ -24,32 +24,36 @@ struct pvrdma_opcode {
 };
 
 uint32_t pvrdma_wqe_opcodes(const struct pvrdma_context *context, enum ibv_qp_type type);
+void pvrdma_qp_set_opcodes(struct pvrdma_qp *qp);
 
-int pvrdma_wqe_begin(struct pvrdma_qp *qp, uint64_t wr_id, enum ibv_wr_opcode opcode,
-		     unsigned int flags);
-int pvrdma_wqe_set_ud(struct pvrdma_qp *qp, struct ibv_ah *ah, uint32_t qpn, uint32_t qkey);
-int pvrdma_wqe_set_sges(struct pvrdma_qp *qp, const struct ibv_sge *sges, size_t nsges);
-int pvrdma_wqe_append_inline(struct pvrdma_qp *qp, const void *data, size_t length);
-int pvrdma_wqe_end(struct pvrdma_qp *qp);
+int pvrdma_wqe_begin(struct pvrdma_qp *qp, struct pvrdma_wqe *wqe, uint64_t wr_id,
+		     enum ibv_wr_opcode opcode, unsigned int flags);
+int pvrdma_wqe_set_ud(struct pvrdma_qp *qp, struct pvrdma_wqe *wqe, struct ibv_ah *ah, uint32_t qpn,
+		      uint32_t qkey);
+int pvrdma_wqe_set_sges(struct pvrdma_qp *qp, struct pvrdma_wqe *wqe, const struct ibv_sge *sges,
+			size_t nsges);
+int pvrdma_wqe_append_inline(struct pvrdma_qp *qp, struct pvrdma_wqe *wqe, const void *data,
+			     size_t length);
+int pvrdma_wqe_end(struct pvrdma_qp *qp, const struct pvrdma_wqe *wqe);
 
-static inline void pvrdma_wqe_set_imm(struct pvrdma_qp *qp, __be32 imm_data)
+static inline void pvrdma_wqe_set_imm(struct pvrdma_wqe *wqe, __be32 imm_data)
 {
-	qp->wqe.hdr->ex.imm_data = imm_data;
+	wqe->slot.hdr->ex.imm_data = imm_data;
 }
 
-static inline void pvrdma_wqe_set_rdma(struct pvrdma_qp *qp, uint32_t rkey, uint64_t addr)
+static inline void pvrdma_wqe_set_rdma(struct pvrdma_wqe *wqe, uint32_t rkey, uint64_t addr)
 {
-	qp->wqe.hdr->wr.rdma.remote_addr = htole64(addr);
-	qp->wqe.hdr->wr.rdma.rkey = htole32(rkey);
+	wqe->slot.hdr->wr.rdma.remote_addr = htole64(addr);
+	wqe->slot.hdr->wr.rdma.rkey = htole32(rkey);
 }
 
-static inline void pvrdma_wqe_set_atomic(struct pvrdma_qp *qp, uint32_t rkey, uint64_t addr,
+static inline void pvrdma_wqe_set_atomic(struct pvrdma_wqe *wqe, uint32_t rkey, uint64_t addr,
 					 uint64_t compare_add, uint64_t swap)
 {
-	qp->wqe.hdr->wr.atomic.remote_addr = htole64(addr);
-	qp->wqe.hdr->wr.atomic.compare_add = htole64(compare_add);
-	qp->wqe.hdr->wr.atomic.swap = htole64(swap);
-	qp->wqe.hdr->wr.atomic.rkey = htole32(rkey);
+	wqe->slot.hdr->wr.atomic.remote_addr = htole64(addr);
+	wqe->slot.hdr->wr.atomic.compare_add = htole64(compare_add);
+	wqe->slot.hdr->wr.atomic.swap = htole64(swap);
+	wqe->slot.hdr->wr.atomic.rkey = htole32(rkey);
 }
 
 #endif

@@ -154,3 +154,14 @@ def test_traffic_is_counted(cluster):
 @pytest.mark.parametrize("stack", [OURS, AWKWARD], ids=["plain", "awkward"])
 def test_eight_threads(cluster):
     assert cluster.client.run("eight_threads", 5 * PATIENCE) == "15360 completions\n"
+
+
+def test_more_queues_than_one_page_has_counters_for(cluster):
+    nqps, word = 20, 8
+    before = read_counters(cluster.client)
+    with cost_of(cluster, cluster.client) as cost:
+        cluster.client.run(f"send_on_each {nqps}")
+    counted = growth(before, read_counters(cluster.client))
+    assert counted["tx_messages"] == counted["rx_messages"] == nqps
+    assert counted["tx_bytes"] == counted["rx_bytes"] == nqps * word
+    assert counted["doorbells"] == cost.exits["total"] - cost.exits["register"] == 2 * nqps

@@ -34,6 +34,7 @@ struct pvrdma_producer {
 struct pvrdma_consumer {
 	struct pvrdma_ring *shared;
 	__u32 nslots; /* a power of two */
+	__u32 index_mask; /* twice that, less one */
 	__u32 head;
 	__u32 published;
 	__u32 tail;
@@ -59,20 +60,29 @@ static inline void pvrdma_producer_init(struct pvrdma_producer *ring, struct pvr
 	pvrdma_index_store(&shared->cons_head, 0);
 }
 
-/* Returns the slot to fill next, or a pvrdma_ring_status. Claims nothing. */
-static inline int pvrdma_producer_peek(struct pvrdma_producer *ring)
+/* Returns 0 if a slot is free, or else a pvrdma_ring_status. */
+static inline int pvrdma_producer_room(struct pvrdma_producer *ring)
 {
 	if ((ring->staged ^ ring->head) == ring->nslots) {
 		__u32 head = pvrdma_index_load(&ring->shared->cons_head);
+		__u32 mask = 2 * ring->nslots - 1;
 
-		if (!pvrdma_indices_valid(ring->published, head, ring->nslots) ||
-		    !pvrdma_indices_valid(ring->staged, head, ring->nslots))
+		if (head == ring->head)
+			return PVRDMA_RING_NO_SLOT;
+		/* The device can have moved only forward, and only over entries that it was shown.
+		 */
+		if (head > mask ||
+		    ((head - ring->head) & mask) > ((ring->published - ring->head) & mask))
 			return PVRDMA_RING_CORRUPT;
 		ring->head = head;
-		if ((ring->staged ^ head) == ring->nslots)
-			return PVRDMA_RING_NO_SLOT;
 	}
-	return ring->staged & (ring->nslots - 1);
+	return 0;
+}
+
+/* Returns the slot to fill next, or a pvrdma_ring_status. Claims nothing. */
+static inline int pvrdma_producer_peek(struct pvrdma_producer *ring)
+{
+	return pvrdma_producer_room(ring) ?: (int)(ring->staged & (ring->nslots - 1));
 }
 
 /* Claims the slot that pvrdma_producer_peek() returned. */
@@ -92,15 +102,20 @@ static inline __u32 pvrdma_producer_unpublished(const struct pvrdma_producer *ri
 	return pvrdma_index_wrap(ring->staged - ring->published, ring->nslots);
 }
 
+/* Shows the staged entries to the device, for a caller that knows there are some. */
+static inline void pvrdma_producer_store_tail(struct pvrdma_producer *ring)
+{
+	ring->published = ring->staged;
+	pvrdma_index_store(&ring->shared->prod_tail, ring->published);
+}
+
 /* Shows the staged entries to the device. Returns their number: if any, ring the doorbell. */
 static inline __u32 pvrdma_producer_publish(struct pvrdma_producer *ring)
 {
 	__u32 count = pvrdma_producer_unpublished(ring);
 
-	if (count) {
-		ring->published = ring->staged;
-		pvrdma_index_store(&ring->shared->prod_tail, ring->published);
-	}
+	if (count)
+		pvrdma_producer_store_tail(ring);
 	return count;
 }
 
@@ -108,18 +123,29 @@ static inline __u32 pvrdma_producer_publish(struct pvrdma_producer *ring)
 static inline void pvrdma_consumer_init(struct pvrdma_consumer *ring, struct pvrdma_ring *shared,
 					__u32 nslots)
 {
-	*ring = (struct pvrdma_consumer){ .shared = shared, .nslots = nslots };
+	*ring = (struct pvrdma_consumer){
+		.shared = shared,
+		.nslots = nslots,
+		.index_mask = 2 * nslots - 1,
+	};
 }
 
 /* Reads the device's index. Returns the number of entries, or PVRDMA_RING_CORRUPT. */
 static inline int pvrdma_consumer_refresh(struct pvrdma_consumer *ring)
 {
 	__u32 tail = pvrdma_index_load(&ring->shared->prod_tail);
+	__u32 count = (tail - ring->head) & ring->index_mask;
 
-	if (!pvrdma_indices_valid(tail, ring->head, ring->nslots))
+	if (tail > ring->index_mask || count > ring->nslots)
 		return PVRDMA_RING_CORRUPT;
 	ring->tail = tail;
-	return pvrdma_index_wrap(tail - ring->head, ring->nslots);
+	return count;
+}
+
+/* The slot of the oldest entry, if there is one. */
+static inline __u32 pvrdma_consumer_slot(const struct pvrdma_consumer *ring)
+{
+	return ring->head & (ring->nslots - 1);
 }
 
 /* Returns the slot of the oldest entry, or a pvrdma_ring_status. */
@@ -131,22 +157,27 @@ static inline int pvrdma_consumer_peek(struct pvrdma_consumer *ring)
 		if (count <= 0)
 			return count ? count : PVRDMA_RING_NO_SLOT;
 	}
-	return ring->head & (ring->nslots - 1);
+	return pvrdma_consumer_slot(ring);
 }
 
 /* Passes the entry that pvrdma_consumer_peek() returned. */
 static inline void pvrdma_consumer_advance(struct pvrdma_consumer *ring)
 {
-	ring->head = pvrdma_index_wrap(ring->head + 1, ring->nslots);
+	ring->head = (ring->head + 1) & ring->index_mask;
+}
+
+/* Hands the slots that were passed back to the device, for a caller that knows there are some. */
+static inline void pvrdma_consumer_store_head(struct pvrdma_consumer *ring)
+{
+	ring->published = ring->head;
+	pvrdma_index_store(&ring->shared->cons_head, ring->published);
 }
 
 /* Hands the slots that were passed back to the device. */
 static inline void pvrdma_consumer_publish(struct pvrdma_consumer *ring)
 {
-	if (ring->published != ring->head) {
-		ring->published = ring->head;
-		pvrdma_index_store(&ring->shared->cons_head, ring->published);
-	}
+	if (ring->published != ring->head)
+		pvrdma_consumer_store_head(ring);
 }
 
 typedef struct pvrdma_cqe *pvrdma_cqe_at_fn(void *arg, __u32 slot);
@@ -172,7 +203,7 @@ static inline void pvrdma_consumer_purge(struct pvrdma_consumer *ring, pvrdma_cq
 		else if (ndropped)
 			*cqe_at(arg, (index + ndropped) & mask) = *cqe;
 	}
-	ring->head = pvrdma_index_wrap(ring->head + ndropped, ring->nslots);
+	ring->head = (ring->head + ndropped) & ring->index_mask;
 	pvrdma_consumer_publish(ring);
 }
 

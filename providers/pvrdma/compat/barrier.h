@@ -37,6 +37,26 @@ static inline void pvrdma_read_barrier(void)
 #endif
 }
 
+/* Earlier stores, also to a register, come before later loads. It needs an atomic just before. */
+static inline void pvrdma_barrier_after_atomic(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+	__asm__ volatile("" : : : "memory");
+#else
+	atomic_thread_fence(memory_order_seq_cst);
+#endif
+}
+
+/* For each turn of a spin. It also lets a hypervisor see that this CPU is only waiting. */
+static inline void pvrdma_cpu_relax(void)
+{
+#if defined(__x86_64__) || defined(__i386__)
+	__asm__ volatile("pause");
+#elif defined(__aarch64__)
+	__asm__ volatile("yield");
+#endif
+}
+
 /* One store of 32 bits, which the compiler may not split, merge or drop. */
 static inline void pvrdma_write_register(void *address, uint32_t value)
 {

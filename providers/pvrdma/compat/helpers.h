@@ -7,13 +7,20 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The libc headers that sparse is given define these two themselves. */
+/* The libc headers that sparse is given define these themselves. */
 #ifdef __CHECKER__
 #include <endian.h>
 #else
 #define __force
+#define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
+
+/* A function off the common path, which must not cost its callers registers or code. */
+#define __cold __attribute__((__cold__, __noinline__))
+#define noinline __attribute__((__noinline__))
+/* A verb of the data path: all that it calls is inlined, but for the two kinds above. */
+#define __flatten __attribute__((flatten))
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 

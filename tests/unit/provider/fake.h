@@ -26,6 +26,8 @@ struct fake_doorbells {
 struct fake_settings {
 	bool stalled; /* WQEs run only in fake_run() */
 	bool holds_completions; /* until POLL */
+	uint64_t holding_qps; /* likewise, but only of these: a bit for each handle */
+	bool answers_polls_late; /* in fake_answer_poll() */
 	unsigned int poll_limit; /* the most that one POLL brings; 0 for no limit */
 	bool keeps_receive_slots; /* until it uses their WRs */
 	bool flushes_lazily; /* a queue in error, only at its next doorbell */
@@ -51,6 +53,10 @@ unsigned int fake_receives_fetched(struct ibv_qp *qp);
 unsigned int fake_receives_used(struct ibv_qp *qp);
 /* In the ring and held. */
 unsigned int fake_count_completions(struct ibv_cq *cq);
+/* For how long the oldest has been held; 0 if none is. */
+uint64_t fake_longest_hold_ns(struct ibv_cq *cq);
+/* Does what the last POLL asked for, unless that is done. */
+void fake_answer_poll(struct ibv_cq *cq);
 /* Moves the QP to the error state behind the provider's back. */
 void fake_fail_qp(struct ibv_qp *qp);
 struct pvrdma_sq_wqe_hdr fake_last_send(void);

@@ -3,6 +3,7 @@
 #include "fake_clock.h"
 
 atomic_uint fake_clock_step_ns;
+atomic_uint fake_clock_reads;
 static atomic_ullong now_ns = PVRDMA_NS_PER_S;
 
 /* Relaxed, lest the clock order threads and so hide their races. */
@@ -21,8 +22,14 @@ void fake_clock_advance(uint64_t ns)
 	advance(ns);
 }
 
+uint64_t fake_clock_now_ns(void)
+{
+	return advance(0);
+}
+
 int __wrap_clock_gettime(clockid_t clock, struct timespec *now)
 {
+	atomic_fetch_add_explicit(&fake_clock_reads, 1, memory_order_relaxed);
 	*now = to_timespec(
 		advance(atomic_load_explicit(&fake_clock_step_ns, memory_order_relaxed)));
 	return 0;

@@ -8,8 +8,11 @@
 #include <time.h>
 
 extern atomic_uint fake_clock_step_ns;
+extern atomic_uint fake_clock_reads;
 
 void fake_clock_advance(uint64_t ns);
+/* This is no read, and takes no step. */
+uint64_t fake_clock_now_ns(void);
 
 /* The linker puts this in place of the C library's function. */
 int __wrap_clock_gettime(clockid_t clock, struct timespec *now);

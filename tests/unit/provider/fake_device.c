@@ -3,6 +3,7 @@
 
 #include <assert.h>
 
+#include "fake_clock.h"
 #include "fake_objects.h"
 #include "uar.h"
 
@@ -35,18 +36,21 @@ static void cq_release(struct fake_cq *cq, uint32_t limit)
 	uint32_t count = limit && limit < cq->nheld ? limit : cq->nheld;
 
 	for (uint32_t i = 0; i < count; i++)
-		cq_write(cq, &cq->held[i]);
+		cq_write(cq, &cq->held[i].cqe);
 	cq->nheld -= count;
 	memmove(cq->held, cq->held + count, cq->nheld * sizeof(*cq->held));
 }
 
-static void cq_drop_held(struct fake_cq *cq, const struct fake_qp *qp)
+/* Writes the held completions of @qp to the ring if @writes is set, and otherwise drops them. */
+static void cq_end_hold(struct fake_cq *cq, const struct fake_qp *qp, bool writes)
 {
 	uint32_t nkept = 0;
 
 	for (uint32_t i = 0; i < cq->nheld; i++) {
-		if (&objects.qps[le64toh(cq->held[i].qp) & PVRDMA_CQE_QP_MASK] != qp)
+		if (&objects.qps[le64toh(cq->held[i].cqe.qp) & PVRDMA_CQE_QP_MASK] != qp)
 			cq->held[nkept++] = cq->held[i];
+		else if (writes)
+			cq_write(cq, &cq->held[i].cqe);
 	}
 	cq->nheld = nkept;
 }
@@ -60,9 +64,13 @@ static void complete(struct fake_cq *cq, const struct fake_qp *qp, struct pvrdma
 	if (fake.edit_cqe)
 		fake.edit_cqe(&cqe);
 	assert(cq->nheld < FAKE_MAX_HELD);
-	cq->held[cq->nheld++] = cqe;
-	if (!fake.holds_completions)
+	cq->held[cq->nheld++] = (struct fake_held){ cqe, fake_clock_now_ns() };
+	if (fake.holds_completions)
+		return;
+	if (!fake.holding_qps)
 		cq_release(cq, 0);
+	else if (!(fake.holding_qps >> (qp - objects.qps) & 1))
+		cq_end_hold(cq, qp, true);
 }
 
 static void wq_fetch(struct fake_wq *wq, bool keeps_slots)
@@ -163,8 +171,8 @@ void fake_qp_set_state(struct fake_qp *qp, enum ibv_qp_state state)
 		qp->sq.next = 0;
 		qp->own_rq.ndone = qp->own_rq.nfetched;
 		qp->own_rq.next = 0;
-		cq_drop_held(qp->send_cq, qp);
-		cq_drop_held(qp->recv_cq, qp);
+		cq_end_hold(qp->send_cq, qp, false);
+		cq_end_hold(qp->recv_cq, qp, false);
 	}
 	progress(qp);
 }
@@ -194,7 +202,9 @@ static void ring_cq(uint32_t handle, uint32_t operation)
 	assert(objects.live[FAKE_CQ][handle]);
 	if (operation == PVRDMA_UAR_CQ_POLL) {
 		doorbells.poll++;
-		cq_release(&objects.cqs[handle], fake.poll_limit);
+		objects.cqs[handle].owes_poll = fake.answers_polls_late;
+		if (!fake.answers_polls_late)
+			cq_release(&objects.cqs[handle], fake.poll_limit);
 	} else if (operation == PVRDMA_UAR_CQ_ARM) {
 		doorbells.arm++;
 	} else {
@@ -294,6 +304,24 @@ unsigned int fake_count_completions(struct ibv_cq *ibcq)
 	LOCK_OBJECTS();
 	return cq->nheld +
 	       (load(&cq->shared->prod_tail) - load(&cq->shared->cons_head)) % (2 * cq->nslots);
+}
+
+uint64_t fake_longest_hold_ns(struct ibv_cq *ibcq)
+{
+	const struct fake_cq *cq = &objects.cqs[ibcq->handle];
+
+	LOCK_OBJECTS();
+	return cq->nheld ? fake_clock_now_ns() - cq->held[0].since_ns : 0;
+}
+
+void fake_answer_poll(struct ibv_cq *ibcq)
+{
+	struct fake_cq *cq = &objects.cqs[ibcq->handle];
+
+	LOCK_OBJECTS();
+	if (cq->owes_poll)
+		cq_release(cq, fake.poll_limit);
+	cq->owes_poll = false;
 }
 
 void fake_fail_qp(struct ibv_qp *qp)

@@ -28,8 +28,12 @@ struct fake_cq {
 	struct pvrdma_cqe *slots;
 	uint32_t nslots;
 	uint32_t nevents;
+	bool owes_poll;
 	uint32_t nheld;
-	struct pvrdma_cqe held[FAKE_MAX_HELD];
+	struct fake_held {
+		struct pvrdma_cqe cqe;
+		uint64_t since_ns;
+	} held[FAKE_MAX_HELD];
 };
 
 struct fake_qp {

@@ -141,6 +141,18 @@ void expect_empty(struct ibv_cq *cq)
 	assert_int_equal(ibv_poll_cq(cq, 1, &wc), 0);
 }
 
+void post_writes(struct ibv_qp *qp, unsigned int count)
+{
+	while (count--)
+		assert_int_equal(post(qp, IBV_WR_RDMA_WRITE, 0, 0), 0);
+}
+
+void retire_all(struct ibv_qp *qp)
+{
+	assert_int_equal(post(qp, IBV_WR_RDMA_WRITE, 1, IBV_SEND_SIGNALED), 0);
+	expect_completion(qp->send_cq, 1);
+}
+
 void seed_thread(unsigned int seed)
 {
 	random_state = seed;

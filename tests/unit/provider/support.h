@@ -51,6 +51,10 @@ int post(struct ibv_qp *qp, enum ibv_wr_opcode opcode, uint64_t wr_id, unsigned 
 int post_receive(struct ibv_qp *qp, uint64_t wr_id, struct ibv_sge sge);
 struct ibv_wc expect_completion(struct ibv_cq *cq, uint64_t wr_id);
 void expect_empty(struct ibv_cq *cq);
+/* Empty and unsignalled. */
+void post_writes(struct ibv_qp *qp, unsigned int count);
+/* Polls every send so far, for one more that is signalled. */
+void retire_all(struct ibv_qp *qp);
 
 /* Runs @property for many seeds, or for the one in $SEED, and names the seed that fails. */
 void run_seeded(unsigned int nseeds, void (*property)(void));

@@ -19,12 +19,6 @@
 #define STREAM_POLL_BATCH 16
 #define STREAM_MODERATION 100
 
-static void post_writes(struct ibv_qp *qp, unsigned int count)
-{
-	while (count--)
-		assert_int_equal(post(qp, IBV_WR_RDMA_WRITE, 0, 0), 0);
-}
-
 /* Leaves BURST - LEAD sends in the ring, waiting for their doorbell. */
 static struct ibv_qp *open_batch(void)
 {
@@ -36,15 +30,9 @@ static struct ibv_qp *open_batch(void)
 	return qp;
 }
 
-/* Polls every send so far, for one more that is signalled. */
-static void retire_all(struct ibv_qp *qp)
-{
-	assert_int_equal(post(qp, IBV_WR_RDMA_WRITE, 1, IBV_SEND_SIGNALED), 0);
-	expect_completion(qp->send_cq, 1);
-}
-
 struct reference {
 	uint32_t limit, posted, shown, burst, last_burst;
+	uint32_t since_poll, untimed;
 	uint64_t now_ns, last_post_ns, opened_ns;
 };
 
@@ -55,8 +43,20 @@ static void reference_end_burst(struct reference *ref)
 	ref->burst = 0;
 }
 
+static void reference_poll(struct reference *ref)
+{
+	ref->shown = ref->posted;
+	ref->untimed = ref->since_poll <= LEAD ? LEAD : 0;
+	ref->since_poll = 0;
+	reference_end_burst(ref);
+}
+
 static void reference_post(struct reference *ref)
 {
+	if (++ref->since_poll <= ref->untimed) {
+		ref->shown = ++ref->posted;
+		return;
+	}
 	if (ref->now_ns - ref->last_post_ns > PVRDMA_BATCH_QUIET_NS)
 		reference_end_burst(ref);
 	if (ref->posted++ == ref->shown)
@@ -73,7 +73,8 @@ static void policy_property(void)
 	uint32_t depth = FAKE_MAX_WR >> random_below(random_below(2) ? 1 : 8), retired = 0;
 	uint32_t pace_ns = 1 +
 			   random_below(PVRDMA_BATCH_QUIET_NS * 11 / 10) / (1 + random_below(8));
-	struct reference ref = { .limit = min_t(uint32_t, depth, PVRDMA_BATCH_MAX_WRS) };
+	struct reference ref = { .limit = min_t(uint32_t, depth, PVRDMA_BATCH_MAX_WRS),
+				 .since_poll = LEAD + 1 };
 
 	bench_restart("send");
 	bench_qp(depth, 1);
@@ -89,8 +90,7 @@ static void policy_property(void)
 			retire_all(bench.qp);
 			reference_post(&ref);
 			retired = ref.posted;
-			ref.shown = ref.posted;
-			reference_end_burst(&ref);
+			reference_poll(&ref);
 		}
 		assert_int_equal(fake_sends_fetched(bench.qp), ref.shown);
 	}
@@ -180,8 +180,9 @@ static void test_small_writes_cost_under_a_twentieth_of_an_exit(void **state)
 				STREAM_WRITES / 20);
 		/* A burst rings for its first post (the very first: two), and at the poll. */
 		assert_int_equal(rung.send, 2 * ncompletions + LEAD - 1);
-		/* After the last completion, nothing is outstanding. */
-		assert_int_equal(rung.poll, ncompletions - !held);
+		/* A CQE that comes unasked spares the POLL, once the first has shown that they do.
+		 */
+		assert_int_equal(rung.poll, held ? ncompletions : 1);
 	}
 }
 
@@ -209,8 +210,10 @@ static void test_a_long_chain_rings_at_once(void **state)
 	assert_int_equal(ibv_post_send(qp, wrs, &bad_wr), 0);
 	assert_int_equal(fake_sends_fetched(qp), BURST + PVRDMA_BATCH_CHAIN_WRS);
 
+	/* It has ended the burst. In the next, a chain of one WR fewer waits. */
+	post_writes(qp, LEAD);
 	assert_int_equal(ibv_post_send(qp, wrs + 1, &bad_wr), 0);
-	assert_int_equal(fake_sends_fetched(qp), BURST + PVRDMA_BATCH_CHAIN_WRS);
+	assert_int_equal(fake_sends_fetched(qp), BURST + PVRDMA_BATCH_CHAIN_WRS + LEAD);
 }
 
 static void test_setting_chooses_what_waits(void **state)
@@ -465,7 +468,7 @@ static void test_a_queue_rings_at_once_while_another_has_its_slot(void **state)
 
 static void test_a_stream_earns_a_pardon(void **state)
 {
-	struct pvrdma_post post = { .nwrs = 1, .nwaiting = 1 };
+	struct pvrdma_post post = { .nwrs = 1, .nwaiting = 1, .now_ns = 1 };
 	struct pvrdma_backoff backoff = {};
 	struct pvrdma_batch batch;
 
@@ -474,7 +477,7 @@ static void test_a_stream_earns_a_pardon(void **state)
 		pvrdma_backoff_extend(&backoff);
 	assert_int_equal(backoff.hold, PVRDMA_BATCH_MAX_PENALTY);
 	for (int i = 0; i < PVRDMA_BATCH_MAX_PENALTY + 20 * PVRDMA_BATCH_PARDON; i++) {
-		if (!pvrdma_backoff_holds(&backoff, 0))
+		if (!pvrdma_batch_is_held(&batch, &backoff, 0))
 			pvrdma_batch_may_wait(&batch, &backoff, &post);
 	}
 	pvrdma_backoff_extend(&backoff);
@@ -496,42 +499,6 @@ static void test_a_child_can_close_an_inherited_context(void **state)
 	assert_int_equal(status, 0);
 	assert_int_equal(fake_expire_timer(), 1);
 	assert_int_equal(fake_sends_fetched(qp), BURST);
-}
-
-static void test_poll_rings_only_while_work_is_outstanding(void **state)
-{
-	struct ibv_qp *qp = bench_qp(8, 8);
-
-	expect_empty(bench.cq);
-	assert_int_equal(fake_take_doorbells().poll, 0);
-	post_writes(qp, 1);
-	expect_empty(bench.cq);
-	assert_int_equal(fake_take_doorbells().poll, 1);
-	retire_all(qp);
-	expect_empty(bench.cq);
-	assert_int_equal(fake_take_doorbells().poll, 0);
-}
-
-/* One is in the ring, and the host holds the others and gives them out one by one. */
-static void test_a_short_poll_means_an_empty_cq(void **state)
-{
-	struct ibv_qp *qp = bench_qp(8, 8);
-	struct ibv_wc wcs[8];
-
-	fake.poll_limit = 1;
-	for (int i = 0; i < 4; i++) {
-		fake.holds_completions = i;
-		assert_int_equal(post(qp, IBV_WR_RDMA_WRITE, 0, IBV_SEND_SIGNALED), 0);
-		fake_clock_advance(MS);
-	}
-	assert_int_equal(ibv_poll_cq(bench.cq, 8, wcs), 4);
-
-	/* One that succeeds, and then unsignalled ones that are flushed. */
-	assert_int_equal(post(qp, IBV_WR_RDMA_WRITE, 0, IBV_SEND_SIGNALED), 0);
-	fake.stalled = true;
-	post_writes(qp, 4);
-	assert_int_equal(move_qp(qp, IBV_QPS_ERR), 0);
-	assert_int_equal(ibv_poll_cq(bench.cq, 8, wcs), 5);
 }
 
 int main(void)
@@ -556,8 +523,6 @@ int main(void)
 		BENCH_TEST(test_a_queue_rings_at_once_while_another_has_its_slot),
 		cmocka_unit_test(test_a_stream_earns_a_pardon),
 		BENCH_TEST(test_a_child_can_close_an_inherited_context),
-		BENCH_TEST(test_poll_rings_only_while_work_is_outstanding),
-		BENCH_TEST(test_a_short_poll_means_an_empty_cq),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

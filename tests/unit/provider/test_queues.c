@@ -199,7 +199,8 @@ static int poll_some(void)
 	count = random_below(2) ? ibv_poll_cq(bench.cq, limit, wcs) : poll_one_by_one(wcs, limit);
 	npolls = fake_take_doorbells().poll;
 	assert_in_range(count, 0, limit);
-	assert_in_range(npolls, !count && !is_idle, is_idle ? 0 : count + 1);
+	assert_in_range(npolls, !count && !is_idle && fake.holds_completions,
+			is_idle ? 0 : count + 1);
 	if (count < limit)
 		assert_int_equal(fake_count_completions(bench.cq), 0);
 	for (int i = 0; i < count; i++)

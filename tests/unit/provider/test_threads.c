@@ -3,6 +3,7 @@
 
 #include <assert.h>
 #include <sched.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "support.h"
@@ -144,9 +145,51 @@ static void test_no_completion_is_lost_or_doubled(void **state)
 	run_seeded(6, threads_property);
 }
 
+static atomic_int waiter_id;
+
+static void *post_behind_the_lock(void *arg)
+{
+	waiter_id = gettid();
+	assert(!post(bench.qp, IBV_WR_RDMA_WRITE, 0, 0));
+	return NULL;
+}
+
+static bool waiter_sleeps(void)
+{
+	char path[64], state;
+	FILE *stat;
+
+	snprintf(path, sizeof(path), "/proc/self/task/%d/stat", waiter_id);
+	stat = fopen(path, "r");
+	assert(stat && fscanf(stat, "%*d (%*[^)]) %c", &state) == 1);
+	fclose(stat);
+	return state == 'S';
+}
+
+/* A real-time thread that only spun would keep the holder off their CPU for good. */
+static void test_a_thread_that_waits_for_a_queue_sleeps(void **state)
+{
+	struct ibv_qp_ex *qpx = ibv_qp_to_qp_ex(bench_qp(1, 1));
+	pthread_t waiter;
+
+	ibv_wr_start(qpx);
+	assert_int_equal(pthread_create(&waiter, NULL, post_behind_the_lock, NULL), 0);
+	alarm(60);
+	while (!waiter_id || !waiter_sleeps())
+		sched_yield();
+	alarm(0);
+	assert_int_equal(fake_sends_fetched(bench.qp), 0);
+	ibv_wr_abort(qpx);
+	pthread_join(waiter, NULL);
+	assert_int_equal(fake_sends_fetched(bench.qp), 1);
+}
+
 int main(void)
 {
-	const struct CMUnitTest tests[] = { BENCH_TEST(test_no_completion_is_lost_or_doubled) };
+	const struct CMUnitTest tests[] = {
+		BENCH_TEST(test_no_completion_is_lost_or_doubled),
+		BENCH_TEST(test_a_thread_that_waits_for_a_queue_sleeps),
+	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
