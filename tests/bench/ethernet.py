@@ -7,7 +7,6 @@ of its own, and the verdict rests on those.
 """
 
 import json
-import math
 import re
 import sys
 from collections import defaultdict
@@ -15,9 +14,8 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
-from statistics import median
 
-from bench.report import print_row, spread
+from bench.figures import CONFIDENCE, paired_ratio, print_head, print_row, spread
 from harness.cluster import Cluster, tcp_listening
 from harness.ethernet import OUR_DRIVER, STOCK_DRIVER, Ethernet, Pair, run_together
 from harness.stack import OURS
@@ -29,7 +27,6 @@ DRIVERS = OUR_DRIVER, STOCK_DRIVER
 EXITS = "Exits per packet"
 ROUND_TRIPS, REQUESTS = 2000, 500
 TCP_PAYLOAD, UDP_PAYLOAD = 1448, 1400
-CONFIDENCE = 0.95
 
 # TCP sizes its packets by its own speed, so a slow moment would also count as more exits.
 TSO_SEGMENTS = 45
@@ -146,31 +143,17 @@ def measure(cluster: Cluster, rounds: int) -> Samples:
     return samples
 
 
-def interval_of_median(values: list[float]) -> tuple[float, float] | None:
-    """By the sign test, which assumes nothing of the noise. None if there are too few values."""
-    ordered, count = sorted(values), len(values)
-    interval, risk = None, 0.0
-    for dropped in range(count // 2):
-        risk += 2 * math.comb(count, dropped) / 2**count
-        if risk <= 1 - CONFIDENCE:
-            interval = ordered[dropped], ordered[-1 - dropped]
-    return interval
-
-
 def comparison(figure: str, ours: list[float], stock: list[float]) -> list[str]:
-    ratios = [our / their for our, their in zip(ours, stock)]
-    interval = interval_of_median(ratios)
-    if not interval:
-        return [f"{median(ratios):.3f}", "too few rounds"]
-    low, high = interval
+    ratio = paired_ratio(ours, stock)
     above, below = ("**more**", "fewer") if figure == EXITS else ("faster", "**slower**")
-    verdict = above if low > 1 else below if high < 1 else "no difference shown"
-    return [f"{median(ratios):.3f} ({low:.3f} to {high:.3f})", verdict]
+    if not ratio.interval:
+        return [str(ratio), "too few rounds"]
+    verdict = above if ratio.is_above_one else below if ratio.is_below_one else "no difference shown"
+    return [str(ratio), verdict]
 
 
 def print_table(samples: Samples) -> None:
-    print_row(["Workload", "Figure", "Ours", "Stock", "Ratio", "Verdict"])
-    print("|---" * 6 + "|")
+    print_head(["Workload", "Figure", "Ours", "Stock", "Ratio", "Verdict"])
     for name, figure in dict.fromkeys(key[:2] for key in samples):
         ours, stock = (samples[name, figure, driver] for driver in DRIVERS)
         print_row([name, figure, spread(ours), spread(stock), *comparison(figure, ours, stock)])

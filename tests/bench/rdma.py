@@ -5,13 +5,16 @@ import json
 import re
 from contextlib import closing
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from bench import report
+from bench.figures import CONFIDENCE
 from bench.report import Samples
 from bench.workloads import WORKLOADS, Workload
 from harness.cluster import Cluster
 from harness.device import counter, unbind_command
+from harness.instructions import Steps, count_verbs
 from harness.paths import BUILD
 from harness.perftest import perftest
 from harness.stack import IN_TREE, OURS, Stack
@@ -75,6 +78,16 @@ def measure(workloads: list[Workload], modes: list[str], rounds: int) -> dict[st
     return results
 
 
+def count_instructions(modes: list[str]) -> dict[str, dict[str, dict[str, Steps]]]:
+    """By completion mode, contender and verb."""
+    counts: dict[str, dict[str, dict[str, Steps]]] = {mode: {} for mode in modes}
+    with closing(Cluster(Topology())) as cluster:
+        for mode, contender in product(modes, STACKS):
+            cluster.load(replace(STACKS[contender], device={"completions": mode}))
+            counts[mode][contender] = count_verbs(cluster.client)
+    return counts
+
+
 def measure_backstop() -> dict[str, Any]:
     with closing(Cluster(Topology(cpus=2))) as cluster:
         cluster.load(OURS)
@@ -90,23 +103,30 @@ def measure_backstop() -> dict[str, Any]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make bench BENCH=", description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--completions", choices=COMPLETION_MODES, action="append")
     parser.add_argument("--only", default="", metavar="REGEX",
-                        help="these workloads, or the backstop, with no Soft-RoCE or chart")
+                        help="these workloads, or instructions, or backstop; no Soft-RoCE or chart")
     options = parser.parse_args()
     workloads = [each for each in WORKLOADS if re.search(options.only, each.name)]
     times_backstop = re.search(options.only, "backstop")
-    if not (workloads or times_backstop) or options.rounds < 1:
+    counts_instructions = re.search(options.only, "instructions")
+    if not (workloads or times_backstop or counts_instructions) or options.rounds < 1:
         parser.error("that leaves nothing to run")
 
     modes = options.completions or COMPLETION_MODES
+    instructions = count_instructions(modes) if counts_instructions else {}
     results = measure(workloads, modes, options.rounds)
     backstop = measure_backstop() if times_backstop else {}
-    RESULTS.write_text(json.dumps({"samples": results, "backstop": backstop}, indent=1))
+    RESULTS.write_text(json.dumps(
+        {"instructions": instructions, "samples": results, "backstop": backstop}, indent=1))
 
+    for mode, counts in instructions.items():
+        print(f"\nInstructions, with completions {mode}.\n")
+        report.print_instructions(counts[report.OURS], counts[report.IN_TREE])
     for mode, samples in results.items() if workloads else []:
-        print(f"\nCompletions {mode}; medians and ranges of {options.rounds} rounds.\n")
+        print(f"\nCompletions {mode}; medians of {options.rounds} rounds. The speed-up is the median")
+        print(f"of the rounds' own, with its {CONFIDENCE:.0%} interval. Bold is shown to be worse.\n")
         report.print_table(samples)
     if workloads == WORKLOADS:
         report.draw_chart(results[modes[0]], CHART)

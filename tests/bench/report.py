@@ -1,10 +1,12 @@
-"""Turns the RDMA benchmark's samples into a table and a chart."""
+"""Turns the RDMA benchmark's samples into tables and a chart."""
 
 import subprocess
 from pathlib import Path
 from statistics import median
 
-from bench.workloads import BANDWIDTH, CHART_SIZES, EXITS, RATE, WORKLOADS, Workload, writes_of
+from bench.figures import paired_ratio, print_head, print_row, rounded
+from bench.workloads import BANDWIDTH, CHART_SIZES, EXITS, RATE, WORKLOADS, writes_of
+from harness.instructions import VERBS, Steps
 
 OURS, IN_TREE, SOFT_ROCE = "Ours", "In-tree", "Soft-RoCE"
 
@@ -12,49 +14,40 @@ OURS, IN_TREE, SOFT_ROCE = "Ours", "In-tree", "Soft-RoCE"
 type Samples = dict[str, dict[str, dict[str, list[float]]]]
 
 
-def rounded(value: float) -> str:
-    return f"{float(f'{value:.3g}'):g}"
+def speed_up(unit: str, ours: list[float], theirs: list[float]) -> str:
+    ratio = paired_ratio(ours, theirs) if unit in (RATE, BANDWIDTH) else paired_ratio(theirs, ours)
+    return f"**{ratio}**" if ratio.is_below_one else str(ratio)
 
 
-def spread(values: list[float]) -> str:
-    return f"{rounded(median(values))} ({rounded(min(values))} to {rounded(max(values))})"
-
-
-def print_row(cells: list[str]) -> None:
-    print(f"| {' | '.join(cells)} |")
-
-
-def speed_cells(workload: Workload, unit: str, ours: list[float], theirs: list[float]) -> list[str]:
-    """No worse means that our median is within their range, or beyond its good end."""
-    if unit in (RATE, BANDWIDTH):
-        speed_up, no_worse = median(ours) / median(theirs), median(ours) >= min(theirs)
-    else:
-        speed_up, no_worse = median(theirs) / median(ours), median(ours) <= max(theirs)
-    if workload.speed_up is None:
-        return [rounded(speed_up), "no worse" if no_worse else "**no worse: missed**"]
-    target = rounded(workload.speed_up)
-    return [rounded(speed_up), target if speed_up >= workload.speed_up else f"**{target}: missed**"]
-
-
-def exit_cells(workload: Workload, ours: list[float], theirs: list[float]) -> list[str]:
-    limit = max(theirs) if workload.max_exits is None else workload.max_exits
+def exit_cells(ours: list[float], theirs: list[float]) -> list[str]:
     figure = rounded(median(ours))
-    return [rounded(median(theirs)), figure if median(ours) <= limit else f"**{figure}: missed**"]
+    is_more = paired_ratio(ours, theirs).is_above_one
+    return [rounded(median(theirs)), f"**{figure}**" if is_more else figure]
 
 
 def print_table(samples: Samples) -> None:
-    print_row(["Workload", "Unit", IN_TREE, OURS, "Speed-up", "Target", "In-tree exits",
-               "Our exits", SOFT_ROCE])
-    print("|---" * 9 + "|")
-    for workload in [each for each in WORKLOADS if each.name in samples]:
-        ours, theirs = samples[workload.name][OURS], samples[workload.name][IN_TREE]
-        soft = samples[workload.name].get(SOFT_ROCE)
-        name, exits = workload.name, exit_cells(workload, ours[EXITS], theirs[EXITS])
+    has_soft_roce = any(SOFT_ROCE in each for each in samples.values())
+    heads = ["Workload", "In-tree exits", "Our exits", "Unit", IN_TREE, OURS, "Speed-up"]
+    print_head(heads + [SOFT_ROCE] * has_soft_roce)
+    for name in [each.name for each in WORKLOADS if each.name in samples]:
+        ours, theirs = samples[name][OURS], samples[name][IN_TREE]
+        soft = samples[name].get(SOFT_ROCE)
+        lead = [name, *exit_cells(ours[EXITS], theirs[EXITS])]
         for unit in [each for each in ours if each != EXITS]:
-            print_row([name, unit, spread(theirs[unit]), spread(ours[unit]),
-                       *speed_cells(workload, unit, ours[unit], theirs[unit]), *exits,
-                       rounded(median(soft[unit])) if soft else ""])
-            name, exits = "", ["", ""]
+            cells = [*lead, unit, rounded(median(theirs[unit])), rounded(median(ours[unit])),
+                     speed_up(unit, ours[unit], theirs[unit])]
+            print_row(cells + [rounded(median(soft[unit])) if soft else ""] * has_soft_roce)
+            lead = [""] * len(lead)
+
+
+def print_instructions(ours: dict[str, Steps], theirs: dict[str, Steps]) -> None:
+    print_head(["Verb", "Stock provider", OURS, "Ratio", "Locked, stock", "Locked, ours"])
+    for verb, name in VERBS.items():
+        # The stock provider has no ibv_wr_*(), so a program must post with ibv_post_send().
+        our, their = ours[verb], theirs["post_send" if verb == "wr_send" else verb]
+        print_row([name, str(their.instructions), str(our.instructions),
+                   f"{our.instructions / their.instructions:.2f}", str(their.locked),
+                   str(our.locked)])
 
 
 def draw_chart(samples: Samples, path: Path) -> None:

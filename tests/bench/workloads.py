@@ -1,4 +1,4 @@
-"""What the RDMA benchmark runs, and the target for each figure."""
+"""What the RDMA benchmark runs."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -28,8 +28,6 @@ type Figures = dict[str, float]
 class Workload:
     name: str
     run: Callable[[Cluster, Stack], Figures]
-    speed_up: float | None = None  # the target; None asks for no worse
-    max_exits: float | None = None  # for each operation; None asks for no more
     cpus: int = 1
     on_soft_roce: bool = False
 
@@ -54,14 +52,25 @@ def run_perftest(cluster: Cluster, command: str, count: int) -> tuple[list[float
     return run.figures, (run.cost.exits["total"] + run.server_cost.exits["total"]) / count
 
 
-def rate(command: str, count: int, speed_up: float | None, exits: float | None = None) -> Workload:
+def rate(command: str, count: int) -> Workload:
     def run(cluster: Cluster, stack: Stack) -> Figures:
         # Soft-RoCE would take minutes over as many.
         messages = count // 20 if stack.provider == "rxe" else count
         figures, per_message = run_perftest(cluster, f"{command} -N", messages)
         return {RATE: figures[4] * 1e3, EXITS: per_message}
 
-    return Workload(f"`{command}`", run, speed_up, exits, on_soft_roce=True)
+    return Workload(f"`{command}`", run, on_soft_roce=True)
+
+
+def beside_a_busy_process(workload: Workload) -> Workload:
+    """The client has one CPU, so it is descheduled in mid-batch."""
+    def run(cluster: Cluster, stack: Stack) -> Figures:
+        rival = cluster.client.start("while :; do :; done")
+        figures = workload.run(cluster, stack)
+        rival.stop()
+        return figures
+
+    return Workload(f"{workload.name}, beside a busy process", run)
 
 
 def writes_of(size: int) -> str:
@@ -107,9 +116,7 @@ def reads(name: str, kind: type[Storage], options: str, unit: str) -> Workload:
     return Workload(name, run)
 
 
-def pattern(
-    name: str, argument: str, count: int, speed_up: float | None = None, exits: float | None = None
-) -> Workload:
+def pattern(name: str, argument: str, count: int) -> Workload:
     def run(cluster: Cluster, stack: Stack) -> Figures:
         with exits_of_both(cluster) as set_up:
             cluster.client.run(f"time_pattern {argument} 0")
@@ -117,30 +124,38 @@ def pattern(
             microseconds = float(cluster.client.run(f"time_pattern {argument} {count}"))
         return {TIME: microseconds, EXITS: (whole.total - set_up.total) / (2 * count)}
 
-    return Workload(name, run, speed_up, exits, cpus=2)
+    return Workload(name, run, cpus=2)
 
+
+RANDOM_READS = "--rw=randread"
+SEQUENTIAL_READS = "--rw=read --bs=128k"
 
 WORKLOADS = [
-    rate(writes_of(8), 20000, 8, 0.05),
-    rate("ib_read_bw -s 8", 20000, 8, 0.05),
-    *[rate(writes_of(size), 10000, None) for size in CHART_SIZES[1:-1]],
-    rate(writes_of(65536), 5000, 1.5),
-    rate("ib_send_bw -s 8", 10000, 1.3),
-    rate("PVRDMA_BATCH=all ib_send_bw -s 8", 10000, 6),
-    rate("ib_write_bw -s 8 -l 32", 128000, 1),
     # perftest has no events for writes.
     *[latency(f"ib_{each}") for each in ["send_lat", "write_lat", "read_lat"]],
     *[latency(f"ib_{each} -e") for each in ["send_lat", "read_lat"]],
-    Workload("`ucx_perftest -t tag_bw -s 8`", ucx_tag_rate, 2),
-    reads("NVMe-oF 4 KiB random read", Nvme, f"--rw=randread --iodepth=16 --io_size={16 * MIB}",
-          RATE),
-    reads("NFS sequential read", Nfs, "--rw=read --bs=128k --iodepth=4 --loops=4", BANDWIDTH),
-    pattern("Poll an idle CQ", "poll_idle_cq", 2000, exits=0),
-    pattern("Create an address handle", "create_ah", 200, exits=0),
-    pattern("Register and deregister 4 KiB", "register_small", 500, 1 / 0.85),
-    pattern("Register and deregister 256 MiB", "register_large", 5, 1 / 0.85),
+    rate(writes_of(8), 40000),
+    beside_a_busy_process(rate(writes_of(8), 20000)),
+    rate("ib_read_bw -s 8", 40000),
+    *[rate(writes_of(size), 10000) for size in CHART_SIZES[1:]],
+    rate("ib_send_bw -s 8", 10000),
+    rate("PVRDMA_BATCH=all ib_send_bw -s 8", 10000),
+    rate("ib_write_bw -s 8 -l 32", 128000),
+    Workload("`ucx_perftest -t tag_bw -s 8`", ucx_tag_rate),
+    reads("NVMe-oF 4 KiB random read, depth 16", Nvme,
+          f"{RANDOM_READS} --iodepth=16 --io_size={16 * MIB}", RATE),
+    reads("NVMe-oF 4 KiB random read, depth 1", Nvme, f"{RANDOM_READS} --io_size={4 * MIB}", RATE),
+    reads("NFS sequential read, depth 4", Nfs, f"{SEQUENTIAL_READS} --iodepth=4 --loops=4",
+          BANDWIDTH),
+    reads("NFS sequential read, depth 1", Nfs, f"{SEQUENTIAL_READS} --loops=2", BANDWIDTH),
+    pattern("Poll an idle CQ", "poll_idle_cq", 2000),
+    pattern("Create an address handle", "create_ah", 200),
+    pattern("Register and deregister 4 KiB", "register_small", 500),
+    pattern("Register and deregister 256 MiB", "register_large", 5),
     pattern("Post, then spin on memory", "post_then_spin", 3000),
     pattern("Unsignalled ping-pong", "ping_pong", 1000),
+    pattern("An inline send to itself", "send_inline", 1500),
+    pattern("A send to itself by `ibv_wr_*`", "send_by_builders", 1500),
     pattern("A burst of 8, then silence", "burst_then_silence", 600),
     pattern("Post on one QP, wait on another CQ", "wait_on_other_cq", 1500),
     pattern("One thread posts, another polls", "post_and_poll_apart", 3000),

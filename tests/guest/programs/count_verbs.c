@@ -9,9 +9,9 @@
 #include "lib/check.h"
 #include "lib/loopback.h"
 #include "lib/stepper.h"
+#include "lib/timing.h"
 
-#define MESSAGE_SIZE 8
-#define DEPTH 16
+#define MESSAGE_SIZE TIMING_INLINE
 #define WARM_UP_ROUNDS 4
 
 static struct endpoint self;
@@ -113,34 +113,20 @@ static void report_send(const char *name, void (*send)(void))
 	poll_recv();
 }
 
-static void create_qp(void)
+static struct ibv_cq *create_cq(void)
 {
-	struct ibv_qp_init_attr_ex attr = {
-		.send_cq = MUST(ibv_create_cq(self.context, DEPTH, NULL, NULL, 0)),
-		.recv_cq = MUST(ibv_create_cq(self.context, DEPTH, NULL, NULL, 0)),
-		.cap = { DEPTH, DEPTH, 1, 1, MESSAGE_SIZE },
-		.qp_type = IBV_QPT_RC,
-		.comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS,
-		.pd = self.pd,
-		.send_ops_flags = IBV_QP_EX_WITH_SEND,
-	};
-
-	qp = ibv_create_qp_ex(self.context, &attr);
-	if (qp) {
-		qpx = MUST(ibv_qp_to_qp_ex(qp));
-	} else {
-		CHECK_EQ(errno, EOPNOTSUPP);
-		attr.comp_mask = IBV_QP_INIT_ATTR_PD;
-		qp = MUST(ibv_create_qp_ex(self.context, &attr));
-	}
-	qp_loop_back(qp);
+	return MUST(ibv_create_cq(self.context, TIMING_DEPTH, NULL, NULL, 0));
 }
 
 int main(void)
 {
 	self = loopback_open(IBV_QPT_RC, 4096);
-	create_qp();
+	qp = timing_modern_qp(&self, create_cq(), create_cq(), &qpx);
+	timing_connect(&self, qp, qp);
 
+	/* As a program does, keep the receive queue full but for the one that is replaced. */
+	for (int i = 1; i < TIMING_RECV_DEPTH; i++)
+		post_recv();
 	warm_up(post_send);
 	report("post_recv", post_recv);
 	report("post_send", post_send);

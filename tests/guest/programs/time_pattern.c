@@ -21,6 +21,7 @@
 
 static struct endpoint self;
 static struct ibv_qp *qps[MANY_QPS];
+static struct ibv_qp_ex *qpx; /* of qps[0]; NULL if the provider has no ibv_wr_*() */
 static struct ibv_ah_attr route;
 static void *region;
 static double untimed_us;
@@ -68,12 +69,17 @@ static void create_two_qps(void)
 		timing_connect(&self, qps[i], qps[!i]);
 }
 
-static void send_and_wait(struct ibv_qp *from, struct ibv_qp *to)
+static void post_receive(struct ibv_qp *qp)
 {
 	struct ibv_sge sge = endpoint_sge(&self, 1024, 8);
 	struct ibv_recv_wr *bad_wr, wr = { .sg_list = &sge, .num_sge = 1 };
 
-	CHECK_EQ(ibv_post_recv(to, &wr, &bad_wr), 0);
+	CHECK_EQ(ibv_post_recv(qp, &wr, &bad_wr), 0);
+}
+
+static void send_and_wait(struct ibv_qp *from, struct ibv_qp *to)
+{
+	post_receive(to);
 	timing_post(&self, from, IBV_WR_SEND, 0, is_signalled(nth));
 	take_completion(to->recv_cq);
 	if (is_signalled(nth))
@@ -89,6 +95,51 @@ static void ping_pong(void)
 {
 	send_and_wait(qps[0], qps[1]);
 	send_and_wait(qps[1], qps[0]);
+}
+
+static void create_modern_qp(void)
+{
+	qps[0] = timing_modern_qp(&self, self.cq, self.cq, &qpx);
+	timing_connect(&self, qps[0], qps[0]);
+}
+
+static void post_signalled_send(unsigned int flags)
+{
+	struct ibv_sge sge = endpoint_sge(&self, 0, TIMING_INLINE);
+	struct ibv_send_wr *bad_wr, wr = {
+		.sg_list = &sge,
+		.num_sge = 1,
+		.opcode = IBV_WR_SEND,
+		.send_flags = IBV_SEND_SIGNALED | flags,
+	};
+
+	CHECK_EQ(ibv_post_send(qps[0], &wr, &bad_wr), 0);
+}
+
+/* The stock provider ignores the flag. */
+static void send_inline(void)
+{
+	post_receive(qps[0]);
+	post_signalled_send(IBV_SEND_INLINE);
+	take_completion(self.cq);
+	take_completion(self.cq);
+}
+
+/* Falls back to ibv_post_send(), as a program must with the stock provider. */
+static void send_by_builders(void)
+{
+	post_receive(qps[0]);
+	if (qpx) {
+		ibv_wr_start(qpx);
+		qpx->wr_flags = IBV_SEND_SIGNALED;
+		ibv_wr_send(qpx);
+		ibv_wr_set_sge(qpx, self.mr->lkey, (uintptr_t)self.buffer, TIMING_INLINE);
+		CHECK_EQ(ibv_wr_complete(qpx), 0);
+	} else {
+		post_signalled_send(0);
+	}
+	take_completion(self.cq);
+	take_completion(self.cq);
 }
 
 static void *poll_all(void *unused)
@@ -173,6 +224,8 @@ static const struct pattern {
 	{ "burst_then_silence", burst_then_silence, NULL },
 	{ "wait_on_other_cq", wait_on_other_cq, create_two_qps },
 	{ "ping_pong", ping_pong, create_two_qps },
+	{ "send_inline", send_inline, create_modern_qp },
+	{ "send_by_builders", send_by_builders, create_modern_qp },
 	{ "post_and_poll_apart", post_and_poll_apart, start_poller },
 	{ "thousand_qps", thousand_qps, create_many_qps },
 	{ "poll_idle_cq", poll_idle_cq, NULL },

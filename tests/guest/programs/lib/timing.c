@@ -18,10 +18,34 @@ struct ibv_qp *timing_qp(const struct endpoint *endpoint, struct ibv_cq *cq)
 		.send_cq = cq,
 		.recv_cq = cq,
 		.qp_type = IBV_QPT_RC,
-		.cap = { TIMING_DEPTH, 2, 1, 1, 0 },
+		.cap = { TIMING_DEPTH, TIMING_RECV_DEPTH, 1, 1, 0 },
 	};
 	struct ibv_qp *qp = MUST(ibv_create_qp(endpoint->pd, &attr));
 
+	qp_to_init(qp);
+	return qp;
+}
+
+struct ibv_qp *timing_modern_qp(const struct endpoint *endpoint, struct ibv_cq *send_cq,
+				struct ibv_cq *recv_cq, struct ibv_qp_ex **qpx)
+{
+	struct ibv_qp_init_attr_ex attr = {
+		.send_cq = send_cq,
+		.recv_cq = recv_cq,
+		.cap = { TIMING_DEPTH, TIMING_RECV_DEPTH, 1, 1, TIMING_INLINE },
+		.qp_type = IBV_QPT_RC,
+		.comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS,
+		.pd = endpoint->pd,
+		.send_ops_flags = IBV_QP_EX_WITH_SEND,
+	};
+	struct ibv_qp *qp = ibv_create_qp_ex(endpoint->context, &attr);
+
+	*qpx = qp ? MUST(ibv_qp_to_qp_ex(qp)) : NULL;
+	if (!qp) {
+		CHECK_EQ(errno, EOPNOTSUPP);
+		attr.comp_mask = IBV_QP_INIT_ATTR_PD;
+		qp = MUST(ibv_create_qp_ex(endpoint->context, &attr));
+	}
 	qp_to_init(qp);
 	return qp;
 }

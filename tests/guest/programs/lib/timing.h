@@ -6,12 +6,20 @@
 #include "endpoint.h"
 
 #define TIMING_DEPTH 128
+#define TIMING_RECV_DEPTH 2
 #define TIMING_BURST 8
+#define TIMING_INLINE 8
 
 double now_us(void);
 
 /* An RC QP in INIT, in @endpoint's PD, with one CQ for both queues. */
 struct ibv_qp *timing_qp(const struct endpoint *endpoint, struct ibv_cq *cq);
+/*
+ * Likewise, but with room for TIMING_INLINE bytes of inline data and with ibv_wr_*(), as far as the
+ * provider has them. Sets @qpx to NULL if it lacks the latter.
+ */
+struct ibv_qp *timing_modern_qp(const struct endpoint *endpoint, struct ibv_cq *send_cq,
+				struct ibv_cq *recv_cq, struct ibv_qp_ex **qpx);
 void timing_connect(const struct endpoint *endpoint, struct ibv_qp *qp, const struct ibv_qp *to);
 
 /* Sends the buffer's word @word. A write lands TIMING_BURST words further on. */
