@@ -35,8 +35,7 @@ static int pvrdma_mmap_counters(struct pvrdma_context *context, struct vm_area_s
 	return page ? vm_insert_page(vma, vma->vm_start, page) : -ENOMEM;
 }
 
-/* A mapping of counters or notes holds its own reference to the page, and may outlive the device.
- */
+/* A mapping of counters or notes holds a reference to its page, and may outlive the device. */
 int pvrdma_mmap(struct ib_ucontext *ibcontext, struct vm_area_struct *vma)
 {
 	struct pvrdma_context *context = to_context(ibcontext);

@@ -155,8 +155,7 @@ static bool pvrdma_backstop_keeps_bits(struct pvrdma_backstop *backstop)
 		       PVRDMA_BACKSTOP_KEPT_SLOTS;
 }
 
-/* On return, no poller is ringing for a note that was in the slot. */
-unsigned int pvrdma_backstop_flush_slot(struct pvrdma_backstop *backstop, unsigned int slot)
+static bool pvrdma_slot_flush(struct pvrdma_backstop *backstop, unsigned int slot, bool keeps_bit)
 {
 	bool has_rung = false;
 	uint64_t note;
@@ -168,10 +167,16 @@ unsigned int pvrdma_backstop_flush_slot(struct pvrdma_backstop *backstop, unsign
 		pvrdma_slot_swap(backstop, slot, note, note & PVRDMA_NOTE_SERIAL);
 	else
 		has_rung = pvrdma_slot_ring(backstop, slot, note);
-	if (!pvrdma_backstop_keeps_bits(backstop))
+	if (!keeps_bit)
 		atomic_fetch_and(&backstop->used_slots, ~(1ULL << slot));
 	pthread_mutex_unlock(&backstop->slots[slot].mutex);
 	return has_rung;
+}
+
+/* On return, no poller is ringing for a note that was in the slot. */
+unsigned int pvrdma_backstop_flush_slot(struct pvrdma_backstop *backstop, unsigned int slot)
+{
+	return pvrdma_slot_flush(backstop, slot, false);
 }
 
 static bool pvrdma_slot_needs_flush(struct pvrdma_backstop *backstop, unsigned int slot)
@@ -220,6 +225,7 @@ unsigned int pvrdma_backstop_flush(struct pvrdma_backstop *backstop, uint64_t sl
 	unsigned int nrung = 0;
 
 	for (; slots; slots &= slots - 1)
-		nrung += pvrdma_backstop_flush_slot(backstop, __builtin_ctzll(slots));
+		nrung += pvrdma_slot_flush(backstop, __builtin_ctzll(slots),
+					   pvrdma_backstop_keeps_bits(backstop));
 	return nrung;
 }

@@ -31,19 +31,20 @@ static inline void pvrdma_cq_ring(struct pvrdma_cq *cq, uint32_t operation)
 	pvrdma_barrier_after_atomic();
 }
 
-/* Has the host move completions that it holds into the ring (U8). */
-static inline void pvrdma_cq_ring_poll(struct pvrdma_cq *cq)
+/* After a POLL. The CQEs that are in the ring by now are not taken to have come unasked. */
+static inline void pvrdma_cq_note_fetched(struct pvrdma_cq *cq)
 {
-	pvrdma_cq_ring(cq, PVRDMA_UAR_CQ_POLL);
 	atomic_store_explicit(&cq->fetched_tail, pvrdma_index_load(&cq->ring.shared->prod_tail),
 			      memory_order_relaxed);
 }
 
-/* Likewise, if it can hold any. */
+/* Has the host move completions that it holds into the ring (U8). */
 static inline void pvrdma_cq_fetch(struct pvrdma_cq *cq)
 {
-	if (pvrdma_outstanding_any(&cq->outstanding))
-		pvrdma_cq_ring_poll(cq);
+	if (!pvrdma_outstanding_any(&cq->outstanding))
+		return;
+	pvrdma_cq_ring(cq, PVRDMA_UAR_CQ_POLL);
+	pvrdma_cq_note_fetched(cq);
 }
 
 /* Likewise, until a POLL brings nothing. The bound is for a CQ that traffic keeps filling. */

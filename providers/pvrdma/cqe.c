@@ -168,7 +168,7 @@ static void pvrdma_cq_judge_watch(struct pvrdma_cq *cq, struct pvrdma_qp *qp, bo
 	bool is_rc = qp->verbs.qp.qp_type == IBV_QPT_RC;
 
 	if (cq->watch.arrival == PVRDMA_ARRIVAL_UNASKED)
-		misses->count = 0;
+		pvrdma_watch_clear_misses(&cq->watch, misses);
 	else if (cq->watch.arrival == PVRDMA_ARRIVAL_MISSED)
 		pvrdma_watch_count_miss(&cq->watch, misses, is_rc ? PVRDMA_WATCH_RC_MISSES : 1);
 }
@@ -226,8 +226,6 @@ noinline __flatten int pvrdma_cq_take(struct pvrdma_cq *cq, struct ibv_wc *wc, i
 			else
 				pvrdma_cq_count_bad_cqe(cq);
 		}
-		if (cq->ring.head == cq->ring.tail)
-			cq->watch.arrival = PVRDMA_ARRIVAL_UNASKED;
 	}
 	return 0;
 }
@@ -252,10 +250,11 @@ static bool pvrdma_cq_take_send(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
 	pvrdma_cqe_decode_send(qp, cqe, wc);
 	pvrdma_cq_free_slot(cq);
 	pvrdma_wc_retire_send(qp, record, wc);
-	qp->send_misses.count = 0;
+	pvrdma_watch_clear_misses(&cq->watch, &qp->send_misses);
 	return true;
 }
 
+/* The receive may be retired first: only a deep queue's room for posts depends on that. */
 static bool pvrdma_cq_take_recv(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
 				const struct pvrdma_cqe *cqe, uint64_t cookie, struct ibv_wc *wc)
 {
@@ -265,7 +264,7 @@ static bool pvrdma_cq_take_recv(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
 	pvrdma_cqe_decode_recv(qp, cqe, wc);
 	pvrdma_cq_count_recv(cq, wc);
 	pvrdma_cq_free_slot(cq);
-	qp->recv_misses.count = 0;
+	pvrdma_watch_clear_misses(&cq->watch, &qp->recv_misses);
 	return true;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Waits for a queue's lock. */
 
+#include <errno.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -10,14 +11,16 @@
 #include "lock.h"
 
 /* Some tens of microseconds, so that a holder which is running has time to ring a doorbell. */
-#define PVRDMA_LOCK_SPINS 1000
-#define PVRDMA_LOCK_SLEEP_NS (50 * PVRDMA_NS_PER_US)
+#define PVRDMA_LOCK_FIRST_SPINS 1000
+/* After a sleep: enough to get in between two calls of a thread that keeps polling. */
+#define PVRDMA_LOCK_LATER_SPINS 32
+#define PVRDMA_LOCK_MIN_SLEEP_NS (50 * PVRDMA_NS_PER_US)
+#define PVRDMA_LOCK_MAX_SLEEP_NS (400 * PVRDMA_NS_PER_US)
 
-static bool pvrdma_lock_spin(struct pvrdma_lock *lock)
+static bool pvrdma_lock_spin(struct pvrdma_lock *lock, int nspins)
 {
-	for (int i = 0; i < PVRDMA_LOCK_SPINS; i++) {
-		if (!atomic_load_explicit(&lock->is_held, memory_order_relaxed) &&
-		    pvrdma_trylock(lock))
+	while (nspins--) {
+		if (!__atomic_load_n(&lock->is_held, __ATOMIC_RELAXED) && pvrdma_trylock(lock))
 			return true;
 		pvrdma_cpu_relax();
 	}
@@ -25,13 +28,19 @@ static bool pvrdma_lock_spin(struct pvrdma_lock *lock)
 }
 
 /*
- * The holder wakes nobody, so the sleep is timed. It is a futex wait because that, unlike
+ * The holder wakes nobody, so each sleep is timed. It is a futex wait because that, unlike
  * nanosleep(), is no cancellation point.
  */
 __cold void pvrdma_lock_contended(struct pvrdma_lock *lock)
 {
-	const struct timespec timeout = { .tv_nsec = PVRDMA_LOCK_SLEEP_NS };
+	struct timespec timeout = { .tv_nsec = PVRDMA_LOCK_MIN_SLEEP_NS };
+	int saved_errno = errno;
 
-	while (!pvrdma_lock_spin(lock))
+	if (pvrdma_lock_spin(lock, PVRDMA_LOCK_FIRST_SPINS))
+		return;
+	do {
 		syscall(SYS_futex, &lock->is_held, FUTEX_WAIT_PRIVATE, true, &timeout);
+		timeout.tv_nsec = min_t(long, 2 * timeout.tv_nsec, PVRDMA_LOCK_MAX_SLEEP_NS);
+	} while (!pvrdma_lock_spin(lock, PVRDMA_LOCK_LATER_SPINS));
+	errno = saved_errno;
 }

@@ -8,13 +8,12 @@
 #ifndef PVRDMA_LOCK_H
 #define PVRDMA_LOCK_H
 
-#include <stdatomic.h>
 #include <stdbool.h>
 
 #include "compat/helpers.h"
 
 struct pvrdma_lock {
-	atomic_int is_held;
+	int is_held; /* atomic */
 	bool elided;
 };
 
@@ -28,7 +27,7 @@ static inline void pvrdma_lock_init(struct pvrdma_lock *lock, bool elided)
 static inline bool pvrdma_trylock(struct pvrdma_lock *lock)
 {
 	return unlikely(lock->elided) ||
-	       !atomic_exchange_explicit(&lock->is_held, true, memory_order_acquire);
+	       !__atomic_exchange_n(&lock->is_held, true, __ATOMIC_ACQUIRE);
 }
 
 static inline void pvrdma_lock(struct pvrdma_lock *lock)
@@ -39,7 +38,7 @@ static inline void pvrdma_lock(struct pvrdma_lock *lock)
 
 static inline void pvrdma_unlock(struct pvrdma_lock *lock)
 {
-	atomic_store_explicit(&lock->is_held, false, memory_order_release);
+	__atomic_store_n(&lock->is_held, false, __ATOMIC_RELEASE);
 }
 
 #endif

@@ -29,14 +29,20 @@ static int pvrdma_poll_ring(struct pvrdma_poll *poll)
 	return err;
 }
 
-/* For an empty ring. Starts the watch if a CQE has come since the last POLL, and so unasked. */
+/* For an empty ring. Whether a CQE has come since the last POLL, with none under way. */
+static bool pvrdma_cq_had_unasked_cqe(struct pvrdma_cq *cq)
+{
+	return cq->ring.head != atomic_load_explicit(&cq->fetched_tail, memory_order_relaxed) &&
+	       !cq->watch.nfetching;
+}
+
+/* For an empty ring. Starts or stops the watch as need be, and returns whether it is on. */
 static bool pvrdma_cq_update_watch(struct pvrdma_cq *cq)
 {
 	struct pvrdma_watch *watch = &cq->watch;
 	uint32_t nchanges;
 
-	if (!watch->is_on &&
-	    cq->ring.head == atomic_load_explicit(&cq->fetched_tail, memory_order_relaxed))
+	if (!watch->is_on && !pvrdma_cq_had_unasked_cqe(cq))
 		return false;
 	if (watch->hold || !atomic_load(&cq->may_watch)) {
 		pvrdma_watch_stop(watch);
@@ -44,8 +50,10 @@ static bool pvrdma_cq_update_watch(struct pvrdma_cq *cq)
 	}
 
 	nchanges = atomic_load(&pvrdma_cq_context(cq)->nchanges);
-	if (!watch->is_on || nchanges != cq->nchanges)
+	if (!watch->is_on)
 		pvrdma_watch_start(watch);
+	else if (nchanges != cq->nchanges)
+		pvrdma_watch_forget(watch);
 	cq->nchanges = nchanges;
 	return true;
 }
@@ -59,9 +67,12 @@ static bool pvrdma_cq_look(struct pvrdma_cq *cq, uint64_t now_ns)
 
 static void pvrdma_cq_ring_poll_unlocked(struct pvrdma_cq *cq)
 {
+	cq->watch.nfetching++;
 	pvrdma_unlock(&cq->lock);
-	pvrdma_cq_ring_poll(cq);
+	pvrdma_cq_ring(cq, PVRDMA_UAR_CQ_POLL);
 	pvrdma_lock(&cq->lock);
+	cq->watch.nfetching--;
+	pvrdma_cq_note_fetched(cq);
 }
 
 enum pvrdma_fetch {
@@ -84,7 +95,6 @@ static noinline enum pvrdma_fetch pvrdma_cq_fetch_watched(struct pvrdma_cq *cq)
 
 	fetch = pvrdma_watch_begin_fetch(&cq->watch);
 	pvrdma_cq_ring_poll_unlocked(cq);
-	pvrdma_watch_end_fetch(&cq->watch);
 	if (pvrdma_index_load(&cq->ring.shared->prod_tail) == tail)
 		pvrdma_watch_found_nothing(&cq->watch, fetch, now_ns);
 	return PVRDMA_FETCH_RUNG;
@@ -148,10 +158,11 @@ static int pvrdma_poll_host(struct pvrdma_poll *poll)
 		if (fetch == PVRDMA_FETCH_SKIPPED)
 			break;
 		err = pvrdma_poll_ring(poll);
-		if (err != ENOENT || poll->count == count_before)
+		if (err != ENOENT)
 			break;
 		if (fetch == PVRDMA_FETCH_RUNG &&
-		    !pvrdma_cq_must_fetch_again(cq, &poll->wc[poll->count - 1]))
+		    (poll->count == count_before ||
+		     !pvrdma_cq_must_fetch_again(cq, &poll->wc[poll->count - 1])))
 			break;
 	}
 	return err;

@@ -128,7 +128,7 @@ struct pvrdma_cq {
 	struct pvrdma_lock lock; /* guards this group */
 	struct pvrdma_consumer ring;
 	struct pvrdma_watch watch;
-	uint32_t nchanges; /* the context's, when the watch started */
+	uint32_t nchanges; /* the context's, when the watch last looked */
 
 	struct pvrdma_cqe *slots;
 	struct pvrdma_qp **qps; /* the slots of the context's table */
@@ -243,7 +243,7 @@ static inline bool pvrdma_context_is_inherited(struct ibv_context *context)
 	return to_context(context)->pid != getpid();
 }
 
-/* After a QP change or an event, a poll may hide no completion. This ends the watch of each CQ. */
+/* After a QP change or an event, a poll may hide no completion. So POLL falls due on every CQ. */
 static inline void pvrdma_context_note_change(struct ibv_context *context)
 {
 	atomic_fetch_add(&to_context(context)->nchanges, 1);

@@ -40,6 +40,7 @@ void pvrdma_sq_reset(struct pvrdma_sq *sq)
 	pvrdma_lock(&sq->lock);
 	pvrdma_sq_discard(sq);
 	sq->staged += -sq->staged & (sq->attr.nslots - 1);
+	/* In this order, so that a stray CQE never finds the skipped numbers outstanding. */
 	atomic_store(&sq->retired, sq->staged);
 	atomic_store(&sq->posted, sq->staged);
 	pvrdma_producer_init(&sq->ring, &sq->attr.header->rings.tx, sq->attr.nslots);
@@ -58,7 +59,8 @@ const struct pvrdma_send_record *pvrdma_sq_find(struct pvrdma_sq *sq, uint64_t c
 	uint32_t retired = atomic_load_explicit(&sq->retired, memory_order_relaxed);
 	uint32_t sequence = cookie;
 
-	if (unlikely(sequence != cookie || sequence - retired >= posted - retired))
+	if (unlikely(sequence != cookie || (int32_t)(sequence - retired) < 0 ||
+		     (int32_t)(posted - sequence) <= 0))
 		return NULL;
 	return &sq->records[sequence & (sq->attr.nslots - 1)];
 }

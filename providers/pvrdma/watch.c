@@ -5,15 +5,22 @@
 
 #include "watch.h"
 
-/* Starts afresh, with no knowledge of what the host holds. */
+/* Forgets what it knew of the completions that the host holds, so that POLL is due. */
+void pvrdma_watch_forget(struct pvrdma_watch *watch)
+{
+	watch->fetch++;
+	watch->looked_ns = 0;
+	for (int i = 0; i < PVRDMA_NUM_LANES; i++)
+		watch->lanes[i].current_ns = 0;
+}
+
 void pvrdma_watch_start(struct pvrdma_watch *watch)
 {
-	*watch = (struct pvrdma_watch){
-		.is_on = true,
-		.penalty = watch->penalty,
-		.fetch = watch->fetch + 1,
-		.nfetching = watch->nfetching,
-	};
+	watch->is_on = true;
+	watch->has_skipped = false;
+	watch->debt = 0;
+	watch->nunasked = 0;
+	pvrdma_watch_forget(watch);
 }
 
 void pvrdma_watch_stop(struct pvrdma_watch *watch)
@@ -42,26 +49,40 @@ static bool pvrdma_watch_update_lane(const struct pvrdma_watch *watch,
 	return had_cqe;
 }
 
+/* For a look that follows one or more CQEs. */
+static void pvrdma_watch_count_cqes(struct pvrdma_watch *watch, uint64_t now_ns)
+{
+	watch->has_skipped = false;
+	if (watch->arrival != PVRDMA_ARRIVAL_UNASKED) {
+		watch->answered_ns = watch->answered_ns ?: now_ns;
+		return;
+	}
+
+	if (watch->debt)
+		watch->debt--;
+	if (++watch->nunasked % PVRDMA_WATCH_PARDON == 0)
+		watch->penalty /= 2;
+}
+
 /* For a ring that was found empty after @now_ns was read. Returns whether POLL may be skipped. */
 bool pvrdma_watch_look(struct pvrdma_watch *watch, struct pvrdma_outstanding *outstanding,
 		       uint64_t now_ns)
 {
-	bool may_skip = true;
+	bool had_cqe = false, may_skip = true;
 
 	for (int i = 0; i < PVRDMA_NUM_LANES; i++) {
 		struct pvrdma_lane_watch *known = &watch->lanes[i];
 
-		if (pvrdma_watch_update_lane(watch, known, &outstanding->lanes[i], now_ns))
-			watch->has_skipped = false;
+		had_cqe |= pvrdma_watch_update_lane(watch, known, &outstanding->lanes[i], now_ns);
 		may_skip &= now_ns - known->current_ns < PVRDMA_WATCH_MAX_AGE_NS;
 	}
+	if (had_cqe)
+		pvrdma_watch_count_cqes(watch, now_ns);
 	if (watch->nfetching)
 		return false;
 
 	watch->looked_ns = now_ns;
-	if (!watch->fetched_ns)
-		watch->fetched_ns = now_ns;
-	if (now_ns - watch->fetched_ns >= PVRDMA_WATCH_FETCH_LAG_NS)
+	if (watch->answered_ns && now_ns - watch->answered_ns >= PVRDMA_WATCH_ANSWER_NS)
 		watch->arrival = PVRDMA_ARRIVAL_UNASKED;
 	return may_skip;
 }
@@ -69,20 +90,14 @@ bool pvrdma_watch_look(struct pvrdma_watch *watch, struct pvrdma_outstanding *ou
 /* Returns the POLL's number. */
 uint32_t pvrdma_watch_begin_fetch(struct pvrdma_watch *watch)
 {
-	if (watch->has_skipped)
-		watch->arrival = PVRDMA_ARRIVAL_MISSED;
-	else if (watch->arrival == PVRDMA_ARRIVAL_UNASKED)
-		watch->arrival = PVRDMA_ARRIVAL_ASKED;
-	watch->has_skipped = false;
-	watch->fetched_ns = 0;
-	watch->looked_ns = 0;
-	watch->nfetching++;
-	return ++watch->fetch;
-}
+	bool awaits_miss = watch->arrival == PVRDMA_ARRIVAL_MISSED && !watch->answered_ns;
 
-void pvrdma_watch_end_fetch(struct pvrdma_watch *watch)
-{
-	watch->nfetching--;
+	watch->arrival = watch->has_skipped || awaits_miss ? PVRDMA_ARRIVAL_MISSED :
+							     PVRDMA_ARRIVAL_ASKED;
+	watch->has_skipped = false;
+	watch->answered_ns = 0;
+	watch->looked_ns = 0;
+	return ++watch->fetch;
 }
 
 /* For a POLL that brought nothing, and was rung after @rung_ns. */
@@ -94,20 +109,27 @@ void pvrdma_watch_found_nothing(struct pvrdma_watch *watch, uint32_t fetch, uint
 		watch->lanes[i].current_ns = max(watch->lanes[i].current_ns, rung_ns);
 }
 
-/* Ends the watch once the queue has had @limit misses in a row. */
-void pvrdma_watch_count_miss(struct pvrdma_watch *watch, struct pvrdma_misses *misses,
-			     uint32_t limit)
+static void pvrdma_watch_back_off(struct pvrdma_watch *watch)
 {
 	uint32_t penalty = watch->penalty * PVRDMA_WATCH_PENALTY_GROWTH;
-
-	if (misses->fetch == watch->fetch)
-		return;
-	misses->fetch = watch->fetch;
-	if (++misses->count < limit)
-		return;
 
 	penalty = max_t(uint32_t, penalty, PVRDMA_WATCH_MIN_PENALTY);
 	watch->penalty = min_t(uint32_t, penalty, PVRDMA_WATCH_MAX_PENALTY);
 	watch->hold = watch->penalty;
 	pvrdma_watch_stop(watch);
+}
+
+/* @limit is how many misses in a row the queue may have. */
+void pvrdma_watch_count_miss(struct pvrdma_watch *watch, struct pvrdma_misses *misses,
+			     uint32_t limit)
+{
+	if (misses->fetch != watch->fetch)
+		misses->count++;
+	misses->fetch = watch->fetch;
+	if (watch->charged_fetch != watch->fetch)
+		watch->debt += PVRDMA_WATCH_MISS_COST;
+	watch->charged_fetch = watch->fetch;
+
+	if (misses->count >= limit || watch->debt >= PVRDMA_WATCH_MAX_DEBT)
+		pvrdma_watch_back_off(watch);
 }

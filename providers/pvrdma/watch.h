@@ -14,23 +14,30 @@
 #include "outstanding.h"
 
 #define PVRDMA_WATCH_MAX_AGE_NS (100 * PVRDMA_NS_PER_US)
-/* POLL may take effect after its write has returned (U8), so a CQE this soon after is its doing. */
-#define PVRDMA_WATCH_FETCH_LAG_NS (10 * PVRDMA_NS_PER_US)
+/* POLL may act late (U8), so the next CQEs are put down to it, and all within this time of them. */
+#define PVRDMA_WATCH_ANSWER_NS (10 * PVRDMA_NS_PER_US)
+
 /*
- * A miss is a CQE that POLL brought after polls had skipped it, so it may have been kept waiting.
- * It may also have arrived just then, so it takes this many of an RC queue in a row to end a watch.
+ * A miss is a CQE that came after polls had skipped POLL and then rung it, so it may have been
+ * kept waiting. It may also have been due just then, so one miss does not end a watch. This many
+ * of one RC queue do, in a row.
  */
 #define PVRDMA_WATCH_RC_MISSES 4
-/* The POLLs before a CQ may be watched again. The number grows each time that misses end a watch.
- */
+/* So does the CQ's debt, at this limit. A miss adds its cost, and an unasked CQE takes off 1. */
+#define PVRDMA_WATCH_MAX_DEBT 32
+#define PVRDMA_WATCH_MISS_COST 4
+
+/* The POLLs before a CQ may be watched again. The number grows whenever misses end a watch. */
 #define PVRDMA_WATCH_MIN_PENALTY 16
 #define PVRDMA_WATCH_MAX_PENALTY 65536
 #define PVRDMA_WATCH_PENALTY_GROWTH 8
+/* It halves whenever a watch has seen this many unasked CQEs. */
+#define PVRDMA_WATCH_PARDON 1024
 
 /* How the CQEs that are next to be polled came into the ring. */
 enum pvrdma_arrival {
 	PVRDMA_ARRIVAL_UNASKED, /* or the CQ is not being watched */
-	PVRDMA_ARRIVAL_ASKED, /* by a POLL that no poll had skipped */
+	PVRDMA_ARRIVAL_ASKED, /* after a POLL that no poll had skipped */
 	PVRDMA_ARRIVAL_MISSED,
 };
 
@@ -59,33 +66,39 @@ struct pvrdma_lane_watch {
  * @is_on: polls may skip POLL
  * @has_skipped: one has done so since the last POLL or CQE
  * @arrival: of the next CQEs
+ * @debt: of misses
+ * @charged_fetch: the last POLL that added to @debt
+ * @nunasked: looks that followed an unasked CQE, since @penalty was last halved
  * @hold: POLLs that must yet be rung before a watch may start
  * @penalty: what @hold was last set to
  * @fetch: numbers the POLLs and the starts of a watch
- * @nfetching: threads that are ringing POLL, and have dropped the CQ's lock for that
- * @fetched_ns: of the first look after the last POLL; 0 before that look
- * @looked_ns: when the ring was last empty; 0 if POLL has been rung since
+ * @nfetching: pollers that have dropped the CQ's lock to ring POLL; also kept with no watch on
+ * @answered_ns: of the first look after both a POLL and a CQE; 0 until then
+ * @looked_ns: of the last look, which is a poll that finds the ring empty; 0 after a POLL
  * @lanes: by &enum pvrdma_lane_index
  */
 struct pvrdma_watch {
 	bool is_on;
 	bool has_skipped;
 	enum pvrdma_arrival arrival;
+	uint32_t debt;
+	uint32_t charged_fetch;
+	uint32_t nunasked;
 	uint32_t hold;
 	uint32_t penalty;
 	uint32_t fetch;
 	uint32_t nfetching;
-	uint64_t fetched_ns;
+	uint64_t answered_ns;
 	uint64_t looked_ns;
 	struct pvrdma_lane_watch lanes[PVRDMA_NUM_LANES];
 };
 
 void pvrdma_watch_start(struct pvrdma_watch *watch);
 void pvrdma_watch_stop(struct pvrdma_watch *watch);
+void pvrdma_watch_forget(struct pvrdma_watch *watch);
 bool pvrdma_watch_look(struct pvrdma_watch *watch, struct pvrdma_outstanding *outstanding,
 		       uint64_t now_ns);
 uint32_t pvrdma_watch_begin_fetch(struct pvrdma_watch *watch);
-void pvrdma_watch_end_fetch(struct pvrdma_watch *watch);
 void pvrdma_watch_found_nothing(struct pvrdma_watch *watch, uint32_t fetch, uint64_t rung_ns);
 void pvrdma_watch_count_miss(struct pvrdma_watch *watch, struct pvrdma_misses *misses,
 			     uint32_t limit);
@@ -95,6 +108,14 @@ static inline void pvrdma_watch_serve_hold(struct pvrdma_watch *watch)
 {
 	if (unlikely(watch->hold))
 		watch->hold--;
+}
+
+/* For each CQE while the arrival is unasked. With no watch on, nothing is known of how it came. */
+static inline void pvrdma_watch_clear_misses(const struct pvrdma_watch *watch,
+					     struct pvrdma_misses *misses)
+{
+	if (watch->is_on)
+		misses->count = 0;
 }
 
 #endif

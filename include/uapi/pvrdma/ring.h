@@ -69,8 +69,7 @@ static inline int pvrdma_producer_room(struct pvrdma_producer *ring)
 
 		if (head == ring->head)
 			return PVRDMA_RING_NO_SLOT;
-		/* The device can have moved only forward, and only over entries that it was shown.
-		 */
+		/* The head can only have moved forward, over entries that were published. */
 		if (head > mask ||
 		    ((head - ring->head) & mask) > ((ring->published - ring->head) & mask))
 			return PVRDMA_RING_CORRUPT;

@@ -27,7 +27,8 @@ struct fake_settings {
 	bool stalled; /* WQEs run only in fake_run() */
 	bool holds_completions; /* until POLL */
 	uint64_t holding_qps; /* likewise, but only of these: a bit for each handle */
-	bool answers_polls_late; /* in fake_answer_poll() */
+	uint64_t
+		poll_lag_ns; /* if set, a POLL is answered this much later, by fake_answer_poll() */
 	unsigned int poll_limit; /* the most that one POLL brings; 0 for no limit */
 	bool keeps_receive_slots; /* until it uses their WRs */
 	bool flushes_lazily; /* a queue in error, only at its next doorbell */
@@ -37,6 +38,7 @@ struct fake_settings {
 	bool refuses_backstop; /* as a seccomp filter might */
 	bool speaks_roce_v1;
 	void (*before_doorbell)(void); /* the provider's, as if it had lost its CPU just then */
+	void (*after_doorbell)(void); /* likewise */
 	int failing_command; /* counts down; the command that finds 1 fails with ENOSPC */
 	void (*after_destroy_qp)(void);
 	/* Called with the device locked, so a failed assertion in it would hang the teardown. */
@@ -55,7 +57,7 @@ unsigned int fake_receives_used(struct ibv_qp *qp);
 unsigned int fake_count_completions(struct ibv_cq *cq);
 /* For how long the oldest has been held; 0 if none is. */
 uint64_t fake_longest_hold_ns(struct ibv_cq *cq);
-/* Does what the last POLL asked for, unless that is done. */
+/* Does what the oldest unanswered POLL asked for, if its lag is over. */
 void fake_answer_poll(struct ibv_cq *cq);
 /* Moves the QP to the error state behind the provider's back. */
 void fake_fail_qp(struct ibv_qp *qp);

@@ -202,9 +202,10 @@ static void ring_cq(uint32_t handle, uint32_t operation)
 	assert(objects.live[FAKE_CQ][handle]);
 	if (operation == PVRDMA_UAR_CQ_POLL) {
 		doorbells.poll++;
-		objects.cqs[handle].owes_poll = fake.answers_polls_late;
-		if (!fake.answers_polls_late)
+		if (!fake.poll_lag_ns)
 			cq_release(&objects.cqs[handle], fake.poll_limit);
+		else if (!objects.cqs[handle].answer_ns)
+			objects.cqs[handle].answer_ns = fake_clock_now_ns() + fake.poll_lag_ns;
 	} else if (operation == PVRDMA_UAR_CQ_ARM) {
 		doorbells.arm++;
 	} else {
@@ -260,13 +261,19 @@ bool fake_ring(uint32_t offset, uint32_t value)
 	return true;
 }
 
+static void take_doorbell(uint32_t offset, uint32_t value)
+{
+	LOCK_OBJECTS();
+	doorbells.lost += !fake_ring(offset, value);
+}
+
 void pvrdma_uar_write(struct pvrdma_uar *uar, uint32_t offset, uint32_t value)
 {
 	if (fake.before_doorbell)
 		fake.before_doorbell();
-
-	LOCK_OBJECTS();
-	doorbells.lost += !fake_ring(offset, value);
+	take_doorbell(offset, value);
+	if (fake.after_doorbell)
+		fake.after_doorbell();
 }
 
 unsigned int fake_run(struct ibv_qp *qp, unsigned int count)
@@ -319,9 +326,10 @@ void fake_answer_poll(struct ibv_cq *ibcq)
 	struct fake_cq *cq = &objects.cqs[ibcq->handle];
 
 	LOCK_OBJECTS();
-	if (cq->owes_poll)
-		cq_release(cq, fake.poll_limit);
-	cq->owes_poll = false;
+	if (!cq->answer_ns || fake_clock_now_ns() < cq->answer_ns)
+		return;
+	cq_release(cq, fake.poll_limit);
+	cq->answer_ns = 0;
 }
 
 void fake_fail_qp(struct ibv_qp *qp)

@@ -28,7 +28,7 @@ struct fake_cq {
 	struct pvrdma_cqe *slots;
 	uint32_t nslots;
 	uint32_t nevents;
-	bool owes_poll;
+	uint64_t answer_ns; /* when a POLL is to be answered; 0 if none is */
 	uint32_t nheld;
 	struct fake_held {
 		struct pvrdma_cqe cqe;

@@ -180,8 +180,7 @@ static void test_small_writes_cost_under_a_twentieth_of_an_exit(void **state)
 				STREAM_WRITES / 20);
 		/* A burst rings for its first post (the very first: two), and at the poll. */
 		assert_int_equal(rung.send, 2 * ncompletions + LEAD - 1);
-		/* A CQE that comes unasked spares the POLL, once the first has shown that they do.
-		 */
+		/* The first CQE that comes unasked starts a watch, which spares later POLLs. */
 		assert_int_equal(rung.poll, held ? ncompletions : 1);
 	}
 }

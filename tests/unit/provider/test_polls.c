@@ -165,13 +165,56 @@ static void test_a_held_qp_is_seldom_delayed_beside_one_that_is_not(void **state
 	assert_int_equal(ibv_destroy_qp(far), 0);
 }
 
-/* Each of its CQEs seems to come unasked. */
+/* Each of its CQEs seems to come unasked. Even with no watch, one takes up to twice the lag. */
 static void test_a_device_that_answers_late_is_seldom_waited_for(void **state)
 {
+	for (unsigned int lag_us = 1; lag_us < 25; lag_us += 4) {
+		bench_restart("send");
+		fake.holds_completions = true;
+		fake.poll_lag_ns = lag_us * US;
+		assert_in_range(count_late_writes(bench_qp(8, 8), 2000, 2 * lag_us), 1,
+				5 * PVRDMA_WATCH_RC_MISSES);
+	}
+}
+
+/* No one queue lives long enough to have its misses in a row. */
+static void test_the_watch_ends_although_each_held_qp_is_new(void **state)
+{
+	unsigned int nlate = 0;
+
+	count_polls_of_writes(bench_qp(8, 8), 10);
 	fake.holds_completions = true;
-	fake.answers_polls_late = true;
-	assert_in_range(count_late_writes(bench_qp(8, 8), 2000, 1), PVRDMA_WATCH_RC_MISSES,
-			5 * PVRDMA_WATCH_RC_MISSES);
+	for (int i = 0; i < 100; i++) {
+		struct ibv_qp *qp = make_qp(qp_attr(IBV_QPT_RC, 8, 8));
+
+		nlate += count_late_writes(qp, PVRDMA_WATCH_RC_MISSES - 1, 0);
+		assert_int_equal(ibv_destroy_qp(qp), 0);
+	}
+	assert_in_range(nlate, 1, PVRDMA_WATCH_MAX_DEBT / PVRDMA_WATCH_MISS_COST);
+}
+
+static int polled_meanwhile;
+
+/* The poller that is ringing has dropped the CQ's lock. */
+static void poll_as_another_thread(void)
+{
+	struct ibv_wc wcs[2];
+
+	fake.after_doorbell = NULL;
+	polled_meanwhile = ibv_poll_cq(bench.cq, 2, wcs);
+}
+
+static void test_a_cqe_that_another_poller_asked_for_starts_no_watch(void **state)
+{
+	struct ibv_qp *qp = bench_qp(8, 8);
+
+	fake.holds_completions = true;
+	assert_int_equal(post_receive(qp, 0, bench_sge(0, 1)), 0);
+	assert_int_equal(post(qp, IBV_WR_RDMA_WRITE, 0, IBV_SEND_SIGNALED), 0);
+	fake.after_doorbell = poll_as_another_thread;
+	expect_empty(bench.cq);
+	assert_int_equal(polled_meanwhile, 1);
+	assert_int_equal(count_late_writes(qp, 10, 0), 0);
 }
 
 static void by_arming(void)
@@ -300,6 +343,8 @@ int main(void)
 		BENCH_TEST(test_the_watch_ends_when_the_device_begins_to_hold),
 		BENCH_TEST(test_a_held_qp_is_seldom_delayed_beside_one_that_is_not),
 		BENCH_TEST(test_a_device_that_answers_late_is_seldom_waited_for),
+		BENCH_TEST(test_the_watch_ends_although_each_held_qp_is_new),
+		BENCH_TEST(test_a_cqe_that_another_poller_asked_for_starts_no_watch),
 		BENCH_TEST(test_nothing_is_hidden_after_an_arm_an_event_or_a_qp_change),
 		BENCH_TEST(test_nothing_is_hidden_after_an_error_on_another_cq),
 		BENCH_TEST(test_no_poll_hides_a_completion_of_100_us),
