@@ -62,6 +62,7 @@ void pvrdma_cq_notified(struct pvrdma_dev *dev, u32 handle)
 		return;
 
 	cq = container_of(object, struct pvrdma_cq, object);
+	WRITE_ONCE(cq->ulp.is_event_due, false);
 	if (object->context || !PVRDMA_STEERS_HANDLERS || cq->notify.cpu == raw_smp_processor_id())
 		pvrdma_cq_notify(cq);
 	else

@@ -16,6 +16,7 @@ void pvrdma_cq_ring_attach(struct pvrdma_cq *cq)
 
 	spin_lock_irq(&cq->ulp.lock);
 	pvrdma_consumer_init(&cq->ulp.ring, &header->rx, cq->nslots);
+	WRITE_ONCE(cq->ulp.is_event_due, false);
 	cq->ulp.state = PVRDMA_QUEUE_ONLINE;
 	spin_unlock_irq(&cq->ulp.lock);
 }

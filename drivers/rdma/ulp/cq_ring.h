@@ -15,18 +15,23 @@ struct pvrdma_qp;
  * @outstanding: requests in flight, and one for each QP that feeds it from a pool. While
  *	there are none, the host can hold no completion.
  * @qps: the live QPs that feed it, by handle. Holding @lock keeps one that was found alive.
+ * @is_event_due: a pass has rung ARM, and no event has come since: the device is still armed,
+ *	or its event is on the way. Set under @lock; the event clears it without.
  * @lock: for polling
  * @ring: our end of the device's ring
  * @state: whether @ring is in use
+ * @needs_poll: the host may still hold completions from before a pass's last ARM
  * @flushing: the work queues that complete requests in software
  */
 struct pvrdma_ulp_cq {
 	atomic_t outstanding;
 	struct xarray qps;
+	bool is_event_due;
 
 	spinlock_t lock; /* guards the rest */
 	struct pvrdma_consumer ring;
 	enum pvrdma_queue_state state;
+	bool needs_poll;
 	struct list_head flushing;
 };
 

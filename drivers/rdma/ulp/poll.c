@@ -1,8 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Polling and arming for kernel clients. */
+/*
+ * Polling and arming for kernel clients.
+ *
+ * Most leave that to the RDMA core, which makes a pass over the CQ after each event: it polls
+ * and calls their handlers until a batch is short, arms the CQ, and starts again if the arm
+ * reports missed completions. So a pass needs to know that the CQ is empty only when it arms.
+ */
 
 #include "rdma/translate.h"
 #include "rdma/ulp/poll.h"
+
+#define PVRDMA_PASS_ARM_FLAGS (IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS)
 
 static enum pvrdma_retired pvrdma_cqe_retire_pooled(struct pvrdma_qp *qp,
 						    const struct pvrdma_cqe *cqe, u32 number,
@@ -152,8 +160,8 @@ static int pvrdma_cq_poll_flushed(struct pvrdma_cq *cq, int nwcs, struct ib_wc *
 }
 
 /*
- * ib_process_cq() stops at the first batch that is not full, so a short batch must mean that
- * the CQ is empty. One POLL may bring only some of what the host holds, so it is repeated
+ * ib_process_cq_direct() stops at the first batch that is not full, so a short batch must mean
+ * that the CQ is empty. One POLL may bring only some of what the host holds, so it is repeated
  * until one brings nothing, or no request is outstanding.
  */
 static int pvrdma_cq_poll_device(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
@@ -172,16 +180,31 @@ static int pvrdma_cq_poll_device(struct pvrdma_cq *cq, int nwcs, struct ib_wc *w
 	return npolled;
 }
 
+/* A pass leaves POLL to its arm, unless the event has come without its completion (U8). */
+static int pvrdma_pass_poll_device(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
+{
+	int npolled = pvrdma_cq_poll_ring(cq, nwcs, wcs);
+
+	if (npolled || READ_ONCE(cq->ulp.is_event_due) || !atomic_read(&cq->ulp.outstanding))
+		return npolled;
+
+	pvrdma_cq_ring_doorbell(cq, PVRDMA_UAR_CQ_POLL);
+	return pvrdma_cq_poll_ring(cq, nwcs, wcs);
+}
+
 int pvrdma_poll_cq(struct ib_cq *ibcq, int nwcs, struct ib_wc *wcs)
 {
 	struct pvrdma_cq *cq = to_cq(ibcq);
+	/* The core keeps this array for its passes. ib_process_cq_direct() has its own. */
+	bool is_pass = wcs == ibcq->wc;
 	int nflushed, npolled = 0;
 	unsigned long flags;
 
 	spin_lock_irqsave(&cq->ulp.lock, flags);
 	nflushed = pvrdma_cq_poll_flushed(cq, nwcs, wcs);
 	if (cq->ulp.state == PVRDMA_QUEUE_ONLINE && nflushed < nwcs)
-		npolled = pvrdma_cq_poll_device(cq, nwcs - nflushed, wcs + nflushed);
+		npolled = is_pass ? pvrdma_pass_poll_device(cq, nwcs - nflushed, wcs + nflushed) :
+				    pvrdma_cq_poll_device(cq, nwcs - nflushed, wcs + nflushed);
 	spin_unlock_irqrestore(&cq->ulp.lock, flags);
 
 	if (likely(npolled >= 0))
@@ -203,19 +226,68 @@ static bool pvrdma_cq_has_entries(struct pvrdma_cq *cq)
 	return cq->ulp.state == PVRDMA_QUEUE_ONLINE && pvrdma_consumer_peek(&cq->ulp.ring) >= 0;
 }
 
-int pvrdma_arm_cq(struct pvrdma_cq *cq, enum ib_cq_notify_flags notify)
+static void pvrdma_cq_want_event(struct pvrdma_cq *cq)
+{
+	/*
+	 * A full barrier. Either the caller sees a software flush, or the flush sees us armed.
+	 * Likewise for an event, which clears is_event_due first.
+	 */
+	atomic_xchg(&cq->notify.is_armed, true);
+}
+
+/*
+ * Returns whether the pass must go on. The CQ stays unarmed while its ring has entries, since
+ * an event would only start an empty pass. POLL follows ARM: a host may keep holding what
+ * completed before the arm, and raises an event only for what completes after it (U8).
+ */
+static bool pvrdma_pass_arm(struct pvrdma_cq *cq)
+{
+	if (pvrdma_cq_has_entries(cq))
+		return true;
+
+	pvrdma_cq_want_event(cq);
+	if (cq->ulp.state != PVRDMA_QUEUE_ONLINE)
+		return pvrdma_cq_has_entries(cq);
+
+	if (!READ_ONCE(cq->ulp.is_event_due)) {
+		WRITE_ONCE(cq->ulp.is_event_due, true);
+		cq->ulp.needs_poll = true;
+		pvrdma_cq_ring_doorbell(cq, PVRDMA_UAR_CQ_ARM);
+	}
+	if (pvrdma_cq_has_entries(cq))
+		return true;
+	if (!cq->ulp.needs_poll || !atomic_read(&cq->ulp.outstanding))
+		return false;
+
+	/* One POLL may bring only some of what is held, so the last must bring nothing. */
+	pvrdma_cq_ring_doorbell(cq, PVRDMA_UAR_CQ_POLL);
+	cq->ulp.needs_poll = pvrdma_cq_has_entries(cq);
+	return cq->ulp.needs_poll;
+}
+
+static bool pvrdma_cq_arm(struct pvrdma_cq *cq, enum ib_cq_notify_flags notify)
 {
 	bool solicited = (notify & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED;
 	u32 arm = solicited ? PVRDMA_UAR_CQ_ARM_SOL : PVRDMA_UAR_CQ_ARM;
+
+	pvrdma_cq_want_event(cq);
+	/* ARM_SOL may replace a pass's arm. */
+	WRITE_ONCE(cq->ulp.is_event_due, false);
+	if (cq->ulp.state == PVRDMA_QUEUE_ONLINE)
+		pvrdma_cq_ring_doorbell(cq, arm);
+	return notify & IB_CQ_REPORT_MISSED_EVENTS && pvrdma_cq_has_entries(cq);
+}
+
+int pvrdma_arm_cq(struct pvrdma_cq *cq, enum ib_cq_notify_flags notify)
+{
+	/* Only a CQ from ib_alloc_cq() has an array of completions, and a meaningful poll_ctx. */
+	bool is_pass = cq->ibcq.wc && cq->ibcq.poll_ctx != IB_POLL_DIRECT &&
+		       notify == PVRDMA_PASS_ARM_FLAGS;
 	unsigned long flags;
 	bool missed;
 
 	spin_lock_irqsave(&cq->ulp.lock, flags);
-	/* A full barrier: either we see a software flush below, or the flush sees us armed. */
-	atomic_xchg(&cq->notify.is_armed, true);
-	if (cq->ulp.state == PVRDMA_QUEUE_ONLINE)
-		pvrdma_cq_ring_doorbell(cq, arm);
-	missed = notify & IB_CQ_REPORT_MISSED_EVENTS && pvrdma_cq_has_entries(cq);
+	missed = is_pass ? pvrdma_pass_arm(cq) : pvrdma_cq_arm(cq, notify);
 	spin_unlock_irqrestore(&cq->ulp.lock, flags);
 	return missed;
 }
