@@ -10,7 +10,7 @@ vmw_pvrdma-y += $(addprefix drivers/rdma/, \
 	memory.o mmap.o mr.o notify.o object.o pci.o pd.o port.o port_attr.o qp.o qp_state.o \
 	quarantine.o query.o repair.o report.o reset.o srq.o stats.o table.o translate.o uapi.o)
 vmw_pvrdma-y += $(addprefix drivers/rdma/ulp/, \
-	cq_ring.o poll.o pool.o post.o queues.o watchdog.o work_ring.o wq.o)
+	batch.o cq_ring.o poll.o pool.o post.o queues.o watchdog.o work_ring.o wq.o)
 
 module_version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
 

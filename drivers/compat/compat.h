@@ -69,6 +69,11 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 }
 #endif
 
+/* An older kernel's workqueues are per-CPU unless they say otherwise. */
+#ifndef HAVE_WQ_PERCPU
+#define WQ_PERCPU 0
+#endif
+
 /* The flags of a per-CPU workqueue whose items run at once, even under memory pressure. */
 #ifdef HAVE_WQ_BH
 #define COMPAT_WQ_BH (__WQ_BH_ALLOWS & ~WQ_HIGHPRI) /* with WQ_PERCPU, where that is allowed */

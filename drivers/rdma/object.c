@@ -142,6 +142,8 @@ void pvrdma_object_lock(struct pvrdma_object *object)
 {
 	if (object->context)
 		pvrdma_backstop_flush(object->context);
+	else
+		pvrdma_batches_ring_all(object->adapter);
 	mutex_lock(&object->adapter->dev.lock);
 }
 

@@ -59,6 +59,9 @@ static struct pvrdma_adapter *pvrdma_adapter_alloc(void)
 	if (!adapter->notify_wq)
 		goto free_counters;
 
+	if (pvrdma_batches_alloc(adapter))
+		goto destroy_notify_wq;
+
 	INIT_LIST_HEAD(&adapter->objects);
 	INIT_LIST_HEAD(&adapter->counter_pages);
 	pvrdma_tables_init(adapter);
@@ -70,6 +73,8 @@ static struct pvrdma_adapter *pvrdma_adapter_alloc(void)
 	pvrdma_port_work_init(adapter);
 	return adapter;
 
+destroy_notify_wq:
+	destroy_workqueue(adapter->notify_wq);
 free_counters:
 	free_percpu(adapter->counters);
 free_adapter:
@@ -82,6 +87,7 @@ static void pvrdma_adapter_free(struct pvrdma_adapter *adapter)
 	WARN_ON(!list_empty(&adapter->objects));
 	pvrdma_backstop_cleanup(&adapter->backstop);
 	pvrdma_tables_cleanup(adapter);
+	pvrdma_batches_free(adapter);
 	destroy_workqueue(adapter->notify_wq);
 	free_percpu(adapter->counters);
 	ib_dealloc_device(&adapter->ibdev);

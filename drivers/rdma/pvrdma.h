@@ -9,6 +9,7 @@
  *	pvrdma_notify.lock	held over a client's handler, which may post, poll and arm
  *	pvrdma_wq.lock		posting; likewise pvrdma_pool.lock
  *	pvrdma_ulp_cq.lock	polling; never two at once
+ *	pvrdma_batch.lock	a CPU's waiting doorbells; never two at once
  *	a table's xarray lock
  *	pvrdma_backstop.lock	a raw lock, under which no other is taken
  *
@@ -29,6 +30,7 @@
 #include "rdma/disconnect.h"
 #include "rdma/object.h"
 #include "rdma/quarantine.h"
+#include "rdma/ulp/batch.h"
 #include "rdma/ulp/cq_ring.h"
 #include "rdma/ulp/queues.h"
 
@@ -118,6 +120,7 @@ struct pvrdma_adapter {
 	struct pvrdma_table tables[PVRDMA_NUM_KINDS];
 	struct pvrdma_counters __percpu *counters;
 	struct pvrdma_backstop backstop;
+	struct pvrdma_batches batches;
 	struct pvrdma_disconnects disconnects;
 	atomic_t nahs;
 	struct workqueue_struct *notify_wq;

@@ -192,11 +192,17 @@ static int pvrdma_pass_poll_device(struct pvrdma_cq *cq, int nwcs, struct ib_wc 
 	return pvrdma_cq_poll_ring(cq, nwcs, wcs);
 }
 
-int pvrdma_poll_cq(struct ib_cq *ibcq, int nwcs, struct ib_wc *wcs)
+/*
+ * ib_alloc_cq() gives a CQ the array into which passes poll. ib_process_cq_direct() has its own,
+ * and so has a client that creates its CQ itself.
+ */
+static bool pvrdma_cq_has_passes(const struct pvrdma_cq *cq)
 {
-	struct pvrdma_cq *cq = to_cq(ibcq);
-	/* The core keeps this array for its passes. ib_process_cq_direct() has its own. */
-	bool is_pass = wcs == ibcq->wc;
+	return cq->ibcq.wc && cq->ibcq.poll_ctx != IB_POLL_DIRECT;
+}
+
+static int pvrdma_cq_poll(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs, bool is_pass)
+{
 	int nflushed, npolled = 0;
 	unsigned long flags;
 
@@ -213,6 +219,46 @@ int pvrdma_poll_cq(struct ib_cq *ibcq, int nwcs, struct ib_wc *wcs)
 	/* Nothing mends a ring's index, and the CQ's clients would wait for ever. */
 	pvrdma_request_repair(&cq->object);
 	return nflushed ?: npolled;
+}
+
+/* Handlers answer what has arrived. The completion of a send or write only frees its buffers. */
+static bool pvrdma_wcs_lead_to_several_posts(const struct ib_wc *wcs, int nwcs)
+{
+	int narrivals = 0;
+
+	for (int i = 0; i < nwcs; i++)
+		narrivals += wcs[i].opcode & IB_WC_RECV || wcs[i].opcode == IB_WC_RDMA_READ;
+	return narrivals > 1;
+}
+
+static int pvrdma_pass_poll(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
+{
+	enum ib_poll_context context = cq->ibcq.poll_ctx;
+	int npolled;
+
+	/*
+	 * After a full batch, irq_poll may have spent its budget and leave the rest of the pass to
+	 * ksoftirqd. After a short one the core always arms at once, which rings what waits.
+	 */
+	if (context == IB_POLL_SOFTIRQ && nwcs > 1)
+		nwcs--;
+
+	npolled = pvrdma_cq_poll(cq, nwcs, wcs, true);
+	if (context != IB_POLL_UNBOUND_WORKQUEUE && pvrdma_wcs_lead_to_several_posts(wcs, npolled))
+		pvrdma_batch_open(cq->object.adapter, context != IB_POLL_SOFTIRQ);
+	return npolled;
+}
+
+int pvrdma_poll_cq(struct ib_cq *ibcq, int nwcs, struct ib_wc *wcs)
+{
+	struct pvrdma_cq *cq = to_cq(ibcq);
+
+	/* Also for a handler that polls another CQ, where it may be waiting for its own post. */
+	pvrdma_batch_close(cq->object.adapter);
+
+	if (wcs == ibcq->wc && pvrdma_cq_has_passes(cq))
+		return pvrdma_pass_poll(cq, nwcs, wcs);
+	return pvrdma_cq_poll(cq, nwcs, wcs, false);
 }
 
 static bool pvrdma_cq_has_entries(struct pvrdma_cq *cq)
@@ -280,11 +326,11 @@ static bool pvrdma_cq_arm(struct pvrdma_cq *cq, enum ib_cq_notify_flags notify)
 
 int pvrdma_arm_cq(struct pvrdma_cq *cq, enum ib_cq_notify_flags notify)
 {
-	/* Only a CQ from ib_alloc_cq() has an array of completions, and a meaningful poll_ctx. */
-	bool is_pass = cq->ibcq.wc && cq->ibcq.poll_ctx != IB_POLL_DIRECT &&
-		       notify == PVRDMA_PASS_ARM_FLAGS;
+	bool is_pass = notify == PVRDMA_PASS_ARM_FLAGS && pvrdma_cq_has_passes(cq);
 	unsigned long flags;
 	bool missed;
+
+	pvrdma_batch_close(cq->object.adapter);
 
 	spin_lock_irqsave(&cq->ulp.lock, flags);
 	missed = is_pass ? pvrdma_pass_arm(cq) : pvrdma_cq_arm(cq, notify);

@@ -5,6 +5,7 @@
  */
 
 #include "compat/compat.h"
+#include "rdma/ulp/batch.h"
 #include "rdma/ulp/pool.h"
 
 int pvrdma_pool_alloc(struct pvrdma_pool *pool, const struct pvrdma_work_ring *ring)
@@ -81,6 +82,7 @@ void pvrdma_pool_detach(struct pvrdma_pool *pool)
 	spin_lock_irq(&pool->lock);
 	pool->state = PVRDMA_QUEUE_OFFLINE;
 	spin_unlock_irq(&pool->lock);
+	pvrdma_batches_ring_all(pool->ring.adapter);
 }
 
 static int pvrdma_pool_add(struct pvrdma_pool *pool, const struct ib_recv_wr *wr)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Posting for kernel clients. One call rings one doorbell, also when a later request is bad. */
+/* Posting for kernel clients. One call needs one doorbell, also when a later request is bad. */
 
 #include "rdma/translate.h"
 #include "rdma/ulp/post.h"
@@ -194,6 +194,12 @@ int pvrdma_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	struct pvrdma_qp *qp = to_qp(ibqp);
 	unsigned long flags;
 	int err = 0;
+
+	/*
+	 * A send may tell the peer of any receive that has been posted. The device can find it as
+	 * soon as it is published, while it is still serving an earlier doorbell.
+	 */
+	pvrdma_batches_ring_receives(qp->object.adapter);
 
 	spin_lock_irqsave(&qp->ulp.sq.lock, flags);
 	for (; wr; wr = wr->next) {

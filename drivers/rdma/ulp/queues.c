@@ -28,6 +28,7 @@ int pvrdma_queues_alloc(struct pvrdma_qp *qp)
 		.buf = &qp->object.memory.buf,
 		.size = qp->sq_size,
 		.stride = pvrdma_sq_stride(qp->sq_size.max_sge),
+		.is_send = true,
 		.doorbell_offset = PVRDMA_UAR_QP_OFFSET,
 	};
 	int err;
@@ -44,6 +45,7 @@ int pvrdma_queues_alloc(struct pvrdma_qp *qp)
 	ring.size = qp->rq_size;
 	ring.offset = pvrdma_qp_sq_npages(qp) * PVRDMA_PAGE_SIZE;
 	ring.stride = pvrdma_rq_stride(qp->rq_size.max_sge);
+	ring.is_send = false;
 	err = pvrdma_queues_alloc_receives(qp, &ring);
 	if (err)
 		pvrdma_wq_free(&qp->ulp.sq);
@@ -148,6 +150,7 @@ void pvrdma_queues_pause(struct pvrdma_qp *qp)
 		pvrdma_wq_pause(&ulp->rq);
 	else if (ulp->receives == PVRDMA_RECEIVES_GSI_POOL)
 		pvrdma_pool_detach(&ulp->gsi_pool);
+	pvrdma_batches_ring_all(qp->object.adapter);
 }
 
 void pvrdma_queues_detach(struct pvrdma_qp *qp)
@@ -165,6 +168,8 @@ void pvrdma_queues_detach(struct pvrdma_qp *qp)
 		pvrdma_wq_detach(&ulp->rq);
 	else if (ulp->receives == PVRDMA_RECEIVES_GSI_POOL)
 		pvrdma_pool_detach(&ulp->gsi_pool);
+	/* A doorbell from before a reset must not reach the device after its restart. */
+	pvrdma_batches_ring_all(qp->object.adapter);
 }
 
 void pvrdma_queues_close(struct pvrdma_qp *qp)

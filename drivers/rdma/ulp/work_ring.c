@@ -52,6 +52,6 @@ int pvrdma_work_ring_stage_recv(struct pvrdma_work_ring *ring, u32 number,
 
 void pvrdma_work_ring_publish(struct pvrdma_work_ring *ring)
 {
-	if (pvrdma_producer_publish(&ring->producer))
+	if (pvrdma_producer_publish(&ring->producer) && !pvrdma_batch_add(ring))
 		pvrdma_ring_doorbell(ring->adapter, ring->doorbell_offset, ring->doorbell);
 }

@@ -32,7 +32,8 @@ enum pvrdma_queue_state {
  * @buf: the pages of its QP or SRQ
  * @size: its slots, and the SGEs that fit each
  * @offset: of slot 0 in @buf
- * @stride: the bytes of a slot. The fields up to here are constant.
+ * @stride: the bytes of a slot
+ * @is_send: whether it is an SQ. The fields up to here are constant.
  * @producer: our end of the ring
  * @doorbell_offset: in the doorbell page
  * @doorbell: what to write there
@@ -44,6 +45,7 @@ struct pvrdma_work_ring {
 	struct pvrdma_queue_size size;
 	u32 offset;
 	u32 stride;
+	bool is_send;
 	struct pvrdma_producer producer;
 	u32 doorbell_offset;
 	u32 doorbell;
@@ -56,7 +58,7 @@ u64 pvrdma_work_ring_write_sges(const struct pvrdma_work_ring *ring, struct pvrd
 				const struct ib_sge *from, u32 num_sge);
 int pvrdma_work_ring_stage_recv(struct pvrdma_work_ring *ring, u32 number,
 				const struct ib_sge *sges, u32 num_sge);
-/* Rings the doorbell if anything was staged. */
+/* If anything was staged, rings the doorbell or leaves it to the open batch. */
 void pvrdma_work_ring_publish(struct pvrdma_work_ring *ring);
 
 #endif

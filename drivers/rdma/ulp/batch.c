@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * Lets the handlers of one batch of completions share their doorbells.
+ *
+ * A post publishes its tail at once (U7). Only its doorbell waits, until the RDMA core has called
+ * the batch's last handler and comes back to poll or arm. A waiting doorbell is just a value to
+ * write, so every one is rung before a command can change or destroy its queue.
+ */
+
+#include "compat/compat.h"
+#include "rdma/pvrdma.h"
+
+/* The core polls for 16 completions at a time, and each handler usually posts to one QP. */
+#define PVRDMA_BATCH_MAX_QUEUES 16
+#define PVRDMA_BATCH_BACKOFF_MS 100
+
+struct pvrdma_doorbell {
+	u32 offset;
+	u32 value;
+};
+
+struct pvrdma_doorbell_set {
+	u32 count;
+	struct pvrdma_doorbell doorbells[PVRDMA_BATCH_MAX_QUEUES];
+};
+
+/**
+ * struct pvrdma_batch - the doorbells that wait on one CPU
+ * @adapter: whose they are
+ * @cpu: that CPU
+ * @backstop: closes the batch if a handler sleeps, perhaps for something that its post causes.
+ *	It shares the handler's pool of workers, which starts it only when that worker has
+ *	blocked or finished, and so needs no timer.
+ * @lock: held until a doorbell has been written, so that another CPU can wait for that
+ * @owner: the task that runs the handlers, or NULL if the batch is closed. A pass that interrupts
+ *	or preempts another closes its batch. Also read without @lock, and never dereferenced.
+ * @may_sleep: whether @owner needs @backstop
+ * @backoff_end: until this time, in 64-bit jiffies, receives ring at once
+ * @receives: the RQs and SRQs that have new entries
+ * @sends: likewise the SQs
+ */
+struct pvrdma_batch {
+	struct pvrdma_adapter *adapter;
+	int cpu;
+	struct work_struct backstop;
+
+	spinlock_t lock; /* guards the rest */
+	const struct task_struct *owner;
+	bool may_sleep;
+	u64 backoff_end;
+	struct pvrdma_doorbell_set receives;
+	struct pvrdma_doorbell_set sends;
+};
+
+static bool pvrdma_doorbell_set_add(struct pvrdma_doorbell_set *set,
+				    const struct pvrdma_work_ring *ring)
+{
+	struct pvrdma_doorbell doorbell = { ring->doorbell_offset, ring->doorbell };
+
+	for (u32 i = 0; i < set->count; i++) {
+		if (!memcmp(&set->doorbells[i], &doorbell, sizeof(doorbell)))
+			return true;
+	}
+	if (set->count == ARRAY_SIZE(set->doorbells))
+		return false;
+
+	set->doorbells[set->count++] = doorbell;
+	return true;
+}
+
+static void pvrdma_batch_ring_set(struct pvrdma_batch *batch, struct pvrdma_doorbell_set *set)
+{
+	lockdep_assert_held(&batch->lock);
+
+	if (!set->count)
+		return;
+
+	for (u32 i = 0; i < set->count; i++)
+		pvrdma_ring_doorbell(batch->adapter, set->doorbells[i].offset,
+				     set->doorbells[i].value);
+	set->count = 0;
+
+	/* Another CPU that sees the stores which follow takes the doorbells for rung. */
+	wmb();
+	if (set == &batch->receives)
+		cpumask_clear_cpu(batch->cpu, &batch->adapter->batches.with_receives);
+}
+
+/* From any CPU. Nothing waits in a closed batch. */
+static void pvrdma_batch_finish(struct pvrdma_batch *batch)
+{
+	unsigned long flags;
+
+	if (!READ_ONCE(batch->owner))
+		return;
+
+	spin_lock_irqsave(&batch->lock, flags);
+	pvrdma_batch_ring_set(batch, &batch->receives);
+	pvrdma_batch_ring_set(batch, &batch->sends);
+	WRITE_ONCE(batch->owner, NULL);
+	spin_unlock_irqrestore(&batch->lock, flags);
+}
+
+static void pvrdma_batch_backstop(struct work_struct *work)
+{
+	pvrdma_batch_finish(container_of(work, struct pvrdma_batch, backstop));
+}
+
+void pvrdma_batch_open(struct pvrdma_adapter *adapter, bool may_sleep)
+{
+	struct pvrdma_batch *batch = raw_cpu_ptr(adapter->batches.by_cpu);
+	unsigned long flags;
+
+	spin_lock_irqsave(&batch->lock, flags);
+	WRITE_ONCE(batch->owner, current);
+	batch->may_sleep = may_sleep;
+	spin_unlock_irqrestore(&batch->lock, flags);
+}
+
+void pvrdma_batch_close(struct pvrdma_adapter *adapter)
+{
+	pvrdma_batch_finish(raw_cpu_ptr(adapter->batches.by_cpu));
+}
+
+static bool pvrdma_batch_add_receive(struct pvrdma_batch *batch,
+				     const struct pvrdma_work_ring *ring)
+{
+	if (time_before64(get_jiffies_64(), batch->backoff_end))
+		return false;
+
+	if (!batch->receives.count)
+		cpumask_set_cpu(batch->cpu, &batch->adapter->batches.with_receives);
+	return pvrdma_doorbell_set_add(&batch->receives, ring);
+}
+
+bool pvrdma_batch_add(const struct pvrdma_work_ring *ring)
+{
+	struct pvrdma_batches *batches = &ring->adapter->batches;
+	struct pvrdma_batch *batch = raw_cpu_ptr(batches->by_cpu);
+	bool is_added = false;
+	unsigned long flags;
+
+	if (READ_ONCE(batch->owner) != current)
+		return false;
+
+	spin_lock_irqsave(&batch->lock, flags);
+	if (batch->owner == current)
+		is_added = ring->is_send ? pvrdma_doorbell_set_add(&batch->sends, ring) :
+					   pvrdma_batch_add_receive(batch, ring);
+	if (is_added && batch->may_sleep)
+		queue_work_on(batch->cpu, batches->wq, &batch->backstop);
+	spin_unlock_irqrestore(&batch->lock, flags);
+	return is_added;
+}
+
+void pvrdma_batches_ring_receives(struct pvrdma_adapter *adapter)
+{
+	unsigned long flags;
+	int cpu;
+
+	for_each_cpu(cpu, &adapter->batches.with_receives) {
+		struct pvrdma_batch *batch = per_cpu_ptr(adapter->batches.by_cpu, cpu);
+
+		spin_lock_irqsave(&batch->lock, flags);
+		pvrdma_batch_ring_set(batch, &batch->receives);
+		/* Busy CPUs would otherwise keep waiting for each other's VM exits. */
+		if (cpu != raw_smp_processor_id())
+			batch->backoff_end = get_jiffies_64() +
+					     msecs_to_jiffies(PVRDMA_BATCH_BACKOFF_MS);
+		spin_unlock_irqrestore(&batch->lock, flags);
+	}
+}
+
+void pvrdma_batches_ring_all(struct pvrdma_adapter *adapter)
+{
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		pvrdma_batch_finish(per_cpu_ptr(adapter->batches.by_cpu, cpu));
+}
+
+int pvrdma_batches_alloc(struct pvrdma_adapter *adapter)
+{
+	struct pvrdma_batches *batches = &adapter->batches;
+	int cpu;
+
+	batches->by_cpu = alloc_percpu(struct pvrdma_batch);
+	if (!batches->by_cpu)
+		return -ENOMEM;
+
+	batches->wq = alloc_workqueue("pvrdma_batch", WQ_PERCPU | WQ_HIGHPRI | WQ_MEM_RECLAIM, 0);
+	if (!batches->wq) {
+		free_percpu(batches->by_cpu);
+		return -ENOMEM;
+	}
+
+	for_each_possible_cpu(cpu) {
+		struct pvrdma_batch *batch = per_cpu_ptr(batches->by_cpu, cpu);
+
+		batch->adapter = adapter;
+		batch->cpu = cpu;
+		INIT_WORK(&batch->backstop, pvrdma_batch_backstop);
+		spin_lock_init(&batch->lock);
+	}
+	return 0;
+}
+
+void pvrdma_batches_free(struct pvrdma_adapter *adapter)
+{
+	destroy_workqueue(adapter->batches.wq);
+	free_percpu(adapter->batches.by_cpu);
+}
