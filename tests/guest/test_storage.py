@@ -7,8 +7,7 @@ import pytest
 from harness import device
 from harness.ethernet import Ethernet
 from harness.model import UNTIL_CLEARED
-from harness.personalities import AWKWARD_DEVICE
-from harness.stack import OURS, Stack
+from harness.stack import AWKWARD, OURS
 from harness.storage import (
     MIB,
     Nfs,
@@ -24,17 +23,13 @@ pytestmark = pytest.mark.prefers_debug_kernel
 
 PAUSE_S = 60
 
-# The RDMA core arms a CQ and sleeps with no poll in between. If an arm released nothing, what a
-# completion handler had posted would never complete.
-AWKWARD_TO_STORAGE = Stack(device=AWKWARD_DEVICE | {"completions": "held"})
-
 
 def rdma_bytes(cluster):
     return sum(cluster.status(guest)["bytes"] for guest in cluster.guests)
 
 
 @pytest.mark.parametrize("kind", [Nfs, Nvme, NvmeWithSrq])
-@pytest.mark.parametrize("stack", [OURS, AWKWARD_TO_STORAGE], ids=["plain", "awkward"])
+@pytest.mark.parametrize("stack", [OURS, AWKWARD], ids=["plain", "awkward"])
 def test_fio_verifies(cluster, kind):
     check_fio(cluster, kind(cluster))
 

@@ -23,10 +23,7 @@ static void post_receives(struct kunit *test, int count)
 	struct ib_recv_wr wr = { .sg_list = &sge, .num_sge = 1 };
 
 	while (count--)
-		KUNIT_ASSERT_EQ(test,
-				loop->srq ? ib_post_srq_recv(loop->srq, &wr, NULL) :
-					    ib_post_recv(loop->qp, &wr, NULL),
-				0);
+		KUNIT_ASSERT_EQ(test, loopback_post_recv(loop, &wr), 0);
 }
 
 static struct ib_wc expect_wc(struct kunit *test, enum ib_wc_opcode opcode)
@@ -586,14 +583,7 @@ static struct kunit_case cases[] = { KUNIT_CASE(requests_before_a_bad_one_run),
 				     KUNIT_CASE(no_event_handler_runs_inside_destroy),
 				     {} };
 
-static struct kunit_suite suite = {
-	.name = "pvrdma_client",
-	.suite_init = loopback_suite_init,
-	.suite_exit = loopback_suite_exit,
-	.init = loopback_init,
-	.exit = loopback_exit,
-	.test_cases = cases,
-};
+static struct kunit_suite suite = LOOPBACK_SUITE("pvrdma_client", cases);
 kunit_test_suite(suite);
 
 MODULE_DESCRIPTION("Tests of vmw_pvrdma as a kernel client sees it");

@@ -33,6 +33,18 @@ static void on_cq_event(struct ib_cq *cq, void *context)
 	complete(context);
 }
 
+ib_comp_handler loopback_add_cq(struct kunit *test, enum ib_poll_context context)
+{
+	struct loopback *loop = test->priv;
+	ib_comp_handler handler;
+
+	loop->cq = ib_alloc_cq(loop->device, &loop->cq_event, 2 * loop->depth, 0, context);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, loop->cq);
+	handler = loop->cq->comp_handler;
+	loop->cq->comp_handler = on_cq_event;
+	return handler;
+}
+
 int loopback_init(struct kunit *test)
 {
 	struct loopback *loop = kunit_kzalloc(test, sizeof(*loop), GFP_KERNEL);
@@ -41,6 +53,7 @@ int loopback_init(struct kunit *test)
 	KUNIT_ASSERT_NOT_NULL(test, the_device);
 	test->priv = loop;
 	loop->device = the_device;
+	loop->depth = LOOPBACK_DEPTH;
 	init_completion(&loop->cq_event);
 	init_completion(&loop->srq_limit_reached);
 	init_completion(&loop->qp_event);
@@ -53,11 +66,8 @@ int loopback_init(struct kunit *test)
 
 	loop->pd = ib_alloc_pd(loop->device, 0);
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, loop->pd);
-	loop->cq = ib_alloc_cq(loop->device, &loop->cq_event, 2 * LOOPBACK_DEPTH, 0,
-			       IB_POLL_DIRECT);
-	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, loop->cq);
 	/* ib_drain_qp() needs a CQ from ib_alloc_cq(), whose own handler would warn of an event. */
-	loop->cq->comp_handler = on_cq_event;
+	loopback_add_cq(test, IB_POLL_DIRECT);
 	return 0;
 }
 
@@ -93,7 +103,7 @@ void loopback_add_srq(struct kunit *test)
 	struct ib_srq_init_attr init = {
 		.event_handler = on_srq_event,
 		.srq_context = &loop->srq_limit_reached,
-		.attr = { .max_wr = LOOPBACK_DEPTH, .max_sge = 1 },
+		.attr = { .max_wr = loop->depth, .max_sge = 1 },
 	};
 
 	loop->srq = ib_create_srq(loop->pd, &init);
@@ -148,7 +158,7 @@ struct ib_qp *loopback_create_qp(struct loopback *loop)
 		.send_cq = loop->cq,
 		.recv_cq = loop->cq,
 		.srq = loop->srq,
-		.cap = { LOOPBACK_DEPTH - 1, LOOPBACK_DEPTH, 3, 1 },
+		.cap = { loop->depth - 1, loop->depth, 3, 1 },
 		.sq_sig_type = IB_SIGNAL_REQ_WR,
 		.qp_type = IB_QPT_RC,
 		.port_num = PORT,
@@ -172,6 +182,11 @@ struct ib_sge loopback_sge(const struct loopback *loop, u32 offset, u32 length)
 {
 	return (struct ib_sge){ sg_dma_address(&loop->sg) + offset, length,
 				loop->pd->local_dma_lkey };
+}
+
+int loopback_post_recv(struct loopback *loop, const struct ib_recv_wr *wr)
+{
+	return loop->srq ? ib_post_srq_recv(loop->srq, wr, NULL) : ib_post_recv(loop->qp, wr, NULL);
 }
 
 bool loopback_wait(struct loopback *loop, struct ib_wc *wc)

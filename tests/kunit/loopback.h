@@ -17,6 +17,7 @@ struct loopback {
 	struct ib_srq *srq;
 	struct ib_qp *qp;
 	struct ib_mr *mr;
+	u32 depth; /* of the queues that are made from now on */
 	u8 *buffer;
 	struct scatterlist sg;
 	struct completion cq_event;
@@ -31,6 +32,18 @@ void loopback_suite_exit(struct kunit_suite *suite);
 int loopback_init(struct kunit *test);
 void loopback_exit(struct kunit *test);
 
+#define LOOPBACK_SUITE(suite_name, cases)          \
+	{                                          \
+		.name = suite_name,                \
+		.suite_init = loopback_suite_init, \
+		.suite_exit = loopback_suite_exit, \
+		.init = loopback_init,             \
+		.exit = loopback_exit,             \
+		.test_cases = cases,               \
+	}
+
+/* Its events only complete loop->cq_event. Returns the handler that the core had given it. */
+ib_comp_handler loopback_add_cq(struct kunit *test, enum ib_poll_context context);
 void loopback_add_srq(struct kunit *test);
 /* Returns what ib_create_qp() does. */
 struct ib_qp *loopback_create_qp(struct loopback *loop);
@@ -38,6 +51,8 @@ struct ib_qp *loopback_create_qp(struct loopback *loop);
 struct loopback *loopback_open(struct kunit *test, enum ib_qp_state state);
 int loopback_modify(struct loopback *loop, enum ib_qp_state state);
 struct ib_sge loopback_sge(const struct loopback *loop, u32 offset, u32 length);
+/* To the SRQ, if there is one. */
+int loopback_post_recv(struct loopback *loop, const struct ib_recv_wr *wr);
 /* Returns false if no completion has come in LOOPBACK_TIMEOUT_MS. */
 bool loopback_wait(struct loopback *loop, struct ib_wc *wc);
 struct ib_wc loopback_next_wc(struct kunit *test);
