@@ -48,19 +48,24 @@ bool pvrdma_batch_is_untimed(struct pvrdma_batch *batch, uint32_t nwrs, uint32_t
 	return true;
 }
 
-/* True while the context is backing off. @nmisses is the driver's count. */
-bool pvrdma_batch_is_held(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff,
-			  uint32_t nmisses)
+/* Batches that were abandoned together have delayed the program once, so they are one miss. */
+void pvrdma_batch_judge_miss(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff,
+			     uint32_t nmisses, uint64_t now_ns)
 {
-	uint32_t hold;
+	bool was_preempted = pvrdma_batch_is_in_burst(batch) &&
+			     now_ns - batch->last_post_ns >= PVRDMA_BATCH_PREEMPTED_NS;
 
-	/* Batches that were abandoned together have delayed the program once. */
-	if (unlikely(nmisses != atomic_load_explicit(&backoff->nmisses, memory_order_relaxed))) {
-		atomic_store(&backoff->nmisses, nmisses);
+	atomic_store(&backoff->nmisses, nmisses);
+	if (!was_preempted || !batch->has_paid)
 		pvrdma_backoff_extend(backoff);
-	}
+	batch->has_paid = false;
+}
 
-	hold = atomic_load_explicit(&backoff->hold, memory_order_relaxed);
+/* True while the context is backing off. */
+bool pvrdma_batch_is_held(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff)
+{
+	uint32_t hold = atomic_load_explicit(&backoff->hold, memory_order_relaxed);
+
 	if (!hold)
 		return false;
 	/* In lots, so that threads seldom write the context's cache line. */
@@ -93,6 +98,7 @@ static void pvrdma_batch_count_saving(struct pvrdma_batch *batch, struct pvrdma_
 	if (++batch->saved < PVRDMA_BATCH_PARDON)
 		return;
 	batch->saved = 0;
+	batch->has_paid = true;
 	penalty = atomic_load(&backoff->penalty);
 	if (penalty)
 		atomic_store(&backoff->penalty, penalty / 2);

@@ -16,7 +16,7 @@
 /* The posts of a burst that ring at once. Data followed by a notice is too common to delay. */
 #define PVRDMA_BATCH_LEAD_POSTS 2
 /* A burst this long is a stream, so only the first post of the next one rings at once. */
-#define PVRDMA_BATCH_STREAM_POSTS 32
+#define PVRDMA_BATCH_STREAM_POSTS 16
 /* A longer pause between two posts ends a burst. */
 #define PVRDMA_BATCH_QUIET_NS (20 * PVRDMA_NS_PER_US)
 /* A batch takes no more posts at this age, which bounds the delay in a slow stream. */
@@ -31,6 +31,11 @@
 #define PVRDMA_BATCH_PENALTY_GROWTH 8
 /* It halves whenever this many doorbells were saved, which is about what a miss costs. */
 #define PVRDMA_BATCH_PARDON 256
+/*
+ * A program that waits for its batch goes on soon after the timer has rung. One that resumes a
+ * stream this late has more likely lost its CPU, and ringing at once would only slow it further.
+ */
+#define PVRDMA_BATCH_PREEMPTED_NS (2000 * PVRDMA_NS_PER_US)
 
 /* Shared by a context's queues, with no lock: a lost update only shifts the policy a little. */
 struct pvrdma_backoff {
@@ -47,6 +52,7 @@ struct pvrdma_backoff {
  * @nuntimed: how many of those ring with no look at the clock
  * @nheld: posts that the backoff has held, and that are not yet taken off its count
  * @saved: doorbells, since the queue last halved the penalty
+ * @has_paid: it has halved the penalty since it last saw a miss
  * @nposts: in this burst
  * @follows_stream: the burst before this one was a stream
  * @last_post_ns: 0 once the burst is over
@@ -59,6 +65,7 @@ struct pvrdma_batch {
 	uint32_t nuntimed;
 	uint32_t nheld;
 	uint32_t saved;
+	bool has_paid;
 	uint32_t nposts;
 	bool follows_stream;
 	uint64_t last_post_ns;
@@ -74,13 +81,20 @@ struct pvrdma_post {
 void pvrdma_backoff_extend(struct pvrdma_backoff *backoff);
 
 void pvrdma_batch_init(struct pvrdma_batch *batch, uint32_t nslots, bool enabled);
+void pvrdma_batch_judge_miss(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff,
+			     uint32_t nmisses, uint64_t now_ns);
 /* Ask these in order for each post, until one says that it must ring. */
 bool pvrdma_batch_is_untimed(struct pvrdma_batch *batch, uint32_t nwrs, uint32_t polls);
-bool pvrdma_batch_is_held(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff,
-			  uint32_t nmisses);
+bool pvrdma_batch_is_held(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff);
 bool pvrdma_batch_may_wait(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff,
 			   const struct pvrdma_post *post);
 void pvrdma_batch_resume(struct pvrdma_batch *batch, uint64_t now_ns);
+
+/* @nmisses is the driver's count. */
+static inline bool pvrdma_backoff_has_new_miss(struct pvrdma_backoff *backoff, uint32_t nmisses)
+{
+	return nmisses != atomic_load_explicit(&backoff->nmisses, memory_order_relaxed);
+}
 
 static inline bool pvrdma_batch_is_enabled(const struct pvrdma_batch *batch)
 {

@@ -96,9 +96,13 @@ static noinline __flatten void pvrdma_doorbell_post_timed(struct pvrdma_doorbell
 							  uint32_t nwrs)
 {
 	struct pvrdma_backstop *backstop = doorbell->backstop;
+	uint32_t nmisses = pvrdma_backstop_misses(backstop);
 
-	if (pvrdma_batch_is_held(&doorbell->batch, &backstop->backoff,
-				 pvrdma_backstop_misses(backstop))) {
+	if (unlikely(pvrdma_backoff_has_new_miss(&backstop->backoff, nmisses)))
+		pvrdma_batch_judge_miss(&doorbell->batch, &backstop->backoff, nmisses,
+					pvrdma_now_ns());
+
+	if (pvrdma_batch_is_held(&doorbell->batch, &backstop->backoff)) {
 		pvrdma_doorbell_ring(doorbell);
 	} else if (!pvrdma_doorbell_defer(doorbell, nwrs)) {
 		pvrdma_doorbell_ring(doorbell);

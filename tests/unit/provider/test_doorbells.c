@@ -185,17 +185,17 @@ static void test_small_writes_cost_under_a_twentieth_of_an_exit(void **state)
 	}
 }
 
-/* A poll frees only 16 slots, and so few posts are no stream: two of each 16 ring at once. */
-static void test_signalling_every_write_costs_about_an_eighth(void **state)
+/* A poll frees only 16 slots, and the first of the posts that fill them rings at once. */
+static void test_signalling_every_write_costs_about_a_sixteenth(void **state)
 {
 	struct fake_doorbells rung = stream_writes(1, false);
 
-	assert_int_equal(rung.send, 613);
+	assert_int_equal(rung.send, 309);
 	assert_int_equal(rung.poll, 0);
 
 	/* The ring runs dry once for each queue's worth, and that poll also ends a batch. */
 	rung = stream_writes(1, true);
-	assert_int_equal(rung.send, 651);
+	assert_int_equal(rung.send, 347);
 	assert_int_equal(rung.poll, STREAM_WRITES / STREAM_DEPTH + 1);
 }
 
@@ -446,6 +446,30 @@ static void test_the_whole_context_backs_off(void **state)
 	assert_int_equal(nmisses, 5);
 }
 
+/* Returns how many of the posts that follow a miss and a pause ring at once. */
+static unsigned int count_rung_after_a_miss(unsigned int nearlier_posts, uint64_t pause_ns)
+{
+	bench_restart("send");
+	bench_qp(FAKE_MAX_WR, 1);
+	for (unsigned int i = 0; i < nearlier_posts; i += 100) {
+		post_writes(bench.qp, 99);
+		retire_all(bench.qp);
+	}
+	post_writes(bench.qp, BURST);
+	assert_int_equal(fake_expire_timer(), 1);
+	fake_clock_advance(pause_ns);
+	fake_take_doorbells();
+	post_writes(bench.qp, BURST);
+	return fake_take_doorbells().send;
+}
+
+static void test_a_stream_that_loses_its_cpu_does_not_back_off(void **state)
+{
+	assert_int_equal(count_rung_after_a_miss(300, 4 * MS), LEAD);
+	assert_int_equal(count_rung_after_a_miss(300, MS), BURST);
+	assert_int_equal(count_rung_after_a_miss(100, 4 * MS), BURST);
+}
+
 static void test_a_queue_rings_at_once_while_another_has_its_slot(void **state)
 {
 	struct ibv_qp *qps[PEERS];
@@ -476,7 +500,7 @@ static void test_a_stream_earns_a_pardon(void **state)
 		pvrdma_backoff_extend(&backoff);
 	assert_int_equal(backoff.hold, PVRDMA_BATCH_MAX_PENALTY);
 	for (int i = 0; i < PVRDMA_BATCH_MAX_PENALTY + 20 * PVRDMA_BATCH_PARDON; i++) {
-		if (!pvrdma_batch_is_held(&batch, &backoff, 0))
+		if (!pvrdma_batch_is_held(&batch, &backoff))
 			pvrdma_batch_may_wait(&batch, &backoff, &post);
 	}
 	pvrdma_backoff_extend(&backoff);
@@ -506,7 +530,7 @@ int main(void)
 		BENCH_TEST(test_policy_matches_reference),
 		BENCH_TEST(test_a_stream_shares_doorbells),
 		BENCH_TEST(test_small_writes_cost_under_a_twentieth_of_an_exit),
-		BENCH_TEST(test_signalling_every_write_costs_about_an_eighth),
+		BENCH_TEST(test_signalling_every_write_costs_about_a_sixteenth),
 		BENCH_TEST(test_a_long_chain_rings_at_once),
 		BENCH_TEST(test_setting_chooses_what_waits),
 		BENCH_TEST(test_replaced_receives_share_doorbells),
@@ -519,6 +543,7 @@ int main(void)
 		BENCH_TEST(test_posts_ring_at_once_if_the_timer_cannot_start),
 		BENCH_TEST(test_posts_ring_at_once_on_a_driver_with_no_backstop),
 		BENCH_TEST(test_the_whole_context_backs_off),
+		BENCH_TEST(test_a_stream_that_loses_its_cpu_does_not_back_off),
 		BENCH_TEST(test_a_queue_rings_at_once_while_another_has_its_slot),
 		cmocka_unit_test(test_a_stream_earns_a_pardon),
 		BENCH_TEST(test_a_child_can_close_an_inherited_context),
