@@ -3,7 +3,7 @@
  * The provider's objects, and the verbs that each file implements.
  *
  * Lock order: a CQ's session, QP table, CQ, a CQ's feeders, send or receive queue, a slot of the
- * backstop. The MR table's mutex can be taken under any of them.
+ * backstop. The MR table's mutex can be taken under any of them, and the counters' under none.
  * Posting a send never takes a CQ's lock, and polling never takes a send queue's.
  *
  * Functions return zero or a positive errno. The verbs among them also set errno.
