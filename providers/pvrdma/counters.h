@@ -15,6 +15,8 @@
 
 struct pvrdma_counter_page;
 
+SLIST_HEAD(pvrdma_counter_pages, pvrdma_counter_page);
+
 /**
  * struct pvrdma_counters - a context's counter pages
  * @common: the first stripe: for errors, and for queues that could get no stripe of their own
@@ -29,7 +31,7 @@ struct pvrdma_counters {
 	uint64_t features;
 	int cmd_fd;
 	pthread_mutex_t mutex;
-	SLIST_HEAD(, pvrdma_counter_page) pages;
+	struct pvrdma_counter_pages pages;
 	uint32_t npages;
 };
 

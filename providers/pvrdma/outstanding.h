@@ -30,7 +30,7 @@ enum pvrdma_lane_index {
 struct pvrdma_lane {
 	atomic_ullong posted;
 	atomic_ullong retired;
-	atomic_bool is_exclusive;
+	bool is_exclusive; /* atomic */
 };
 
 struct pvrdma_outstanding {
@@ -49,14 +49,20 @@ static inline struct pvrdma_lane *pvrdma_lane_claim(struct pvrdma_outstanding *o
 {
 	struct pvrdma_lane *lanes = outstanding->lanes;
 
-	if (wanted == PVRDMA_LANE_SHARED || atomic_exchange(&lanes[wanted].is_exclusive, true))
+	if (wanted == PVRDMA_LANE_SHARED ||
+	    __atomic_exchange_n(&lanes[wanted].is_exclusive, true, __ATOMIC_SEQ_CST))
 		return &lanes[PVRDMA_LANE_SHARED];
 	return &lanes[wanted];
 }
 
+static inline bool pvrdma_lane_is_exclusive(const struct pvrdma_lane *lane)
+{
+	return __atomic_load_n(&lane->is_exclusive, __ATOMIC_RELAXED);
+}
+
 static inline void pvrdma_lane_release(struct pvrdma_lane *lane)
 {
-	atomic_store(&lane->is_exclusive, false);
+	__atomic_store_n(&lane->is_exclusive, false, __ATOMIC_SEQ_CST);
 }
 
 /* For a sum that has one writer at a time. */
@@ -69,7 +75,7 @@ static inline void pvrdma_add_unlocked(atomic_ullong *sum, uint64_t amount)
 /* Call it before the device can see the WRs. */
 static inline void pvrdma_lane_post(struct pvrdma_lane *lane, uint64_t tally)
 {
-	if (likely(atomic_load_explicit(&lane->is_exclusive, memory_order_relaxed)))
+	if (likely(pvrdma_lane_is_exclusive(lane)))
 		pvrdma_add_unlocked(&lane->posted, tally);
 	else
 		atomic_fetch_add(&lane->posted, tally);

@@ -36,7 +36,7 @@ int pvrdma_rq_init(struct pvrdma_rq *rq, const struct pvrdma_rq_attr *attr)
 		return ENOMEM;
 	}
 	rq->lane = attr->lane ?: &rq->unused_lane;
-	atomic_init(&rq->unused_lane.is_exclusive, true);
+	rq->unused_lane.is_exclusive = true;
 	/* Any thread's poll may refill a deep queue. */
 	pvrdma_lock_init(&rq->lock, attr->single_threaded && !is_deep);
 	pvrdma_producer_init(&rq->ring, &attr->header->rings.rx, attr->nslots);

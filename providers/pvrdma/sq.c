@@ -22,7 +22,8 @@ static void pvrdma_sq_discard(struct pvrdma_sq *sq)
 {
 	uint64_t posted = atomic_load(&sq->posted);
 
-	pvrdma_lane_withdraw(sq->attr.lane, posted - atomic_exchange(&sq->retired, posted));
+	pvrdma_lane_withdraw(sq->attr.lane, posted - atomic_load(&sq->retired));
+	atomic_store(&sq->retired, posted);
 }
 
 void pvrdma_sq_fini(struct pvrdma_sq *sq)

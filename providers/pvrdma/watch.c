@@ -41,7 +41,7 @@ static bool pvrdma_watch_update_lane(const struct pvrdma_watch *watch,
 	 * An RC queue completes in order. So if its CQE came unasked after the last look, none of
 	 * its later WRs had completed by then. That says nothing of another queue in the same lane.
 	 */
-	if (had_cqe && atomic_load_explicit(&lane->is_exclusive, memory_order_relaxed))
+	if (had_cqe && pvrdma_lane_is_exclusive(lane))
 		known->current_ns = max(known->current_ns, watch->looked_ns);
 	if (!pvrdma_lane_tally(lane))
 		known->current_ns = now_ns;

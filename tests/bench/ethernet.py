@@ -146,10 +146,10 @@ def measure(cluster: Cluster, rounds: int) -> Samples:
 def comparison(figure: str, ours: list[float], stock: list[float]) -> list[str]:
     ratio = paired_ratio(ours, stock)
     above, below = ("**more**", "fewer") if figure == EXITS else ("faster", "**slower**")
+    neither = "no difference shown"
     if not ratio.interval:
         return [str(ratio), "too few rounds"]
-    verdict = above if ratio.is_above_one else below if ratio.is_below_one else "no difference shown"
-    return [str(ratio), verdict]
+    return [str(ratio), above if ratio.is_above_one else below if ratio.is_below_one else neither]
 
 
 def print_table(samples: Samples) -> None:

@@ -125,8 +125,9 @@ def main() -> None:
         print(f"\nInstructions, with completions {mode}.\n")
         report.print_instructions(counts[report.OURS], counts[report.IN_TREE])
     for mode, samples in results.items() if workloads else []:
-        print(f"\nCompletions {mode}; medians of {options.rounds} rounds. The speed-up is the median")
-        print(f"of the rounds' own, with its {CONFIDENCE:.0%} interval. Bold is shown to be worse.\n")
+        print(f"\nCompletions {mode}; medians of {options.rounds} rounds.")
+        print(f"The speed-up is the median of the rounds' own, with its {CONFIDENCE:.0%} interval.")
+        print("Bold is shown to be worse.\n")
         report.print_table(samples)
     if workloads == WORKLOADS:
         report.draw_chart(results[modes[0]], CHART)

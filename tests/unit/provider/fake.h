@@ -27,8 +27,7 @@ struct fake_settings {
 	bool stalled; /* WQEs run only in fake_run() */
 	bool holds_completions; /* until POLL */
 	uint64_t holding_qps; /* likewise, but only of these: a bit for each handle */
-	uint64_t
-		poll_lag_ns; /* if set, a POLL is answered this much later, by fake_answer_poll() */
+	uint64_t poll_lag_ns; /* if set, fake_answer_poll() answers a POLL this much later */
 	unsigned int poll_limit; /* the most that one POLL brings; 0 for no limit */
 	bool keeps_receive_slots; /* until it uses their WRs */
 	bool flushes_lazily; /* a queue in error, only at its next doorbell */
