@@ -54,10 +54,13 @@ static int pvrdma_send_stage(struct pvrdma_qp *qp, const struct ibv_send_wr *wr,
 }
 
 /* After an error, no more posts are likely to follow, so no doorbell is left waiting. */
-static __cold int pvrdma_send_refuse(struct pvrdma_qp *qp, int err)
+static __cold int pvrdma_send_refuse(struct pvrdma_qp *qp, const struct ibv_send_wr *wr, int err)
 {
 	pvrdma_sq_commit(&qp->sq, true);
 	pvrdma_unlock(&qp->sq.lock);
+	/* Even if the queue is full: ENOMEM would invite a retry, which cannot succeed. */
+	if ((uint32_t)wr->num_sge > qp->sq.attr.max_sge)
+		err = EINVAL;
 	return pvrdma_result(err);
 }
 
@@ -70,7 +73,7 @@ static int pvrdma_post_sends(struct pvrdma_qp *qp, struct ibv_send_wr *wr,
 
 		if (unlikely(err)) {
 			*bad_wr = wr;
-			return pvrdma_send_refuse(qp, err);
+			return pvrdma_send_refuse(qp, wr, err);
 		}
 	}
 	pvrdma_sq_commit(&qp->sq, false);

@@ -47,6 +47,18 @@ static void test_bad_sends_are_refused(void **state)
 		expect_refused((struct ibv_send_wr){ .wr_id = i }, bad[i]);
 }
 
+static void test_too_many_sges_are_invalid_on_a_full_queue(void **state)
+{
+	struct ibv_sge sges[FAKE_MAX_SGE + 1] = {};
+	struct ibv_send_wr wr = { .sg_list = sges }, *bad_wr;
+	struct ibv_qp *qp = bench_qp(1, 1);
+
+	assert_int_equal(ibv_post_send(qp, &wr, &bad_wr), 0);
+	assert_int_equal(ibv_post_send(qp, &wr, &bad_wr), ENOMEM);
+	wr.num_sge = ARRAY_SIZE(sges);
+	assert_int_equal(ibv_post_send(qp, &wr, &bad_wr), EINVAL);
+}
+
 static void add_foreign_flags(struct pvrdma_cqe *cqe)
 {
 	cqe->wc_flags = htole32(PVRDMA_WC_WITH_INVALIDATE | PVRDMA_WC_WITH_SMAC |
@@ -387,6 +399,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		BENCH_TEST(test_bad_sends_are_refused),
+		BENCH_TEST(test_too_many_sges_are_invalid_on_a_full_queue),
 		BENCH_TEST(test_flags_are_translated),
 		BENCH_TEST(test_a_bad_wr_voids_its_batch),
 		BENCH_TEST(test_a_datagram_needs_its_own_pds_address),
