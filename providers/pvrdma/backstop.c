@@ -179,10 +179,9 @@ unsigned int pvrdma_backstop_flush_slot(struct pvrdma_backstop *backstop, unsign
 	return pvrdma_slot_flush(backstop, slot, false);
 }
 
-static bool pvrdma_slot_needs_flush(struct pvrdma_backstop *backstop, unsigned int slot)
+static bool pvrdma_slot_has_note(struct pvrdma_backstop *backstop, unsigned int slot)
 {
-	return pvrdma_note_queue(pvrdma_slot_load(backstop, slot)) != PVRDMA_NOTE_CLEAR ||
-	       !pvrdma_backstop_keeps_bits(backstop);
+	return pvrdma_note_queue(pvrdma_slot_load(backstop, slot)) != PVRDMA_NOTE_CLEAR;
 }
 
 static bool pvrdma_slot_is_awaited(struct pvrdma_slot *slot, const struct pvrdma_poller *poller)
@@ -195,13 +194,14 @@ static bool pvrdma_slot_is_awaited(struct pvrdma_slot *slot, const struct pvrdma
 static noinline uint64_t pvrdma_backstop_select(struct pvrdma_backstop *backstop, uint64_t used,
 						const struct pvrdma_poller *poller)
 {
+	bool keeps_bits = pvrdma_backstop_keeps_bits(backstop);
 	uint64_t awaited = 0;
 
 	for (; used; used &= used - 1) {
 		unsigned int slot = __builtin_ctzll(used);
 
 		if (pvrdma_slot_is_awaited(&backstop->slots[slot], poller) &&
-		    pvrdma_slot_needs_flush(backstop, slot))
+		    (!keeps_bits || pvrdma_slot_has_note(backstop, slot)))
 			awaited |= 1ULL << slot;
 	}
 	return awaited;

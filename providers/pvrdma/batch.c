@@ -9,8 +9,7 @@ void pvrdma_backoff_extend(struct pvrdma_backoff *backoff)
 {
 	uint32_t penalty = atomic_load(&backoff->penalty) * PVRDMA_BATCH_PENALTY_GROWTH;
 
-	penalty = max_t(uint32_t, penalty, PVRDMA_BATCH_MIN_PENALTY);
-	penalty = min_t(uint32_t, penalty, PVRDMA_BATCH_MAX_PENALTY);
+	penalty = clamp_t(uint32_t, penalty, PVRDMA_BATCH_MIN_PENALTY, PVRDMA_BATCH_MAX_PENALTY);
 	atomic_store(&backoff->penalty, penalty);
 	atomic_store(&backoff->hold, penalty);
 }

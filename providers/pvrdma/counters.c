@@ -86,8 +86,7 @@ static struct pvrdma_counter_page *pvrdma_counters_find_room(struct pvrdma_count
 {
 	struct pvrdma_counter_page *page;
 
-	SLIST_FOREACH(page, &counters->pages, entry)
-	{
+	SLIST_FOREACH(page, &counters->pages, entry) {
 		if (page->free_stripes)
 			return page;
 	}
@@ -124,8 +123,7 @@ void pvrdma_stripe_release(struct pvrdma_counters *counters, uint64_t *stripe)
 		return;
 
 	pthread_mutex_lock(&counters->mutex);
-	SLIST_FOREACH(page, &counters->pages, entry)
-	{
+	SLIST_FOREACH(page, &counters->pages, entry) {
 		uintptr_t index = ((uintptr_t)stripe - (uintptr_t)page->values) /
 				  (PVRDMA_COUNTER_STRIPE_LENGTH * sizeof(*stripe));
 

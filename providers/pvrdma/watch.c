@@ -111,10 +111,8 @@ void pvrdma_watch_found_nothing(struct pvrdma_watch *watch, uint32_t fetch, uint
 
 static void pvrdma_watch_back_off(struct pvrdma_watch *watch)
 {
-	uint32_t penalty = watch->penalty * PVRDMA_WATCH_PENALTY_GROWTH;
-
-	penalty = max_t(uint32_t, penalty, PVRDMA_WATCH_MIN_PENALTY);
-	watch->penalty = min_t(uint32_t, penalty, PVRDMA_WATCH_MAX_PENALTY);
+	watch->penalty = clamp_t(uint32_t, watch->penalty *PVRDMA_WATCH_PENALTY_GROWTH,
+				 PVRDMA_WATCH_MIN_PENALTY, PVRDMA_WATCH_MAX_PENALTY);
 	watch->hold = watch->penalty;
 	pvrdma_watch_stop(watch);
 }

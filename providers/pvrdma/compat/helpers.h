@@ -44,6 +44,7 @@
 
 #define min_t(type, a, b) min((type)(a), (type)(b))
 #define max_t(type, a, b) max((type)(a), (type)(b))
+#define clamp_t(type, value, low, high) min_t(type, max_t(type, value, low), high)
 
 /* Whether @mask has only bits of @supported. */
 static inline bool check_comp_mask(uint64_t mask, uint64_t supported)
