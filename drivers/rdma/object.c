@@ -142,9 +142,10 @@ void pvrdma_object_lock(struct pvrdma_object *object)
 {
 	if (object->context)
 		pvrdma_backstop_flush(object->context);
-	else
-		pvrdma_batches_ring_all(object->adapter);
 	mutex_lock(&object->adapter->dev.lock);
+	/* Last, since handlers go on posting while we wait for the lock. */
+	if (!object->context)
+		pvrdma_batches_ring_all(object->adapter);
 }
 
 void pvrdma_object_unlock(struct pvrdma_object *object)

@@ -63,6 +63,9 @@ DOORBELLS = {
     "a_reset_makes_a_pass_arm_again": {"plain": "arm poll | arm"},
     "an_event_with_no_completion_is_polled_for": {"plain": "poll arm poll"},
     "a_cq_with_entries_is_not_armed": {"plain": "send send arm"},
+    "only_a_long_pass_asks_for_held_completions": {
+        "plain": "send send send send poll send send send send poll arm | send send send arm",
+    },
     "receives_share_a_doorbell": {"plain": "recv arm poll", "held": "recv arm recv poll"},
     "receives_of_an_srq_share_a_doorbell": {"plain": "srq_recv arm poll"},
     "sends_share_a_doorbell": {"plain": "send arm poll", "held": "send arm send poll"},

@@ -20,6 +20,7 @@ struct client {
 	struct ib_cqe cqe;
 	void (*handle)(struct client *client);
 	int nhandled;
+	int nwrites;
 	struct work_struct work;
 };
 
@@ -183,16 +184,30 @@ static void an_event_with_no_completion_is_polled_for(struct kunit *test)
 
 static void write_again(struct client *client)
 {
-	if (client->nhandled < 2)
+	if (client->nhandled < client->nwrites)
 		post(client, IB_WR_RDMA_WRITE, IB_SEND_SIGNALED);
+}
+
+/* Each write's completion is in the ring by the time its handler returns. */
+static void trace_chain_of_writes(struct client *client, int nwrites)
+{
+	client->nhandled = 0;
+	client->nwrites = nwrites;
+	trace_pass(client, 1);
+	KUNIT_EXPECT_EQ(client->test, client->nhandled, 1 + nwrites);
 }
 
 static void a_cq_with_entries_is_not_armed(struct kunit *test)
 {
+	trace_chain_of_writes(open_client(test, IB_POLL_WORKQUEUE, write_again), 2);
+}
+
+static void only_a_long_pass_asks_for_held_completions(struct kunit *test)
+{
 	struct client *client = open_client(test, IB_POLL_WORKQUEUE, write_again);
 
-	trace_pass(client, 1);
-	KUNIT_EXPECT_EQ(test, client->nhandled, 3);
+	trace_chain_of_writes(client, 8);
+	trace_chain_of_writes(client, 3);
 }
 
 static void receives_share_a_doorbell(struct kunit *test)
@@ -329,6 +344,7 @@ static struct kunit_case cases[] = { KUNIT_CASE(a_pass_leaves_no_completion_behi
 				     KUNIT_CASE(a_reset_makes_a_pass_arm_again),
 				     KUNIT_CASE(an_event_with_no_completion_is_polled_for),
 				     KUNIT_CASE(a_cq_with_entries_is_not_armed),
+				     KUNIT_CASE(only_a_long_pass_asks_for_held_completions),
 				     KUNIT_CASE(receives_share_a_doorbell),
 				     KUNIT_CASE(receives_of_an_srq_share_a_doorbell),
 				     KUNIT_CASE(sends_share_a_doorbell),

@@ -21,6 +21,7 @@ struct pvrdma_qp;
  * @ring: our end of the device's ring
  * @state: whether @ring is in use
  * @needs_poll: the host may still hold completions from before a pass's last ARM
+ * @nbatches: how many batches the current pass has polled since it began or last rang POLL
  * @flushing: the work queues that complete requests in software
  */
 struct pvrdma_ulp_cq {
@@ -32,6 +33,7 @@ struct pvrdma_ulp_cq {
 	struct pvrdma_consumer ring;
 	enum pvrdma_queue_state state;
 	bool needs_poll;
+	u32 nbatches;
 	struct list_head flushing;
 };
 

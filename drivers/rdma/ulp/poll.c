@@ -11,6 +11,7 @@
 #include "rdma/ulp/poll.h"
 
 #define PVRDMA_PASS_ARM_FLAGS (IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS)
+#define PVRDMA_PASS_BATCHES_PER_POLL 4
 
 static enum pvrdma_retired pvrdma_cqe_retire_pooled(struct pvrdma_qp *qp,
 						    const struct pvrdma_cqe *cqe, u32 number,
@@ -180,15 +181,31 @@ static int pvrdma_cq_poll_device(struct pvrdma_cq *cq, int nwcs, struct ib_wc *w
 	return npolled;
 }
 
-/* A pass leaves POLL to its arm, unless the event has come without its completion (U8). */
+static void pvrdma_pass_ring_poll(struct pvrdma_cq *cq)
+{
+	cq->ulp.nbatches = 0;
+	pvrdma_cq_ring_doorbell(cq, PVRDMA_UAR_CQ_POLL);
+}
+
+/*
+ * A pass leaves POLL to its arm, with two exceptions. The event may have come without its
+ * completion (U8). And a QP that keeps the ring from emptying puts the arm off, which would starve
+ * another QP whose completions the host holds.
+ */
+static bool pvrdma_pass_must_poll(struct pvrdma_cq *cq)
+{
+	if (!atomic_read(&cq->ulp.outstanding))
+		return false;
+	if (pvrdma_consumer_peek(&cq->ulp.ring) < 0)
+		return !READ_ONCE(cq->ulp.is_event_due);
+	return cq->ulp.nbatches >= PVRDMA_PASS_BATCHES_PER_POLL;
+}
+
 static int pvrdma_pass_poll_device(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
 {
-	int npolled = pvrdma_cq_poll_ring(cq, nwcs, wcs);
-
-	if (npolled || READ_ONCE(cq->ulp.is_event_due) || !atomic_read(&cq->ulp.outstanding))
-		return npolled;
-
-	pvrdma_cq_ring_doorbell(cq, PVRDMA_UAR_CQ_POLL);
+	if (pvrdma_pass_must_poll(cq))
+		pvrdma_pass_ring_poll(cq);
+	cq->ulp.nbatches++;
 	return pvrdma_cq_poll_ring(cq, nwcs, wcs);
 }
 
@@ -306,7 +323,7 @@ static bool pvrdma_pass_arm(struct pvrdma_cq *cq)
 		return false;
 
 	/* One POLL may bring only some of what is held, so the last must bring nothing. */
-	pvrdma_cq_ring_doorbell(cq, PVRDMA_UAR_CQ_POLL);
+	pvrdma_pass_ring_poll(cq);
 	cq->ulp.needs_poll = pvrdma_cq_has_entries(cq);
 	return cq->ulp.needs_poll;
 }
@@ -334,6 +351,8 @@ int pvrdma_arm_cq(struct pvrdma_cq *cq, enum ib_cq_notify_flags notify)
 
 	spin_lock_irqsave(&cq->ulp.lock, flags);
 	missed = is_pass ? pvrdma_pass_arm(cq) : pvrdma_cq_arm(cq, notify);
+	if (!missed)
+		cq->ulp.nbatches = 0;
 	spin_unlock_irqrestore(&cq->ulp.lock, flags);
 	return missed;
 }
