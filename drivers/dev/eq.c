@@ -175,6 +175,18 @@ void pvrdma_events_stop(struct pvrdma_dev *dev)
 	pvrdma_eq_stop(&dev->events.async);
 }
 
+static void pvrdma_eq_sync(struct pvrdma_eq *eq)
+{
+	spin_lock_irq(&eq->lock);
+	spin_unlock_irq(&eq->lock);
+}
+
+void pvrdma_events_sync(struct pvrdma_dev *dev)
+{
+	pvrdma_eq_sync(&dev->events.async);
+	pvrdma_eq_sync(&dev->events.notify);
+}
+
 void pvrdma_events_discard(struct pvrdma_dev *dev, u32 types, u32 handle)
 {
 	struct pvrdma_eq *eq = &dev->events.async;

@@ -39,6 +39,8 @@ void pvrdma_events_free(struct pvrdma_dev *dev);
 void pvrdma_events_start(struct pvrdma_dev *dev);
 /* No entry is reported after this. */
 void pvrdma_events_stop(struct pvrdma_dev *dev);
+/* Waits until the entries that are being reported have been. */
+void pvrdma_events_sync(struct pvrdma_dev *dev);
 /*
  * Drops the waiting async events that name a destroyed object, whose handle may soon be
  * another's. @types has a bit for each type of event that its kind has.

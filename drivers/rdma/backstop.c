@@ -24,13 +24,11 @@ static struct pvrdma_backstop *pvrdma_backstop_of(const struct pvrdma_context *c
 static bool pvrdma_context_owns_queue(const struct pvrdma_context *context, u64 note)
 {
 	bool is_srq = pvrdma_note_queue(note) == PVRDMA_NOTE_SRQ;
-	struct pvrdma_table *tables = context->object.adapter->tables;
+	enum pvrdma_kind kind = is_srq ? PVRDMA_KIND_SRQ : PVRDMA_KIND_QP;
 	const struct pvrdma_object *queue;
 
-	/* pvrdma_backstop_sync() keeps it alive. The table's own lock sleeps on PREEMPT_RT. */
-	queue = xa_load(&tables[is_srq ? PVRDMA_KIND_SRQ : PVRDMA_KIND_QP].by_handle,
-			note & PVRDMA_NOTE_HANDLE);
-	return queue && queue->context == context && pvrdma_object_is_live(queue);
+	queue = pvrdma_table_find_live(context->object.adapter, kind, note & PVRDMA_NOTE_HANDLE);
+	return queue && queue->context == context;
 }
 
 /* Clears a slot and rings for it, unless its note has changed since it was read. */
@@ -222,10 +220,23 @@ static void pvrdma_backstop_flush_slot(struct pvrdma_context *context, int slot)
 	}
 }
 
+/* Every command asks this, and most find none, so the loop tests no single note. */
+static bool pvrdma_backstop_has_notes(const struct pvrdma_backstop_page *page)
+{
+	const struct pvrdma_backstop_slot *slot = page->slots, *end = slot + PVRDMA_BACKSTOP_SLOTS;
+	u64 any = 0;
+
+	for (; slot < end; slot++)
+		any |= READ_ONCE(slot->note);
+	return pvrdma_note_queue(any) != PVRDMA_NOTE_CLEAR;
+}
+
 void pvrdma_backstop_flush(struct pvrdma_context *context)
 {
-	for (int slot = 0; slot < PVRDMA_BACKSTOP_SLOTS; slot++)
-		pvrdma_backstop_flush_slot(context, slot);
+	if (pvrdma_backstop_has_notes(context->notes.page)) {
+		for (int slot = 0; slot < PVRDMA_BACKSTOP_SLOTS; slot++)
+			pvrdma_backstop_flush_slot(context, slot);
+	}
 
 	/* A tick may have cleared a note and not rung yet. */
 	pvrdma_backstop_sync(pvrdma_backstop_of(context));

@@ -121,6 +121,7 @@ int pvrdma_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 destroy:
 	pvrdma_object_destroy(&cq->object);
 free:
+	pvrdma_cq_notify_cleanup(cq);
 	pvrdma_memory_free(&adapter->dev, &cq->object.memory);
 	return err;
 }
@@ -150,6 +151,7 @@ int pvrdma_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	struct pvrdma_cq *cq = to_cq(ibcq);
 
 	pvrdma_object_destroy(&cq->object);
+	pvrdma_cq_notify_cleanup(cq);
 	compat_cq_destroyed(ibcq);
 	pvrdma_memory_free(&cq->object.adapter->dev, &cq->object.memory);
 	return 0;

@@ -68,12 +68,10 @@ static void pvrdma_object_event(struct pvrdma_adapter *adapter, enum pvrdma_kind
 				enum ib_event_type type,
 				void (*report)(struct pvrdma_object *, enum ib_event_type))
 {
-	struct pvrdma_object *object = pvrdma_object_get(adapter, kind, handle);
+	struct pvrdma_object *object = pvrdma_table_find_live(adapter, kind, handle);
 
-	if (object) {
+	if (object)
 		report(object, type);
-		pvrdma_object_put(object);
-	}
 }
 
 static void pvrdma_async_event(struct pvrdma_dev *dev, u32 code, u32 info)

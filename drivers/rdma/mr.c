@@ -54,6 +54,9 @@ static void pvrdma_user_mr_forget(struct pvrdma_object *object)
 {
 	struct pvrdma_mr *mr = container_of(object, struct pvrdma_mr, object);
 
+	if (xa_empty(&mr->pd->dead_keys))
+		return;
+
 	xa_cmpxchg(&mr->pd->dead_keys, mr->ibmr.lkey, object, NULL, 0);
 	xa_cmpxchg(&mr->pd->dead_keys, mr->ibmr.rkey, object, NULL, 0);
 }

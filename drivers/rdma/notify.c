@@ -30,12 +30,18 @@ static void pvrdma_cq_notify(struct pvrdma_cq *cq)
 	spin_unlock_irqrestore(&notify->lock, flags);
 }
 
+static void pvrdma_notify_put(struct pvrdma_notify *notify)
+{
+	if (refcount_dec_and_test(&notify->refs))
+		complete(&notify->released);
+}
+
 static void pvrdma_cq_notify_work(struct work_struct *work)
 {
 	struct pvrdma_cq *cq = container_of(work, struct pvrdma_cq, notify.work);
 
 	pvrdma_cq_notify(cq);
-	pvrdma_object_put(&cq->object);
+	pvrdma_notify_put(&cq->notify);
 }
 
 void pvrdma_cq_notify_later(struct pvrdma_cq *cq)
@@ -45,11 +51,11 @@ void pvrdma_cq_notify_later(struct pvrdma_cq *cq)
 	int cpu = cpu_online(cq->notify.cpu) ? cq->notify.cpu : this_cpu;
 	bool is_queued;
 
-	refcount_inc(&cq->object.refs);
+	refcount_inc(&cq->notify.refs);
 	is_queued = queue_work_on(cpu, cq->object.adapter->notify_wq, &cq->notify.work);
 	put_cpu();
 	if (!is_queued)
-		pvrdma_object_put(&cq->object);
+		pvrdma_notify_put(&cq->notify);
 }
 
 void pvrdma_cq_notified(struct pvrdma_dev *dev, u32 handle)
@@ -57,7 +63,7 @@ void pvrdma_cq_notified(struct pvrdma_dev *dev, u32 handle)
 	struct pvrdma_object *object;
 	struct pvrdma_cq *cq;
 
-	object = pvrdma_object_get(dev_to_adapter(dev), PVRDMA_KIND_CQ, handle);
+	object = pvrdma_table_find_live(dev_to_adapter(dev), PVRDMA_KIND_CQ, handle);
 	if (!object)
 		return;
 
@@ -67,7 +73,6 @@ void pvrdma_cq_notified(struct pvrdma_dev *dev, u32 handle)
 		pvrdma_cq_notify(cq);
 	else
 		pvrdma_cq_notify_later(cq);
-	pvrdma_object_put(object);
 }
 
 void pvrdma_cq_notifications_lost(struct pvrdma_dev *dev)
@@ -114,4 +119,13 @@ void pvrdma_cq_notify_init(struct pvrdma_cq *cq, u32 comp_vector)
 	cq->notify.cpu = pvrdma_vector_cpu(comp_vector, dev_to_node(cq->ibcq.device->dev.parent));
 	spin_lock_init(&cq->notify.lock);
 	INIT_WORK(&cq->notify.work, pvrdma_cq_notify_work);
+	refcount_set(&cq->notify.refs, 1);
+	init_completion(&cq->notify.released);
+}
+
+/* Storage destroys CQs from WQ_MEM_RECLAIM workqueues, which may not flush a BH workqueue. */
+void pvrdma_cq_notify_cleanup(struct pvrdma_cq *cq)
+{
+	pvrdma_notify_put(&cq->notify);
+	wait_for_completion(&cq->notify.released);
 }

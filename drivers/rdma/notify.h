@@ -6,6 +6,8 @@
 #include "rdma/pvrdma.h"
 
 void pvrdma_cq_notify_init(struct pvrdma_cq *cq, u32 comp_vector);
+/* For a CQ that has been destroyed, or was never created. Waits for the calls that are due. */
+void pvrdma_cq_notify_cleanup(struct pvrdma_cq *cq);
 /* Once disabling has returned, the handler is not running either. */
 void pvrdma_cq_notify_enable(struct pvrdma_cq *cq, bool is_enabled);
 /* From any context, also with locks that the handler takes. */

@@ -153,12 +153,6 @@ void pvrdma_object_unlock(struct pvrdma_object *object)
 	mutex_unlock(&object->adapter->dev.lock);
 }
 
-static void pvrdma_object_wait_for_events(struct pvrdma_object *object)
-{
-	pvrdma_object_put(object);
-	wait_for_completion(&object->released);
-}
-
 static void pvrdma_object_unlist(struct pvrdma_object *object)
 {
 	if (object->type->forget)
@@ -175,10 +169,8 @@ int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *o
 
 	object->adapter = adapter;
 	object->type = type;
-	refcount_set(&object->refs, 1);
 	INIT_LIST_HEAD(&object->namesakes);
 	INIT_LIST_HEAD(&object->decoy_node);
-	init_completion(&object->released);
 
 	pvrdma_object_lock(object);
 	err = pvrdma_table_claim(object);
@@ -189,9 +181,6 @@ int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *o
 			pvrdma_object_unlist(object);
 	}
 	pvrdma_object_unlock(object);
-
-	if (err)
-		pvrdma_object_wait_for_events(object);
 	return pvrdma_object_errno(object, err);
 }
 
@@ -208,7 +197,6 @@ void pvrdma_object_destroy(struct pvrdma_object *object)
 		object->type->fail(object);
 	pvrdma_object_unlist(object);
 	pvrdma_object_unlock(object);
-	pvrdma_object_wait_for_events(object);
 }
 
 void pvrdma_objects_lose(struct pvrdma_adapter *adapter)

@@ -3,9 +3,6 @@
 #ifndef PVRDMA_RDMA_OBJECT_H
 #define PVRDMA_RDMA_OBJECT_H
 
-#include <linux/completion.h>
-#include <linux/refcount.h>
-
 #include "rdma/memory.h"
 #include "rdma/table.h"
 
@@ -64,11 +61,10 @@ struct pvrdma_object_type {
  * @memory: what it lends to the device
  * @adapter: where it lives
  * @type: how it is kept
- * @refs: its owner's, and one for each event that is being delivered
- * @released: completes when the last of those is dropped
  * @needs_repair: set from any context
  * @node: in &pvrdma_adapter.objects. The device's lock guards this and the rest.
  * @handle: the device's name for it, while it is live
+ * @is_in_table: under @handle, itself or among the @namesakes of another
  * @namesakes: a ring of those that have had to share @handle. The table holds one of them,
  *	which is the live one if there is any.
  * @state: also read without the lock
@@ -81,11 +77,10 @@ struct pvrdma_object {
 	struct pvrdma_memory memory;
 	struct pvrdma_adapter *adapter;
 	const struct pvrdma_object_type *type;
-	refcount_t refs;
-	struct completion released;
 	bool needs_repair;
 	struct list_head node;
 	u32 handle;
+	bool is_in_table;
 	struct list_head namesakes;
 	enum pvrdma_object_state state;
 	u32 decoy;

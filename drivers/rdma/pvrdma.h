@@ -10,7 +10,6 @@
  *	pvrdma_wq.lock		posting; likewise pvrdma_pool.lock
  *	pvrdma_ulp_cq.lock	polling; never two at once
  *	pvrdma_batch.lock	a CPU's waiting doorbells; never two at once
- *	a table's xarray lock
  *	pvrdma_backstop.lock	a raw lock, under which no other is taken
  *
  * Memory is pinned and allocated before pvrdma_dev.lock is taken: storage needs that
@@ -198,7 +197,9 @@ struct pvrdma_mr {
  * @is_enabled: whether the handler may be called at all
  * @is_armed: a kernel CQ's owner has asked for an event
  * @cpu: where a kernel CQ's handler runs
- * @work: calls it there, and holds a reference to the CQ while it is queued
+ * @work: calls it there
+ * @refs: the CQ's own, and one for each run of @work that is due
+ * @released: completes when the last of those is dropped
  */
 struct pvrdma_notify {
 	spinlock_t lock; /* guards changes to is_enabled */
@@ -206,6 +207,8 @@ struct pvrdma_notify {
 	atomic_t is_armed;
 	int cpu;
 	struct work_struct work;
+	refcount_t refs;
+	struct completion released;
 };
 
 struct pvrdma_cq {

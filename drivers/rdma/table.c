@@ -56,7 +56,7 @@ const struct pvrdma_kind_info pvrdma_kinds[PVRDMA_NUM_KINDS] = {
 void pvrdma_tables_init(struct pvrdma_adapter *adapter)
 {
 	for (int kind = 0; kind < PVRDMA_NUM_KINDS; kind++)
-		xa_init_flags(&adapter->tables[kind].by_handle, XA_FLAGS_LOCK_IRQ);
+		xa_init(&adapter->tables[kind].by_handle);
 }
 
 void pvrdma_tables_cleanup(struct pvrdma_adapter *adapter)
@@ -88,27 +88,12 @@ static struct pvrdma_table *pvrdma_table_of(const struct pvrdma_object *object)
 	return &object->adapter->tables[object->type->kind];
 }
 
-struct pvrdma_object *pvrdma_object_get(struct pvrdma_adapter *adapter, enum pvrdma_kind kind,
-					u32 handle)
+struct pvrdma_object *pvrdma_table_find_live(struct pvrdma_adapter *adapter, enum pvrdma_kind kind,
+					     u32 handle)
 {
-	struct xarray *by_handle = &adapter->tables[kind].by_handle;
-	struct pvrdma_object *object;
-	unsigned long flags;
+	struct pvrdma_object *object = xa_load(&adapter->tables[kind].by_handle, handle);
 
-	xa_lock_irqsave(by_handle, flags);
-	object = xa_load(by_handle, handle);
-	if (object && pvrdma_object_is_live(object))
-		refcount_inc(&object->refs);
-	else
-		object = NULL;
-	xa_unlock_irqrestore(by_handle, flags);
-	return object;
-}
-
-void pvrdma_object_put(struct pvrdma_object *object)
-{
-	if (refcount_dec_and_test(&object->refs))
-		complete(&object->released);
+	return object && pvrdma_object_is_live(object) ? object : NULL;
 }
 
 int pvrdma_table_claim(const struct pvrdma_object *object)
@@ -164,6 +149,7 @@ int pvrdma_table_insert(struct pvrdma_object *object, u32 handle)
 	struct pvrdma_object *holder = pvrdma_table_find(object, handle);
 	const struct pvrdma_kind_info *kind = pvrdma_kind_of(object);
 	struct pvrdma_dev *dev = &object->adapter->dev;
+	int err;
 
 	if (handle > kind->max_handle) {
 		dev_err_ratelimited(&dev->pdev->dev, "the device gave %s handle %#x: too large\n",
@@ -177,18 +163,47 @@ int pvrdma_table_insert(struct pvrdma_object *object, u32 handle)
 		return -EPROTO;
 	}
 
+	WRITE_ONCE(object->handle, handle);
+	err = xa_err(xa_store(&pvrdma_table_of(object)->by_handle, handle, object, GFP_NOIO));
+	if (err)
+		return err;
+
 	if (holder)
 		list_add(&object->namesakes, &holder->namesakes);
-	WRITE_ONCE(object->handle, handle);
-	return xa_err(xa_store_irq(&pvrdma_table_of(object)->by_handle, handle, object, GFP_NOIO));
+	object->is_in_table = true;
+	return 0;
+}
+
+/*
+ * The handle that was freed last stays reserved. A program that registers a region for each message
+ * would otherwise have the xarray free and allocate its nodes every time.
+ */
+static void pvrdma_table_vacate(struct pvrdma_table *table, u32 handle)
+{
+	xa_cmpxchg(&table->by_handle, table->reserved_handle, XA_ZERO_ENTRY, NULL, 0);
+	xa_store(&table->by_handle, handle, XA_ZERO_ENTRY, 0);
+	table->reserved_handle = handle;
 }
 
 void pvrdma_table_remove(struct pvrdma_object *object)
 {
-	struct pvrdma_object *heir = list_first_entry_or_null(&object->namesakes,
-							      struct pvrdma_object, namesakes);
+	struct pvrdma_table *table = pvrdma_table_of(object);
+	struct pvrdma_object *heir;
 
+	if (!object->is_in_table)
+		return;
+
+	object->is_in_table = false;
+	heir = list_first_entry_or_null(&object->namesakes, struct pvrdma_object, namesakes);
 	list_del_init(&object->namesakes);
-	xa_cmpxchg_irq(&pvrdma_table_of(object)->by_handle, object->handle, object, heir, 0);
-	pvrdma_backstop_sync(&object->adapter->backstop);
+	if (heir)
+		xa_cmpxchg(&table->by_handle, object->handle, object, heir, 0);
+	else
+		pvrdma_table_vacate(table, object->handle);
+
+	/* Only the kinds that have events are looked up without the device's lock. */
+	if (pvrdma_kind_of(object)->events) {
+		pvrdma_events_sync(&object->adapter->dev);
+		pvrdma_backstop_sync(&object->adapter->backstop);
+	}
 }

@@ -43,9 +43,16 @@ struct pvrdma_kind_info {
 
 extern const struct pvrdma_kind_info pvrdma_kinds[PVRDMA_NUM_KINDS];
 
+/**
+ * struct pvrdma_table - the objects of one kind; changed only under the device's lock
+ * @by_handle: those that have a handle
+ * @reserved_handle: the last that was freed, whose entry in @by_handle may still be reserved
+ * @count: of objects in any state, and in quarantine
+ */
 struct pvrdma_table {
 	struct xarray by_handle;
-	u32 count; /* in any state, and in quarantine; guarded by the device's lock */
+	u32 reserved_handle;
+	u32 count;
 };
 
 void pvrdma_tables_init(struct pvrdma_adapter *adapter);
@@ -62,9 +69,11 @@ struct pvrdma_object *pvrdma_table_find_dead(const struct pvrdma_object *object,
 int pvrdma_table_insert(struct pvrdma_object *object, u32 handle);
 void pvrdma_table_remove(struct pvrdma_object *object);
 
-/* Finds a live object, from any context. Do not sleep while holding a reference. */
-struct pvrdma_object *pvrdma_object_get(struct pvrdma_adapter *adapter, enum pvrdma_kind kind,
-					u32 handle);
-void pvrdma_object_put(struct pvrdma_object *object);
+/*
+ * For a CQ, SRQ or QP, under an event ring's lock or the backstop's. The object is not freed
+ * while that lock is held, since pvrdma_table_remove() waits for it.
+ */
+struct pvrdma_object *pvrdma_table_find_live(struct pvrdma_adapter *adapter, enum pvrdma_kind kind,
+					     u32 handle);
 
 #endif
