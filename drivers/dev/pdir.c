@@ -103,6 +103,12 @@ void pvrdma_pdir_set(struct pvrdma_pdir *pdir, u32 index, dma_addr_t page, u32 n
 	}
 }
 
+void pvrdma_pdir_set_list(struct pvrdma_pdir *pdir, const __le64 *pages, u32 npages)
+{
+	if (!WARN_ON_ONCE(npages > pdir->npages || npages > PVRDMA_TABLE_ENTRIES))
+		memcpy(pdir->tables[0].cpu, pages, npages * sizeof(*pages));
+}
+
 int pvrdma_buf_alloc(struct pvrdma_dev *dev, struct pvrdma_buf *buf, u64 npages)
 {
 	int err;

@@ -33,6 +33,8 @@ void pvrdma_page_free(struct pvrdma_dev *dev, struct pvrdma_page *page);
 int pvrdma_pdir_alloc(struct pvrdma_dev *dev, struct pvrdma_pdir *pdir, u64 npages);
 void pvrdma_pdir_free(struct pvrdma_dev *dev, struct pvrdma_pdir *pdir);
 void pvrdma_pdir_set(struct pvrdma_pdir *pdir, u32 index, dma_addr_t page, u32 npages);
+/* Lists pages from the start of the first table, which must have room for them. */
+void pvrdma_pdir_set_list(struct pvrdma_pdir *pdir, const __le64 *pages, u32 npages);
 
 int pvrdma_buf_alloc(struct pvrdma_dev *dev, struct pvrdma_buf *buf, u64 npages);
 void pvrdma_buf_free(struct pvrdma_dev *dev, struct pvrdma_buf *buf);

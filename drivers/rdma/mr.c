@@ -241,7 +241,7 @@ static int pvrdma_mr_add_page(struct ib_mr *ibmr, u64 addr)
 	if (mr->nmapped == mr->params.npages)
 		return -ENOMEM;
 
-	mr->mapped[mr->nmapped++] = addr;
+	mr->mapped[mr->nmapped++] = cpu_to_le64(addr);
 	return 0;
 }
 

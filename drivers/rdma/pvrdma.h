@@ -188,7 +188,7 @@ struct pvrdma_mr {
 	struct pvrdma_mr_params params;
 	/* Fast registration: the pages wait here until the request is posted (U15). */
 	u32 nmapped;
-	dma_addr_t mapped[];
+	__le64 mapped[];
 };
 
 /**
@@ -311,6 +311,12 @@ static inline u32 pvrdma_qp_sq_npages(const struct pvrdma_qp *qp)
 static inline u32 pvrdma_qp_rq_npages(const struct pvrdma_qp *qp)
 {
 	return pvrdma_ring_npages(qp->rq_size.nslots, pvrdma_rq_stride(qp->rq_size.max_sge));
+}
+
+/* For a kernel CQ that is online, under its lock. */
+static inline struct pvrdma_cqe *pvrdma_cq_entry(const struct pvrdma_cq *cq, u32 slot)
+{
+	return pvrdma_buf_entry(&cq->object.memory.buf, slot * sizeof(struct pvrdma_cqe));
 }
 
 /* For a kernel QP that has no receive queue. */

@@ -280,6 +280,20 @@ static void a_reset_qp_starts_afresh(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, send_and_receive(test, &empty_send).opcode, IB_WC_RECV);
 }
 
+/* The awkward device gives the second QP the handle of the first. */
+static void a_completion_names_the_qp_that_has_the_handle_now(struct kunit *test)
+{
+	struct loopback *loop = loopback_open(test, IB_QPS_RTS);
+
+	KUNIT_ASSERT_EQ(test, ib_post_send(loop->qp, &empty_write.wr, NULL), 0);
+	expect_wc(test, IB_WC_RDMA_WRITE);
+	ib_destroy_qp(loop->qp);
+
+	loopback_open(test, IB_QPS_RTS);
+	KUNIT_ASSERT_EQ(test, ib_post_send(loop->qp, &empty_write.wr, NULL), 0);
+	KUNIT_EXPECT_PTR_EQ(test, loopback_next_wc(test).qp, loop->qp);
+}
+
 /* The device frees a slot when it reads it, but a request counts until it has been polled. */
 static void a_queue_is_full_until_it_is_polled(struct kunit *test)
 {
@@ -292,7 +306,6 @@ static void a_queue_is_full_until_it_is_polled(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, ib_post_send(loop->qp, &empty_write.wr, NULL), 0);
 }
 
-/* A device that holds completions has handed over the first three by the time of the fourth. */
 /* The first poll may leave some in the ring, while the host holds the newest. */
 static void a_short_poll_means_an_empty_cq(struct kunit *test)
 {
@@ -565,6 +578,7 @@ static struct kunit_case cases[] = { KUNIT_CASE(requests_before_a_bad_one_run),
 				     KUNIT_CASE(masked_atomics_are_not_advertised),
 				     KUNIT_CASE(queries_tell_the_truth_in_every_state),
 				     KUNIT_CASE(a_reset_qp_starts_afresh),
+				     KUNIT_CASE(a_completion_names_the_qp_that_has_the_handle_now),
 				     KUNIT_CASE(a_queue_is_full_until_it_is_polled),
 				     KUNIT_CASE(a_short_poll_means_an_empty_cq),
 				     KUNIT_CASE(arming_hides_no_completion),

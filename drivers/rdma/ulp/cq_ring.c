@@ -28,11 +28,6 @@ void pvrdma_cq_ring_detach(struct pvrdma_cq *cq)
 	spin_unlock_irq(&cq->ulp.lock);
 }
 
-struct pvrdma_cqe *pvrdma_cq_entry(const struct pvrdma_cq *cq, u32 slot)
-{
-	return pvrdma_buf_entry(&cq->object.memory.buf, slot * sizeof(struct pvrdma_cqe));
-}
-
 void pvrdma_cq_ring_doorbell(struct pvrdma_cq *cq, u32 operation)
 {
 	lockdep_assert_held(&cq->ulp.lock);
@@ -86,6 +81,7 @@ void pvrdma_cq_purge(struct pvrdma_cq *cq, struct pvrdma_qp *qp)
 	struct pvrdma_purge purge = { .cq = cq, .qp = qp };
 
 	spin_lock_irq(&cq->ulp.lock);
+	cq->ulp.last_qp = NULL;
 	if (cq->ulp.state == PVRDMA_QUEUE_ONLINE)
 		pvrdma_consumer_purge(&cq->ulp.ring, pvrdma_purge_entry, pvrdma_purge_drop, &purge);
 	spin_unlock_irq(&cq->ulp.lock);

@@ -20,6 +20,7 @@ struct pvrdma_qp;
  * @lock: for polling
  * @ring: our end of the device's ring
  * @state: whether @ring is in use
+ * @last_qp: the one of @qps that the last CQE named, or NULL
  * @needs_poll: the host may still hold completions from before a pass's last ARM
  * @nbatches: how many batches the current pass has polled since it began or last rang POLL
  * @flushing: the work queues that complete requests in software
@@ -32,6 +33,7 @@ struct pvrdma_ulp_cq {
 	spinlock_t lock; /* guards the rest */
 	struct pvrdma_consumer ring;
 	enum pvrdma_queue_state state;
+	struct pvrdma_qp *last_qp;
 	bool needs_poll;
 	u32 nbatches;
 	struct list_head flushing;
@@ -42,13 +44,12 @@ void pvrdma_cq_ring_attach(struct pvrdma_cq *cq);
 /* Drops the entries that were not polled. Their requests are flushed or posted again. */
 void pvrdma_cq_ring_detach(struct pvrdma_cq *cq);
 
-/* These need the CQ's lock, and the CQ online. */
-struct pvrdma_cqe *pvrdma_cq_entry(const struct pvrdma_cq *cq, u32 slot);
+/* Needs the CQ's lock, and the CQ online. */
 void pvrdma_cq_ring_doorbell(struct pvrdma_cq *cq, u32 operation);
 
 /* Has the host move completions that it holds into the ring (U8). Returns whether any came. */
 bool pvrdma_cq_fetch(struct pvrdma_cq *cq);
-/* Removes the entries of a QP that the device has reset or destroyed. */
+/* Removes the entries of a QP that the device has reset or destroyed, and forgets @last_qp. */
 void pvrdma_cq_purge(struct pvrdma_cq *cq, struct pvrdma_qp *qp);
 
 static inline u32 pvrdma_cqe_qp_handle(const struct pvrdma_cqe *cqe)

@@ -94,20 +94,30 @@ static void pvrdma_wc_finish(struct pvrdma_adapter *adapter, struct ib_wc *wc)
 		wc->status = pvrdma_lost_mad_status(adapter);
 }
 
-static enum pvrdma_retired pvrdma_cqe_complete(struct pvrdma_cq *cq, const struct pvrdma_cqe *cqe,
-					       struct ib_wc *wc)
+static struct pvrdma_qp *pvrdma_cq_find_qp(struct pvrdma_cq *cq, u32 handle)
 {
-	struct pvrdma_qp *qp = xa_load(&cq->ulp.qps, pvrdma_cqe_qp_handle(cqe));
+	if (unlikely(!cq->ulp.last_qp || cq->ulp.last_qp->object.handle != handle))
+		cq->ulp.last_qp = xa_load(&cq->ulp.qps, handle);
+	return cq->ulp.last_qp;
+}
+
+static enum pvrdma_retired pvrdma_cqe_complete(struct pvrdma_cq *cq, u32 slot, struct ib_wc *wc)
+{
+	struct pvrdma_cqe cqe = *pvrdma_cq_entry(cq, slot);
 	struct pvrdma_request request;
 	enum pvrdma_retired retired;
+	struct pvrdma_qp *qp;
 
-	retired = qp ? pvrdma_cqe_retire(cq, qp, cqe, &request) : PVRDMA_RETIRED_NONE;
+	/* The device can still write the slot, so the copy that is checked must be the one used. */
+	barrier_data(&cqe);
+	qp = pvrdma_cq_find_qp(cq, pvrdma_cqe_qp_handle(&cqe));
+	retired = qp ? pvrdma_cqe_retire(cq, qp, &cqe, &request) : PVRDMA_RETIRED_NONE;
 	if (retired == PVRDMA_RETIRED_NONE || retired == PVRDMA_RETIRED_KEPT)
 		return retired;
 
 	pvrdma_wc_init(wc, &qp->ibqp, &request);
 	if (retired == PVRDMA_RETIRED_IT)
-		pvrdma_decode_cqe(wc, cqe);
+		pvrdma_decode_cqe(wc, &cqe);
 	pvrdma_wc_finish(cq->object.adapter, wc);
 	return retired;
 }
@@ -120,17 +130,13 @@ static int pvrdma_cq_poll_ring(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs
 	for (u32 nseen = 0; npolled < nwcs && nseen < cq->nslots; nseen++) {
 		int slot = pvrdma_consumer_peek(&cq->ulp.ring);
 		enum pvrdma_retired retired;
-		struct pvrdma_cqe cqe;
 
 		if (slot == PVRDMA_RING_CORRUPT && !npolled)
 			return -EIO;
 		if (slot < 0)
 			break;
 
-		/* What is checked must be what is used. */
-		cqe = *pvrdma_cq_entry(cq, slot);
-		barrier_data(&cqe);
-		retired = pvrdma_cqe_complete(cq, &cqe, &wcs[npolled]);
+		retired = pvrdma_cqe_complete(cq, slot, &wcs[npolled]);
 		if (retired != PVRDMA_RETIRED_EARLIER)
 			pvrdma_consumer_advance(&cq->ulp.ring);
 
@@ -143,7 +149,7 @@ static int pvrdma_cq_poll_ring(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs
 	return npolled;
 }
 
-static int pvrdma_cq_poll_flushed(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
+static noinline int pvrdma_cq_poll_flushed(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
 {
 	struct pvrdma_request request;
 	struct pvrdma_wq *wq, *next;
@@ -220,11 +226,12 @@ static bool pvrdma_cq_has_passes(const struct pvrdma_cq *cq)
 
 static int pvrdma_cq_poll(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs, bool is_pass)
 {
-	int nflushed, npolled = 0;
+	int nflushed = 0, npolled = 0;
 	unsigned long flags;
 
 	spin_lock_irqsave(&cq->ulp.lock, flags);
-	nflushed = pvrdma_cq_poll_flushed(cq, nwcs, wcs);
+	if (unlikely(!list_empty(&cq->ulp.flushing)))
+		nflushed = pvrdma_cq_poll_flushed(cq, nwcs, wcs);
 	if (cq->ulp.state == PVRDMA_QUEUE_ONLINE && nflushed < nwcs)
 		npolled = is_pass ? pvrdma_pass_poll_device(cq, nwcs - nflushed, wcs + nflushed) :
 				    pvrdma_cq_poll_device(cq, nwcs - nflushed, wcs + nflushed);
@@ -278,7 +285,7 @@ int pvrdma_poll_cq(struct ib_cq *ibcq, int nwcs, struct ib_wc *wcs)
 	return pvrdma_cq_poll(cq, nwcs, wcs, false);
 }
 
-static bool pvrdma_cq_has_entries(struct pvrdma_cq *cq)
+static noinline bool pvrdma_cq_has_flushed(struct pvrdma_cq *cq)
 {
 	struct pvrdma_wq *wq;
 
@@ -286,7 +293,14 @@ static bool pvrdma_cq_has_entries(struct pvrdma_cq *cq)
 		if (pvrdma_wq_has_flushed(wq))
 			return true;
 	}
-	return cq->ulp.state == PVRDMA_QUEUE_ONLINE && pvrdma_consumer_peek(&cq->ulp.ring) >= 0;
+	return false;
+}
+
+static __always_inline bool pvrdma_cq_has_entries(struct pvrdma_cq *cq)
+{
+	if (unlikely(!list_empty(&cq->ulp.flushing)) && pvrdma_cq_has_flushed(cq))
+		return true;
+	return cq->ulp.state == PVRDMA_QUEUE_ONLINE && pvrdma_consumer_refresh(&cq->ulp.ring) > 0;
 }
 
 static void pvrdma_cq_want_event(struct pvrdma_cq *cq)

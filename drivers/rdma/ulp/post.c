@@ -32,9 +32,7 @@ static void pvrdma_build_reg(struct pvrdma_sq_wqe_hdr *hdr, const struct ib_send
 	struct pvrdma_mr *mr = to_mr(reg_wr(wr)->mr);
 	struct pvrdma_pdir *pdir = &mr->object.memory.buf.pdir;
 
-	for (u32 i = 0; i < mr->nmapped; i++)
-		pvrdma_pdir_set(pdir, i, mr->mapped[i], 1);
-
+	pvrdma_pdir_set_list(pdir, mr->mapped, mr->nmapped);
 	hdr->wr.fast_reg.iova_start = cpu_to_le64(mr->ibmr.iova);
 	hdr->wr.fast_reg.pl_pdir_dma = cpu_to_le64(pdir->directory.dma);
 	hdr->wr.fast_reg.page_shift = cpu_to_le32(PVRDMA_PAGE_SHIFT);

@@ -3,17 +3,6 @@
 
 #include "rdma/pvrdma.h"
 
-int pvrdma_work_ring_next(struct pvrdma_work_ring *ring, void **slot)
-{
-	int index = pvrdma_producer_peek(&ring->producer);
-
-	if (index < 0)
-		return index == PVRDMA_RING_CORRUPT ? -EIO : -ENOMEM;
-
-	*slot = pvrdma_buf_entry(ring->buf, ring->offset + index * ring->stride);
-	return 0;
-}
-
 u64 pvrdma_work_ring_write_sges(const struct pvrdma_work_ring *ring, struct pvrdma_sge *to,
 				const struct ib_sge *from, u32 num_sge)
 {

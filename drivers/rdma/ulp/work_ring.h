@@ -52,7 +52,17 @@ struct pvrdma_work_ring {
 };
 
 /* Gives the next free slot, which the caller fills and then stages. */
-int pvrdma_work_ring_next(struct pvrdma_work_ring *ring, void **slot);
+static inline int pvrdma_work_ring_next(struct pvrdma_work_ring *ring, void **slot)
+{
+	int index = pvrdma_producer_peek(&ring->producer);
+
+	if (index < 0)
+		return index == PVRDMA_RING_CORRUPT ? -EIO : -ENOMEM;
+
+	*slot = pvrdma_buf_entry(ring->buf, ring->offset + index * ring->stride);
+	return 0;
+}
+
 /* Returns the number of bytes that the SGEs cover. */
 u64 pvrdma_work_ring_write_sges(const struct pvrdma_work_ring *ring, struct pvrdma_sge *to,
 				const struct ib_sge *from, u32 num_sge);
