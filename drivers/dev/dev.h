@@ -15,9 +15,9 @@
 
 /**
  * struct pvrdma_dev_ops - events of the device, whose handles are not yet checked
- * @async_event: an entry of the async ring; interrupts are off
- * @cq_notified: an entry of the notification ring; interrupts are off
- * @cq_notifications_lost: that ring overran; interrupts are off
+ * @async_event: an entry of the async ring, under the ring's lock
+ * @cq_notified: an entry of the notification ring, under the ring's lock
+ * @cq_notifications_lost: that ring overran; likewise under its lock
  * @halted: the device was reset and has forgotten every object. Called under its lock,
  *	possibly from within a command.
  */

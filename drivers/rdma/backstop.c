@@ -220,7 +220,7 @@ static void pvrdma_backstop_flush_slot(struct pvrdma_context *context, int slot)
 	}
 }
 
-/* Every command asks this, and most find none, so the loop tests no single note. */
+/* Most of a context's commands find no note, so this loop has no branch for each. */
 static bool pvrdma_backstop_has_notes(const struct pvrdma_backstop_page *page)
 {
 	const struct pvrdma_backstop_slot *slot = page->slots, *end = slot + PVRDMA_BACKSTOP_SLOTS;

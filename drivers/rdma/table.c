@@ -180,7 +180,7 @@ int pvrdma_table_insert(struct pvrdma_object *object, u32 handle)
  */
 static void pvrdma_table_vacate(struct pvrdma_table *table, u32 handle)
 {
-	xa_cmpxchg(&table->by_handle, table->reserved_handle, XA_ZERO_ENTRY, NULL, 0);
+	xa_release(&table->by_handle, table->reserved_handle);
 	xa_store(&table->by_handle, handle, XA_ZERO_ENTRY, 0);
 	table->reserved_handle = handle;
 }

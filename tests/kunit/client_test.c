@@ -203,6 +203,14 @@ static void a_key_invalidated_locally_opens_nothing(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, write_to(test, rkey, IOVA + 8), IB_WC_REM_ACCESS_ERR);
 }
 
+static void a_dma_region_cannot_be_fast_registered(struct kunit *test)
+{
+	struct loopback *loop = loopback_open(test, IB_QPS_RTS);
+	struct ib_reg_wr reg = { .wr.opcode = IB_WR_REG_MR, .mr = loop->pd->__internal_mr };
+
+	KUNIT_EXPECT_EQ(test, ib_post_send(loop->qp, &reg.wr, NULL), -EINVAL);
+}
+
 /* The region's last page is the buffer's second, and all its others are the buffer's first. */
 static void the_fast_registration_limit_is_exact(struct kunit *test)
 {
@@ -574,6 +582,7 @@ static struct kunit_case cases[] = { KUNIT_CASE(requests_before_a_bad_one_run),
 				     KUNIT_CASE(each_opcode_does_its_job),
 				     KUNIT_CASE(a_key_invalidated_by_a_send_opens_nothing),
 				     KUNIT_CASE(a_key_invalidated_locally_opens_nothing),
+				     KUNIT_CASE(a_dma_region_cannot_be_fast_registered),
 				     KUNIT_CASE(the_fast_registration_limit_is_exact),
 				     KUNIT_CASE(masked_atomics_are_not_advertised),
 				     KUNIT_CASE(queries_tell_the_truth_in_every_state),

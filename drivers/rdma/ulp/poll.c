@@ -300,7 +300,7 @@ static __always_inline bool pvrdma_cq_has_entries(struct pvrdma_cq *cq)
 {
 	if (unlikely(!list_empty(&cq->ulp.flushing)) && pvrdma_cq_has_flushed(cq))
 		return true;
-	return cq->ulp.state == PVRDMA_QUEUE_ONLINE && pvrdma_consumer_refresh(&cq->ulp.ring) > 0;
+	return cq->ulp.state == PVRDMA_QUEUE_ONLINE && pvrdma_consumer_peek(&cq->ulp.ring) >= 0;
 }
 
 static void pvrdma_cq_want_event(struct pvrdma_cq *cq)

@@ -88,6 +88,16 @@ static const struct pvrdma_op {
 			   pvrdma_build_reg },
 };
 
+static bool pvrdma_can_register(const struct pvrdma_qp *qp, const struct pvrdma_mr *mr)
+{
+	if (!(mr->params.flags & PVRDMA_MR_FLAG_FRMR))
+		return false;
+
+	/* The key of a region from before a reset may be another's now. */
+	return pvrdma_object_is_live(&mr->object) || qp->ulp.sq.state != PVRDMA_QUEUE_ONLINE ||
+	       !pvrdma_dev_is_running(&qp->object.adapter->dev);
+}
+
 /* Returns NULL for a request that this QP cannot carry out. */
 static const struct pvrdma_op *pvrdma_send_op(const struct pvrdma_qp *qp,
 					      const struct ib_send_wr *wr)
@@ -104,10 +114,7 @@ static const struct pvrdma_op *pvrdma_send_op(const struct pvrdma_qp *qp,
 	    (op->traits & PVRDMA_OP_DATA && (u32)wr->num_sge > qp->sq_size.max_sge))
 		return NULL;
 
-	/* The key of a region from before a reset may be another's now. */
-	if (wr->opcode == IB_WR_REG_MR && qp->ulp.sq.state == PVRDMA_QUEUE_ONLINE &&
-	    !pvrdma_object_is_live(&to_mr(reg_wr(wr)->mr)->object) &&
-	    pvrdma_dev_is_running(&qp->object.adapter->dev))
+	if (wr->opcode == IB_WR_REG_MR && !pvrdma_can_register(qp, to_mr(reg_wr(wr)->mr)))
 		return NULL;
 
 	if (qp->ibqp.qp_type == IB_QPT_RC)

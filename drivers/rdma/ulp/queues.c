@@ -160,7 +160,7 @@ void pvrdma_queues_detach(struct pvrdma_qp *qp)
 	pvrdma_queues_purge(qp);
 	xa_erase(&qp->send_cq->ulp.qps, qp->object.handle);
 	xa_erase(&qp->recv_cq->ulp.qps, qp->object.handle);
-	/* Waits out any poller that a stray CQE has led to the QP since the first purge. */
+	/* A stray CQE may have led a poller to the QP since the first purge, and set last_qp. */
 	pvrdma_queues_purge(qp);
 
 	pvrdma_wq_detach(&ulp->sq);
