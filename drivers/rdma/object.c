@@ -3,6 +3,21 @@
 
 #include "rdma/handle.h"
 
+/* Afterwards no event and no tick of the backstop can find the object, or is still using it. */
+static void pvrdma_object_unpublish(struct pvrdma_object *object)
+{
+	if (!object->is_in_table)
+		return;
+
+	pvrdma_table_remove(object);
+
+	/* Only the kinds that have events are looked up without the device's lock. */
+	if (pvrdma_kind_of(object)->events) {
+		pvrdma_events_sync(&object->adapter->dev);
+		pvrdma_backstop_sync(&object->adapter->backstop);
+	}
+}
+
 static void pvrdma_object_detach(struct pvrdma_object *object)
 {
 	bool is_final = object->type->restore == PVRDMA_RESTORE_NEVER;
@@ -13,7 +28,7 @@ static void pvrdma_object_detach(struct pvrdma_object *object)
 
 	/* The handle of a dead user queue stays taken, since its owner may still ring for it. */
 	if (!is_final || !object->context || object->type->kind == PVRDMA_KIND_MR)
-		pvrdma_table_remove(object);
+		pvrdma_object_unpublish(object);
 }
 
 /* The lock spans the command and the table, so the device may reuse a handle at once. */
@@ -158,7 +173,7 @@ static void pvrdma_object_unlist(struct pvrdma_object *object)
 	if (object->type->forget)
 		object->type->forget(object);
 	list_del(&object->node);
-	pvrdma_table_remove(object);
+	pvrdma_object_unpublish(object);
 	pvrdma_table_unclaim(object);
 }
 

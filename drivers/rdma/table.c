@@ -190,9 +190,6 @@ void pvrdma_table_remove(struct pvrdma_object *object)
 	struct pvrdma_table *table = pvrdma_table_of(object);
 	struct pvrdma_object *heir;
 
-	if (!object->is_in_table)
-		return;
-
 	object->is_in_table = false;
 	heir = list_first_entry_or_null(&object->namesakes, struct pvrdma_object, namesakes);
 	list_del_init(&object->namesakes);
@@ -200,10 +197,4 @@ void pvrdma_table_remove(struct pvrdma_object *object)
 		xa_cmpxchg(&table->by_handle, object->handle, object, heir, 0);
 	else
 		pvrdma_table_vacate(table, object->handle);
-
-	/* Only the kinds that have events are looked up without the device's lock. */
-	if (pvrdma_kind_of(object)->events) {
-		pvrdma_events_sync(&object->adapter->dev);
-		pvrdma_backstop_sync(&object->adapter->backstop);
-	}
 }

@@ -71,7 +71,7 @@ void pvrdma_table_remove(struct pvrdma_object *object);
 
 /*
  * For a CQ, SRQ or QP, under an event ring's lock or the backstop's. The object is not freed
- * while that lock is held, since pvrdma_table_remove() waits for it.
+ * while that lock is held, since pvrdma_object_unpublish() waits for it.
  */
 struct pvrdma_object *pvrdma_table_find_live(struct pvrdma_adapter *adapter, enum pvrdma_kind kind,
 					     u32 handle);
