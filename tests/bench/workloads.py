@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from harness.cluster import Cluster, tcp_listening
-from harness.perftest import perftest
+from harness.perftest import timed_perftest
 from harness.stack import Stack
 from harness.storage import DISK_MIB, LAST_KEEP_ALIVE, MIB, Nfs, Nvme, Storage
 from harness.workloads import UCX_PORT, cost_of
@@ -48,7 +48,7 @@ def exits_of_both(cluster: Cluster) -> Iterator[Exits]:
 
 def run_perftest(cluster: Cluster, command: str, count: int) -> tuple[list[float], float]:
     """Returns perftest's figures and the exits for each message, set-up included."""
-    run = perftest(cluster, f"{command} -F -n {count}")
+    run = timed_perftest(cluster, f"{command} -F -n {count}")
     return run.figures, (run.cost.exits["total"] + run.server_cost.exits["total"]) / count
 
 

@@ -28,6 +28,11 @@ class Run:
         rows = [line.split() for line in self.report.splitlines()]
         return [float(word) for word in [row for row in rows if row and row[0].isdigit()][-1]]
 
+    def check_timed(self) -> None:
+        """With -F, a bandwidth test that cannot time the clock succeeds with a rate of 0."""
+        if MISTIMED in self.report:
+            raise CommandFailed(self.report)
+
     def check_sent_once(self) -> None:
         size, iterations = self.figures[:2]
         extra = self.cost.messages - iterations, self.cost.bytes - iterations * size
@@ -53,18 +58,32 @@ def first_well_timed[T](attempt: Callable[[], T]) -> T:
     return attempt()
 
 
-def perftest_pair(cluster: Cluster, server: str, client: str) -> Run:
+def run_once(cluster: Cluster, server: str, client: str) -> Run:
     uses_cm = "-R" in server.split()
     ready = RDMA_CM_LISTENING if uses_cm else tcp_listening(PERFTEST_PORT)
+    with cost_of(cluster, cluster.client) as cost, cost_of(cluster, cluster.server) as theirs:
+        report = cluster.run_pair(server, client, ready)[1]
+    return Run(uses_cm, report, cost, theirs)
 
-    def attempt() -> Run:
-        with cost_of(cluster, cluster.client) as cost, cost_of(cluster, cluster.server) as theirs:
-            report = cluster.run_pair(server, client, ready)[1]
-        return Run(uses_cm, report, cost, theirs)
 
-    return first_well_timed(attempt)
+def client_of(cluster: Cluster, command: str) -> str:
+    return f"{command} {cluster.server.adapter.ipv4}"
+
+
+def perftest_pair(cluster: Cluster, server: str, client: str) -> Run:
+    return first_well_timed(lambda: run_once(cluster, server, client))
 
 
 def perftest(cluster: Cluster, command: str) -> Run:
     """Runs the command on both guests, with the server's address added on the client."""
-    return perftest_pair(cluster, command, f"{command} {cluster.server.adapter.ipv4}")
+    return perftest_pair(cluster, command, client_of(cluster, command))
+
+
+def timed_perftest(cluster: Cluster, command: str) -> Run:
+    """Like perftest(), for a caller that needs the report's times or rates."""
+    def attempt() -> Run:
+        run = run_once(cluster, command, client_of(cluster, command))
+        run.check_timed()
+        return run
+
+    return first_well_timed(attempt)

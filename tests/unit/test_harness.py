@@ -6,7 +6,7 @@ from harness.console import Console
 from harness.guest import CommandFailed
 from harness.mutants import MUTANTS
 from harness.paths import CHECKOUT
-from harness.perftest import ATTEMPTS, MISTIMED, first_well_timed
+from harness.perftest import ATTEMPTS, MISTIMED, Run, first_well_timed
 
 RESET = "[   12.345678] vmw_pvrdma 0000:00:05.1: resetting the device: it reported a fatal error"
 
@@ -74,6 +74,12 @@ def test_perftest_is_repeated_only_for_its_clock(output, attempts):
     with pytest.raises(CommandFailed):
         first_well_timed(attempt)
     assert len(made) == attempts
+
+
+def test_a_rate_from_an_untimed_clock_is_refused():
+    row = " 8  20000  0.000000  0.000000  0.000000"
+    with pytest.raises(CommandFailed):
+        Run(False, f"{MISTIMED}: 0.61 < 0.9\n{row}", cost=None, server_cost=None).check_timed()
 
 
 def test_every_mutant_still_fits_the_source():
