@@ -111,8 +111,10 @@ void pvrdma_watch_found_nothing(struct pvrdma_watch *watch, uint32_t fetch, uint
 
 static void pvrdma_watch_back_off(struct pvrdma_watch *watch)
 {
-	watch->penalty = clamp_t(uint32_t, watch->penalty *PVRDMA_WATCH_PENALTY_GROWTH,
-				 PVRDMA_WATCH_MIN_PENALTY, PVRDMA_WATCH_MAX_PENALTY);
+	uint32_t grown = watch->penalty * PVRDMA_WATCH_PENALTY_GROWTH;
+
+	watch->penalty = clamp_t(uint32_t, grown, PVRDMA_WATCH_MIN_PENALTY,
+				 PVRDMA_WATCH_MAX_PENALTY);
 	watch->hold = watch->penalty;
 	pvrdma_watch_stop(watch);
 }
