@@ -26,6 +26,15 @@
 		return fn(ibdev, port, immutable);                        \
 	}
 
+#define COMPAT_PROCESS_MAD_OP(fn)                                                     \
+	static int fn##_op(struct ib_device *ibdev, int flags, COMPAT_PORT_NUM port,  \
+			   const struct ib_wc *wc, const struct ib_grh *grh,          \
+			   const struct ib_mad *in, struct ib_mad *out, size_t *size, \
+			   u16 *pkey_index)                                           \
+	{                                                                             \
+		return fn(ibdev, flags, port, wc, grh, in, out, size, pkey_index);    \
+	}
+
 #define COMPAT_QUERY_PKEY_OP(fn)                                                                \
 	static int fn##_op(struct ib_device *ibdev, COMPAT_PORT_NUM port, u16 index, u16 *pkey) \
 	{                                                                                       \

@@ -12,6 +12,7 @@
 #include "rdma/mmap.h"
 #include "rdma/mr.h"
 #include "rdma/pd.h"
+#include "rdma/pma.h"
 #include "rdma/port.h"
 #include "rdma/qp.h"
 #include "rdma/qp_state.h"
@@ -47,6 +48,7 @@ COMPAT_CREATE_CQ_OP(pvrdma_create_cq)
 COMPAT_DEFINE_QP(pvrdma_create_qp, pvrdma_destroy_qp, pvrdma_qp, ibqp)
 COMPAT_GET_LINK_LAYER_OP(pvrdma_get_link_layer)
 COMPAT_GET_PORT_IMMUTABLE_OP(pvrdma_get_port_immutable)
+COMPAT_PROCESS_MAD_OP(pvrdma_process_mad)
 COMPAT_QUERY_PKEY_OP(pvrdma_query_pkey)
 COMPAT_QUERY_PORT_OP(pvrdma_query_port)
 COMPAT_REG_USER_MR_OP(pvrdma_reg_user_mr)
@@ -81,6 +83,7 @@ static const struct ib_device_ops pvrdma_ops = {
 	.poll_cq = pvrdma_poll_cq,
 	.post_recv = pvrdma_post_recv,
 	.post_send = pvrdma_post_send,
+	.process_mad = pvrdma_process_mad_op,
 	.query_ah = pvrdma_query_ah,
 	.query_device = pvrdma_query_device,
 	.query_pkey = pvrdma_query_pkey_op,

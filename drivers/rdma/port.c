@@ -58,6 +58,7 @@ static void pvrdma_port_refresh(struct pvrdma_adapter *adapter)
 		return;
 
 	WRITE_ONCE(port->is_active, is_active);
+	WRITE_ONCE(port->ndowns, port->ndowns + !is_active);
 	port->nunreported_changes++;
 	if (adapter->registration == PVRDMA_REGISTERED)
 		schedule_work(&port->report_work);

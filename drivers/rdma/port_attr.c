@@ -26,6 +26,10 @@ int pvrdma_port_read(struct pvrdma_adapter *adapter)
 	port->active_mtu = pvrdma_decode_mtu(port->attr.active_mtu) ?:
 				   min(port->active_mtu, port->max_mtu ?: IB_MTU_4096);
 	port->max_mtu = max(port->max_mtu, port->active_mtu);
+
+	/* Without a width, the port's "rate" file cannot be read, and monitors give up on it. */
+	if (ib_width_enum_to_int(port->attr.active_width) < 0)
+		port->attr.active_width = IB_WIDTH_1X;
 	port->attr_expiry = jiffies + PVRDMA_PORT_ATTR_LIFETIME;
 	return 0;
 }

@@ -80,6 +80,8 @@ struct pvrdma_gids {
  * @nlink_changes_seen: how many of @nlink_changes have been acted on
  * @is_active: the port's state; also read without the lock
  * @nunreported_changes: of @is_active
+ * @ndowns: how often it has stopped being active; also read without the lock
+ * @sent_bytes: the most that the standard counters have shown
  */
 struct pvrdma_port {
 	struct pvrdma_pair pair;
@@ -99,6 +101,8 @@ struct pvrdma_port {
 	u32 nlink_changes_seen;
 	bool is_active;
 	u32 nunreported_changes;
+	u32 ndowns;
+	u64 sent_bytes;
 };
 
 struct pvrdma_counters {

@@ -30,6 +30,8 @@ static const struct rdma_stat_desc pvrdma_stat_descs[PVRDMA_NUM_STATS] = {
 	[PVRDMA_COUNTER_REMOTE_ERRORS].name = "remote_errors",
 	[PVRDMA_COUNTER_LOCAL_ERRORS].name = "local_errors",
 	[PVRDMA_COUNTER_BAD_CQES].name = "bad_cqes",
+	[PVRDMA_COUNTER_READ_MESSAGES].name = "read_messages",
+	[PVRDMA_COUNTER_READ_BYTES].name = "read_bytes",
 	[PVRDMA_STAT_COMMANDS].name = "commands",
 	[PVRDMA_STAT_COMMAND_ERRORS].name = "command_errors",
 	[PVRDMA_STAT_ASYNC_EVENTS].name = "async_events",
@@ -98,7 +100,7 @@ void pvrdma_counter_pages_free(struct pvrdma_adapter *adapter,
 	xa_destroy(&counters->pages);
 }
 
-static void pvrdma_counters_sum(struct pvrdma_adapter *adapter, u64 *sums)
+void pvrdma_counters_sum(struct pvrdma_adapter *adapter, u64 *sums)
 {
 	struct pvrdma_counter_pages *counters;
 	int cpu;

@@ -53,6 +53,8 @@ def test_sysfs_has_our_files_and_counts_what_a_program_sends(cluster, series):
     before = device.counter(guest, "tx_messages")
     program(cluster, "compare_bytes")
     assert device.counter(guest, "tx_messages") - before >= 60
+    standard = f"cat {device.IBDEV}/ports/1/counters/unicast_xmit_packets"
+    assert device.read_number(guest, standard) == device.counter(guest, "tx_messages")
 
 
 @on_each_kernel

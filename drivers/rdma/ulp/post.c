@@ -163,6 +163,10 @@ static int pvrdma_stage_send(struct pvrdma_qp *qp, const struct pvrdma_op *op,
 
 	nbytes = pvrdma_work_ring_write_sges(ring, slot + sizeof(*hdr), wr->sg_list, num_sge);
 	pvrdma_producer_stage(&ring->producer);
+	if (op->opcode == PVRDMA_WR_RDMA_READ) {
+		pvrdma_count(ring->adapter, PVRDMA_COUNTER_READ_MESSAGES, 1);
+		pvrdma_count(ring->adapter, PVRDMA_COUNTER_READ_BYTES, nbytes);
+	}
 	pvrdma_count(ring->adapter, PVRDMA_COUNTER_TX_MESSAGES, 1);
 	pvrdma_count(ring->adapter, PVRDMA_COUNTER_TX_BYTES, nbytes);
 	return 0;

@@ -63,6 +63,12 @@ enum pvrdma_counter {
 	PVRDMA_COUNTER_REMOTE_ERRORS = 8,
 	PVRDMA_COUNTER_LOCAL_ERRORS = 9,
 	PVRDMA_COUNTER_BAD_CQES = 10, /* dropped, since they matched no posted WR */
+	/*
+	 * The RDMA reads among the TX counts. Add to these first. They need no announcement: a
+	 * driver that does not know them ignores them.
+	 */
+	PVRDMA_COUNTER_READ_MESSAGES = 11,
+	PVRDMA_COUNTER_READ_BYTES = 12,
 	PVRDMA_NUM_COUNTERS
 };
 

@@ -35,11 +35,8 @@ static const struct field behaviours[] = {
 };
 
 static const struct field port_attributes[] = {
-	SETTING(port.max_mtu),
-	SETTING(port.active_mtu),
-	SETTING(port.gid_tbl_len),
-	SETTING(port.pkey_tbl_len),
-	{},
+	SETTING(port.max_mtu),	   SETTING(port.active_mtu),   SETTING(port.active_width),
+	SETTING(port.gid_tbl_len), SETTING(port.pkey_tbl_len), {},
 };
 
 #define CAP(member) FIELD(struct pvrdma_device_caps, member)
