@@ -15,8 +15,8 @@ from harness.stack import OURS, Stack
 from harness.topology import Topology
 
 # In the order in which they can be installed.
-PACKAGE_SETS = ["unit", "demo", "test", "kernels", "rt", "debug", "install", "libibverbs",
-                "history", "secure-boot", "compilers"]
+PACKAGE_SETS = ["unit", "demo", "test", "services", "kernels", "rt", "debug", "install",
+                "libibverbs", "history", "secure-boot", "compilers"]
 SET_OF_KERNEL = dict.fromkeys(["5.10", "6.1", "newest"], "kernels") | {"rt": "rt", "debug": "debug"}
 
 
