@@ -1,28 +1,17 @@
 """Debian's unmodified applications, with their default queue sizes and only a transport chosen."""
 
-from contextlib import contextmanager
-
 import pytest
 
 from harness.cluster import tcp_listening
 from harness.manual import documented
-from harness.paths import CHECKOUT, PROGRAMS
 from harness.stack import OURS, Stack
-from harness.workloads import PINGPONG_PORT, UCX_PORT, cost_of, ipv4_gid_index
+from harness.workloads import PINGPONG_PORT, UCX_PORT, cost_of, ipv4_gid_index, moves_by_rdma
 
 ON_IN_TREE_DRIVER = Stack("in-tree", "ours")
 BOTH_DRIVERS = pytest.mark.parametrize("stack", [OURS, ON_IN_TREE_DRIVER])
 
 FABTESTS_PORT = 47592
 QPERF_PORT = 19765
-
-
-@contextmanager
-def moves_by_rdma(cluster, nbytes):
-    """The model counts only what function 1 carries, so TCP adds nothing."""
-    with cost_of(cluster, cluster.client) as client, cost_of(cluster, cluster.server) as server:
-        yield
-    assert client.bytes + server.bytes >= nbytes
 
 
 def run_with_address(cluster, command, ready):
@@ -62,28 +51,22 @@ def test_fi_pingpong(cluster, provider, endpoint):
 
 @pytest.mark.parametrize("section, port", [("UCX", UCX_PORT), ("libfabric", FABTESTS_PORT)])
 def test_commands_of_the_manual(cluster, section, port):
-    server, client = [f"{command} </dev/tty1" for command in documented("using.md", section)]
+    server, client = [f"{command} </dev/tty1" for command in documented("using.md", section)[:2]]
     with moves_by_rdma(cluster, 65536):
         cluster.run_pair(server, client, tcp_listening(port))
 
 
-def test_open_mpi(cluster):
-    names = "".join(f"{guest.adapter.ipv4} {guest.name}\n" for guest in cluster.guests)
-    for guest in cluster.guests:
-        guest.run(f"hostname {guest.name}; printf '{names}' >>/etc/hosts; rm -f /tmp/mpi-command; "
-                  f"ln -sf {PROGRAMS}/mpi_collectives /tmp/program")
-    command = (
-        "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "
-        f"PRTE_MCA_plm_ssh_agent={CHECKOUT}/tests/guest/applications/mpi-agent "
-        + documented("using.md", "MPI")[0]
-    )
-    with moves_by_rdma(cluster, 4 * 65536 * 4):
-        job = cluster.server.start(command)
-        cluster.server.wait_until(f"[ -e /tmp/mpi-command ] || ! kill -0 {job.pid}")
-        assert not job.poll()
-        cluster.client.start(cluster.server.run("cat /tmp/mpi-command"))
-        output = job.wait()
-    assert "rank 0 is right" in output and "rank 1 is right" in output
+def test_libfabric_with_shared_receives(cluster):
+    """libfabric compares its default size with the advertised limit, and never asks for the SRQ."""
+    settings = documented("using.md", "libfabric")[2]
+    command = "fi_pingpong -p 'verbs;ofi_rxm' -e rdm -c -I 20 -S 65536"
+    refused = cluster.server.attempt(
+        f"{settings}; unset FI_OFI_RXM_MSG_RX_SIZE; FI_LOG_LEVEL=info fi_info -p 'verbs;ofi_rxm'")
+    assert "size is greater than supported" in refused.output
+    assert "fi_getinfo: -61 (No data available)" in refused.output
+    with moves_by_rdma(cluster, 2 * 20 * 65536), cost_of(cluster, cluster.server) as cost:
+        run_with_address(cluster, f"{settings}; {command}", tcp_listening(FABTESTS_PORT))
+    assert cost.commands["create_srq"]
 
 
 def test_qperf(cluster):

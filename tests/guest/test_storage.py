@@ -11,15 +11,15 @@ from harness.stack import AWKWARD, OURS
 from harness.storage import (
     MIB,
     Nfs,
+    Nfs42,
     Nvme,
     NvmeWithSrq,
     check_fio,
     fio_command,
     take_reconnection_warnings,
+    verify_by_rdma,
 )
 from harness.wait import wait_for
-
-pytestmark = pytest.mark.prefers_debug_kernel
 
 PAUSE_S = 60
 
@@ -28,6 +28,7 @@ def rdma_bytes(cluster):
     return sum(cluster.status(guest)["bytes"] for guest in cluster.guests)
 
 
+@pytest.mark.prefers_debug_kernel
 @pytest.mark.parametrize("kind", [Nfs, Nvme, NvmeWithSrq])
 @pytest.mark.parametrize("stack", [OURS, AWKWARD], ids=["plain", "awkward"])
 def test_fio_verifies(cluster, kind):
@@ -39,6 +40,20 @@ def reset(cluster, guest):
         cluster.model.inject(guest.adapter, "fatal")
 
 
+@pytest.mark.topology(kernel="6.12")
+def test_nfs_4_2_verifies_before_and_after_a_reset(cluster):
+    """Unlike version 3, it has a session and a backchannel to bind to the new connection."""
+    storage = Nfs42(cluster)
+    storage.connect()
+    cluster.client.run("grep 'vers=4.2,.*proto=rdma' /proc/mounts")
+    verify_by_rdma(cluster, storage)
+    reset(cluster, cluster.client)
+    verify_by_rdma(cluster, storage)
+    storage.disconnect()
+    take_reconnection_warnings(cluster)
+
+
+@pytest.mark.prefers_debug_kernel
 def test_a_disconnect_during_a_reset_is_completed(cluster):
     """NFS leaks a connection that stays half closed, and crashes on it at the next unload.
 
@@ -81,6 +96,7 @@ def pause_within_a_command(cluster, guest):
     assert device.counter(guest, "resets") == resets
 
 
+@pytest.mark.prefers_debug_kernel
 def test_no_write_is_lost_to_resets_a_link_flap_or_a_pause(cluster):
     """Both at once, to share the pause. Throttled, fio spends its time writing."""
     stores = [Nfs(cluster), NvmeWithSrq(cluster)]

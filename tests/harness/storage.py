@@ -9,6 +9,7 @@ from harness.workloads import cost_of
 MIB = 1 << 20
 DISK_MIB = 32
 NVME_PORT = 4420
+EXPORT_OPTIONS = "rw,no_root_squash,insecure"
 
 # What NVMe says of a keep-alive that falls due while it disconnects.
 LAST_KEEP_ALIVE = "long keepalive RTT|failed nvme_keep_alive_end_io"
@@ -41,7 +42,13 @@ class Storage(ABC):
 
 
 class Nfs(Storage):
+    """Version 3, which is all that the debug kernel has."""
+
     path = "/mnt/data"
+    mount_options = "vers=3,nolock"
+    start_server = f"""
+        exportfs -o {EXPORT_OPTIONS},fsid=1 192.0.2.0/24:/export
+        rpc.nfsd --no-nfs-version 4 2"""
 
     def connect(self) -> None:
         listen, mount = as_root("using.md", "NFS")
@@ -50,18 +57,28 @@ class Nfs(Storage):
             mkdir -p /export /run/rpcbind /proc/fs/nfsd
             mount -t tmpfs tmpfs /export
             mount -t nfsd nfsd /proc/fs/nfsd
-            exportfs -o rw,no_root_squash,insecure,fsid=1 192.0.2.0/24:/export
             (setsid rpcbind; setsid rpc.mountd) >/dev/null 2>&1
-            rpc.nfsd --no-nfs-version 4 2
+            {self.start_server}
             {listen}""")
         self.server.console.allow("NFSD: Using")
-        self.client.run(mount)
+        self.client.run(mount.replace("vers=4.2", self.mount_options))
 
     def disconnect(self) -> None:
         self.client.run("umount /mnt")
         self.server.run("""
             rpc.nfsd 0; exportfs -ua; kill $(busybox pidof rpc.mountd rpcbind)
             umount -l /proc/fs/nfsd /export""")
+
+
+class Nfs42(Nfs):
+    mount_options = "vers=4.2"
+    # Version 4 walks down from the server's root, and the guests' overlay cannot be exported.
+    # So the tmpfs stands for the root. No earlier client has state to reclaim in a grace period.
+    start_server = f"""
+        mkdir /export/export
+        exportfs -o {EXPORT_OPTIONS},fsid=root 192.0.2.0/24:/export
+        rpc.nfsd 2
+        echo Y >/proc/fs/nfsd/v4_end_grace"""
 
 
 class Nvme(Storage):
@@ -138,10 +155,14 @@ def take_reconnection_warnings(cluster: Cluster) -> None:
         guest.console.allow(RECONNECTING)
 
 
-def check_fio(cluster: Cluster, storage: Storage) -> None:
-    storage.connect()
+def verify_by_rdma(cluster: Cluster, storage: Storage) -> None:
     with cost_of(cluster, cluster.server) as cost:
         assert "err= 0" in cluster.client.run(fio_command(storage, 8))
+    assert cost.bytes >= 2 * 7 * MIB, "the data went some other way than by RDMA"
+
+
+def check_fio(cluster: Cluster, storage: Storage) -> None:
+    storage.connect()
+    verify_by_rdma(cluster, storage)
     storage.disconnect()
     cluster.client.console.allow(LAST_KEEP_ALIVE)
-    assert cost.bytes >= 2 * 7 * MIB, "the data went some other way than by RDMA"

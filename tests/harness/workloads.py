@@ -56,6 +56,14 @@ def cost_of(cluster: Cluster, guest: Guest) -> Iterator[Cost]:
     cost.bytes = after["bytes"] - before["bytes"]
 
 
+@contextmanager
+def moves_by_rdma(cluster: Cluster, nbytes: int) -> Iterator[None]:
+    """The model counts only what function 1 carries, so TCP adds nothing."""
+    with cost_of(cluster, cluster.client) as client, cost_of(cluster, cluster.server) as server:
+        yield
+    assert client.bytes + server.bytes >= nbytes, "the data went some other way than by RDMA"
+
+
 def check_write_outlasts_a_stall(cluster: Cluster) -> None:
     """Quiesces the client's device under a write, which must wait for the link to return."""
     guest = cluster.client

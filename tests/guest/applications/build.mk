@@ -3,11 +3,13 @@
 
 PYVERBS_SOURCE := /usr/share/doc/rdma-core/tests
 
-RIG_TARGETS += build/rig/programs/mpi_collectives build/rig/pyverbs/tests/__init__.py
+RIG_TARGETS += build/rig/programs/mpi_collectives.openmpi build/rig/pyverbs/tests/__init__.py
+BUILT_FOR_services := build/rig/programs/mpi_collectives.mpich
 
-build/rig/programs/mpi_collectives: tests/guest/applications/mpi_collectives.c
+# By the implementation's own name, since Debian's alternatives decide which one "mpicc" is.
+build/rig/programs/mpi_collectives.%: tests/guest/applications/mpi_collectives.c
 	@mkdir -p $(@D)
-	@mpicc $(RIG_CFLAGS) -o $@ $<
+	@mpicc.$* $(RIG_CFLAGS) -o $@ $<
 
 # Debian gzips most of the suite, and an emulated guest would be slow to compile it.
 build/rig/pyverbs/tests/__init__.py: $(PYVERBS_SOURCE)/__init__.py
