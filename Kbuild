@@ -4,14 +4,14 @@ obj-m := vmw_pvrdma.o
 
 vmw_pvrdma-y := drivers/module.o drivers/pair/pair.o
 vmw_pvrdma-y += $(addprefix drivers/dev/, \
-	caps.o cmd.o dev.o eq.o irq.o mbox.o pdir.o regs.o state.o trace.o uar.o)
+	caps.o cmd.o dev.o eq.o irq.o mbox.o pdir.o peek.o regs.o state.o trace.o uar.o)
 vmw_pvrdma-y += $(addprefix drivers/rdma/, \
 	ah.o backstop.o context.o cq.o disconnect.o event.o gid.o handle.o ibdev.o inspect.o \
 	memory.o mmap.o mr.o notify.o object.o pci.o pd.o pma.o port.o port_attr.o qp.o \
 	qp_state.o quarantine.o query.o repair.o report.o reset.o srq.o stats.o table.o \
 	translate.o uapi.o)
 vmw_pvrdma-y += $(addprefix drivers/rdma/ulp/, \
-	batch.o cq_ring.o poll.o pool.o post.o queues.o watchdog.o work_ring.o wq.o)
+	batch.o cq_ring.o poll.o pool.o post.o queues.o vlan.o watchdog.o work_ring.o wq.o)
 
 module_version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.conf)
 

@@ -19,6 +19,10 @@ int pvrdma_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct 
 	if (!atomic_add_unless(&adapter->nahs, 1, adapter->dev.caps.max_ah))
 		return pvrdma_ulp_errno(-ENOMEM);
 
+	/* The CM makes an address handle for each MAD. See ulp/vlan.c. */
+	if (!memcmp(&grh->dgid, &grh->sgid_attr->gid, sizeof(grh->dgid)))
+		WRITE_ONCE(adapter->port.gids.loopback_index, grh->sgid_index);
+
 	*av = (struct pvrdma_av){
 		.port_pd = cpu_to_le32(PVRDMA_PORT_NUM << PVRDMA_AV_PORT_SHIFT),
 		.sl_tclass_flowlabel = cpu_to_le32(grh->traffic_class << PVRDMA_AV_TCLASS_SHIFT |

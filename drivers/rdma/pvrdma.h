@@ -8,7 +8,7 @@
  *	pvrdma_eq.lock		an event ring
  *	pvrdma_notify.lock	held over a client's handler, which may post, poll and arm
  *	pvrdma_wq.lock		posting; likewise pvrdma_pool.lock
- *	pvrdma_ulp_cq.lock	polling; never two at once
+ *	pvrdma_ulp_cq.lock	polling; never two at once. The core's GID table is read under it
  *	pvrdma_batch.lock	a CPU's waiting doorbells; never two at once
  *	pvrdma_backstop.lock	a raw lock, under which no other is taken
  *
@@ -52,6 +52,7 @@ struct pvrdma_gid_slot {
  * @is_incomplete: the core may lack a GID, and should look at the netdev's addresses again
  * @work: has it do so, and repeats the commands that the device has refused
  * @backoff: of those attempts
+ * @loopback_index: the slot whose GID last sent a MAD to itself; needs no lock
  */
 struct pvrdma_gids {
 	struct pvrdma_gid_slot *slots;
@@ -59,6 +60,7 @@ struct pvrdma_gids {
 	bool is_incomplete;
 	struct delayed_work work;
 	struct pvrdma_backoff backoff;
+	u8 loopback_index;
 };
 
 /**

@@ -164,7 +164,7 @@ static void pvrdma_decode_receive(struct ib_wc *wc, const struct pvrdma_cqe *cqe
 		wc->ex.invalidate_rkey = le32_to_cpu(cqe->invalidated_rkey);
 	}
 
-	/* WITH_VLAN is not passed on: a CQE has no VLAN ID to go with it. */
+	/* WITH_VLAN is not passed on: a CQE has no VLAN ID to go with it. See ulp/vlan.c. */
 	if (flags & PVRDMA_WC_WITH_SMAC) {
 		wc->wc_flags |= IB_WC_WITH_SMAC;
 		memcpy(wc->smac, cqe->smac, sizeof(wc->smac));

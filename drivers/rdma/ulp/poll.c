@@ -9,6 +9,7 @@
 
 #include "rdma/translate.h"
 #include "rdma/ulp/poll.h"
+#include "rdma/ulp/vlan.h"
 
 #define PVRDMA_PASS_ARM_FLAGS (IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS)
 #define PVRDMA_PASS_BATCHES_PER_POLL 4
@@ -101,25 +102,51 @@ static struct pvrdma_qp *pvrdma_cq_find_qp(struct pvrdma_cq *cq, u32 handle)
 	return cq->ulp.last_qp;
 }
 
-static enum pvrdma_retired pvrdma_cqe_complete(struct pvrdma_cq *cq, u32 slot, struct ib_wc *wc)
+static __always_inline enum pvrdma_retired pvrdma_qp_complete(struct pvrdma_cq *cq,
+							      struct pvrdma_qp *qp,
+							      const struct pvrdma_cqe *cqe,
+							      struct ib_wc *wc)
 {
-	struct pvrdma_cqe cqe = *pvrdma_cq_entry(cq, slot);
 	struct pvrdma_request request;
 	enum pvrdma_retired retired;
-	struct pvrdma_qp *qp;
 
-	/* The device can still write the slot, so the copy that is checked must be the one used. */
-	barrier_data(&cqe);
-	qp = pvrdma_cq_find_qp(cq, pvrdma_cqe_qp_handle(&cqe));
-	retired = qp ? pvrdma_cqe_retire(cq, qp, &cqe, &request) : PVRDMA_RETIRED_NONE;
+	retired = pvrdma_cqe_retire(cq, qp, cqe, &request);
 	if (retired == PVRDMA_RETIRED_NONE || retired == PVRDMA_RETIRED_KEPT)
 		return retired;
 
 	pvrdma_wc_init(wc, &qp->ibqp, &request);
 	if (retired == PVRDMA_RETIRED_IT)
-		pvrdma_decode_cqe(wc, &cqe);
+		pvrdma_decode_cqe(wc, cqe);
 	pvrdma_wc_finish(cq->object.adapter, wc);
 	return retired;
+}
+
+static noinline enum pvrdma_retired pvrdma_gsi_complete(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
+							const struct pvrdma_cqe *cqe,
+							struct ib_wc *wc)
+{
+	/* First, since a post may reuse the record once it is retired. */
+	struct ib_sge buffer = pvrdma_pool_first_sge(&qp->ulp.gsi_pool, le64_to_cpu(cqe->wr_id));
+	enum pvrdma_retired retired = pvrdma_qp_complete(cq, qp, cqe, wc);
+
+	if (retired == PVRDMA_RETIRED_IT && wc->opcode & IB_WC_RECV)
+		pvrdma_vlan_complete(cq->object.adapter, wc, &buffer);
+	return retired;
+}
+
+static enum pvrdma_retired pvrdma_cqe_complete(struct pvrdma_cq *cq, u32 slot, struct ib_wc *wc)
+{
+	struct pvrdma_cqe cqe = *pvrdma_cq_entry(cq, slot);
+	struct pvrdma_qp *qp;
+
+	/* The device can still write the slot, so the copy that is checked must be the one used. */
+	barrier_data(&cqe);
+	qp = pvrdma_cq_find_qp(cq, pvrdma_cqe_qp_handle(&cqe));
+	if (unlikely(!qp))
+		return PVRDMA_RETIRED_NONE;
+	if (unlikely(qp->ulp.receives == PVRDMA_RECEIVES_GSI_POOL))
+		return pvrdma_gsi_complete(cq, qp, &cqe, wc);
+	return pvrdma_qp_complete(cq, qp, &cqe, wc);
 }
 
 /* Looks at no more than a ringful, so that a stream of bad entries cannot hold the CPU. */

@@ -131,6 +131,13 @@ static bool pvrdma_pool_is_busy(const struct pvrdma_pool *pool, u32 number)
 	return number < pool->ring.size.nslots && test_bit_acquire(number, pool->busy);
 }
 
+struct ib_sge pvrdma_pool_first_sge(const struct pvrdma_pool *pool, u32 number)
+{
+	if (!pvrdma_pool_is_busy(pool, number) || !pool->receives[number].num_sge)
+		return (struct ib_sge){};
+	return *pvrdma_pool_sges(pool, number);
+}
+
 bool pvrdma_pool_retire(struct pvrdma_pool *pool, u32 number, u64 *wr_id)
 {
 	if (!pvrdma_pool_is_busy(pool, number))

@@ -48,7 +48,8 @@ void pvrdma_pool_detach(struct pvrdma_pool *pool);
 int pvrdma_pool_post(struct pvrdma_pool *pool, const struct ib_recv_wr *wr,
 		     const struct ib_recv_wr **bad_wr);
 
-/* These two are for any CQ's lock. Retiring fails if no such receive is posted. */
+/* These three are for any CQ's lock. If no such receive is posted: an empty SGE, or false. */
+struct ib_sge pvrdma_pool_first_sge(const struct pvrdma_pool *pool, u32 number);
 bool pvrdma_pool_retire(struct pvrdma_pool *pool, u32 number, u64 *wr_id);
 void pvrdma_pool_mark_purged(struct pvrdma_pool *pool, u32 number);
 void pvrdma_pool_repost_purged(struct pvrdma_pool *pool);

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * Works out on which VLAN a MAD has arrived.
+ *
+ * To answer a MAD, the core looks for the GID that has both its destination address and its
+ * completion's VLAN ID, and drops the MAD if there is none. A CQE has no VLAN ID. So we read the
+ * address from the MAD's network header, and report the VLAN of the netdev that has it.
+ */
+
+#include <net/arp.h>
+#include <net/ipv6.h>
+#include <net/ndisc.h>
+#include <rdma/ib_cache.h>
+
+#include "dev/peek.h"
+#include "rdma/ulp/vlan.h"
+
+/* What rdma_read_gid_l2_fields() gives for a GID that is on no VLAN. */
+#define PVRDMA_NO_VLAN 0xffff
+
+/*
+ * Several netdevs can have one address: a VLAN has its parent's link-local address, unless it has
+ * another MAC. These are the reasons to choose one, weakest first. Between equals the untagged
+ * netdev wins, so that adding a VLAN takes no peer away from it.
+ */
+enum pvrdma_vlan_reason {
+	PVRDMA_VLAN_NO_REASON,
+	PVRDMA_VLAN_HAS_ADDRESS,
+	PVRDMA_VLAN_KNOWS_SENDER, /* which had to ask for our MAC there before it could send */
+	PVRDMA_VLAN_IS_SENDER, /* in loopback */
+};
+
+struct pvrdma_vlan_candidate {
+	u16 id;
+	enum pvrdma_vlan_reason reason;
+	unsigned long heard; /* when the sender's neighbour entry last changed, in jiffies */
+};
+
+/* Under RCU, which also keeps @gid's netdev. */
+static const struct neighbour *pvrdma_vlan_find_sender(const struct ib_gid_attr *gid,
+						       const union ib_gid *sender)
+{
+	const struct in6_addr *address = (const struct in6_addr *)sender->raw;
+	struct net_device *netdev = rcu_dereference(gid->ndev);
+	const struct neighbour *neighbour = NULL;
+
+	if (!netdev)
+		return NULL;
+
+	if (ipv6_addr_v4mapped(address))
+		neighbour = __ipv4_neigh_lookup_noref(netdev, (__force u32)address->s6_addr32[3]);
+	else if (IS_BUILTIN(CONFIG_IPV6) && ipv6_mod_enabled())
+		neighbour = __ipv6_neigh_lookup_noref(netdev, address);
+	return neighbour && READ_ONCE(neighbour->nud_state) & NUD_VALID ? neighbour : NULL;
+}
+
+static struct pvrdma_vlan_candidate pvrdma_vlan_assess(const struct ib_gid_attr *gid,
+						       const union ib_gid *sender)
+{
+	struct pvrdma_vlan_candidate candidate = { .reason = PVRDMA_VLAN_HAS_ADDRESS };
+	const struct pvrdma_gids *gids = &to_adapter(gid->device)->port.gids;
+	const struct neighbour *neighbour;
+
+	if (rdma_read_gid_l2_fields(gid, &candidate.id, NULL))
+		return (struct pvrdma_vlan_candidate){ .reason = PVRDMA_VLAN_NO_REASON };
+
+	rcu_read_lock();
+	neighbour = pvrdma_vlan_find_sender(gid, sender);
+	if (neighbour) {
+		candidate.reason = PVRDMA_VLAN_KNOWS_SENDER;
+		candidate.heard = READ_ONCE(neighbour->updated);
+	}
+	rcu_read_unlock();
+
+	if (gid->index == READ_ONCE(gids->loopback_index) &&
+	    !memcmp(sender, &gid->gid, sizeof(*sender)))
+		candidate.reason = PVRDMA_VLAN_IS_SENDER;
+	return candidate;
+}
+
+static bool pvrdma_vlan_is_likelier(const struct pvrdma_vlan_candidate *one,
+				    const struct pvrdma_vlan_candidate *other)
+{
+	if (one->reason != other->reason)
+		return one->reason > other->reason;
+	if (one->id == PVRDMA_NO_VLAN || other->id == PVRDMA_NO_VLAN)
+		return one->id == PVRDMA_NO_VLAN;
+	return time_after(one->heard, other->heard);
+}
+
+static u16 pvrdma_vlan_choose(struct pvrdma_adapter *adapter, const union ib_gid *sender,
+			      const union ib_gid *destination)
+{
+	struct pvrdma_vlan_candidate best = { .id = PVRDMA_NO_VLAN };
+
+	for (u32 i = 0; i < adapter->port.gids.len; i++) {
+		const struct ib_gid_attr *gid = rdma_get_gid_attr(&adapter->ibdev, PVRDMA_PORT_NUM,
+								  i);
+
+		if (IS_ERR(gid))
+			continue;
+
+		if (!memcmp(&gid->gid, destination, sizeof(*destination))) {
+			struct pvrdma_vlan_candidate candidate = pvrdma_vlan_assess(gid, sender);
+
+			if (pvrdma_vlan_is_likelier(&candidate, &best))
+				best = candidate;
+		}
+		rdma_put_gid_attr(gid);
+	}
+	return best.id;
+}
+
+/* Asked for each MAD, since a bond or bridge can change its VLAN and keep its GIDs. */
+static bool pvrdma_port_has_vlans(struct pvrdma_adapter *adapter)
+{
+	u16 id = PVRDMA_NO_VLAN;
+
+	for (u32 i = 0; id == PVRDMA_NO_VLAN && i < adapter->port.gids.len; i++) {
+		const struct ib_gid_attr *gid = rdma_get_gid_attr(&adapter->ibdev, PVRDMA_PORT_NUM,
+								  i);
+
+		if (IS_ERR(gid))
+			continue;
+
+		rdma_read_gid_l2_fields(gid, &id, NULL);
+		rdma_put_gid_attr(gid);
+	}
+	return id != PVRDMA_NO_VLAN;
+}
+
+/* An IPv6 header and a GRH have their addresses in the same place. */
+static enum rdma_network_type pvrdma_header_type(const struct ib_wc *wc,
+						 const union rdma_network_hdr *header)
+{
+	if (wc->wc_flags & IB_WC_WITH_NETWORK_HDR_TYPE)
+		return wc->network_hdr_type;
+	return ib_get_rdma_header_version(header) == 4 ? RDMA_NETWORK_IPV4 : RDMA_NETWORK_IPV6;
+}
+
+void pvrdma_vlan_complete(struct pvrdma_adapter *adapter, struct ib_wc *wc,
+			  const struct ib_sge *buffer)
+{
+	union ib_gid sender, destination;
+	union rdma_network_hdr header;
+	u16 id;
+
+	if (!(wc->wc_flags & IB_WC_GRH) || buffer->lkey != PVRDMA_DMA_LKEY ||
+	    buffer->length < sizeof(header) || !pvrdma_port_has_vlans(adapter))
+		return;
+
+	if (!pvrdma_peek(&adapter->dev, &header, buffer->addr, sizeof(header)) ||
+	    ib_get_gids_from_rdma_hdr(&header, pvrdma_header_type(wc, &header), &sender,
+				      &destination))
+		return;
+
+	id = pvrdma_vlan_choose(adapter, &sender, &destination);
+	if (id != PVRDMA_NO_VLAN) {
+		wc->wc_flags |= IB_WC_WITH_VLAN;
+		wc->vlan_id = id;
+	}
+}
