@@ -32,7 +32,8 @@ int pvrdma_alloc_ucontext(struct ib_ucontext *ibcontext, struct ib_udata *udata)
 		.qp_tab_size = PVRDMA_QP_TABLE_SIZE,
 		.features = PVRDMA_FEATURE_MR_IOVA | PVRDMA_FEATURE_COUNTERS |
 			    PVRDMA_FEATURE_COUNTER_STRIPES | PVRDMA_FEATURE_BACKSTOP |
-			    PVRDMA_FEATURE_RECOVERY | PVRDMA_FEATURE_MORE_COUNTERS,
+			    PVRDMA_FEATURE_RECOVERY | PVRDMA_FEATURE_MORE_COUNTERS |
+			    PVRDMA_FEATURE_CQ_METHODS,
 	};
 	int index, err;
 

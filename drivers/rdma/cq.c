@@ -33,11 +33,17 @@ static void pvrdma_kernel_cq_detach(struct pvrdma_object *object)
 	pvrdma_cq_ring_detach(container_of(object, struct pvrdma_cq, object));
 }
 
-/* Whether or not it is armed: only the device knew that. */
+/*
+ * It gets an event whether or not it is armed: not every provider tells us. A part of a grown CQ
+ * needs none, since its base is older, and so fails after it.
+ */
 static void pvrdma_user_cq_fail(struct pvrdma_object *object)
 {
+	struct pvrdma_cq *cq = container_of(object, struct pvrdma_cq, object);
+
 	pvrdma_memory_mark_lost(&object->memory);
-	pvrdma_cq_notify_later(container_of(object, struct pvrdma_cq, object));
+	if (pvrdma_cq_base(cq) == cq)
+		pvrdma_cq_notify_later(cq);
 }
 
 static const struct pvrdma_object_type pvrdma_user_cq_type = {
@@ -126,6 +132,23 @@ free:
 	return err;
 }
 
+/* The core holds @part exclusively, and keeps @base from being destroyed or joined to another. */
+int pvrdma_cq_join(struct pvrdma_cq *part, struct pvrdma_cq *base)
+{
+	if (part->notify.base || base->notify.base || atomic_read(&part->ibcq.usecnt))
+		return -EINVAL;
+	/* A reset may have come between the two. */
+	if (!pvrdma_object_is_live(&base->object))
+		return -EIO;
+
+	/* As a QP does. The core then refuses to destroy the CQ. */
+	atomic_inc(&base->ibcq.usecnt);
+	pvrdma_cq_notify_enable(base, true);
+	WRITE_ONCE(base->notify.has_parts, true);
+	WRITE_ONCE(part->notify.base, base);
+	return 0;
+}
+
 /* A provider arms through its doorbell page. It asks here for an event from a dead CQ. */
 int pvrdma_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {
@@ -150,8 +173,13 @@ int pvrdma_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 {
 	struct pvrdma_cq *cq = to_cq(ibcq);
 
+	/* It reads the ring's header, which the quarantine may be about to take. */
+	if (cq->object.context)
+		cancel_delayed_work_sync(&cq->notify.wake_work);
 	pvrdma_object_destroy(&cq->object);
 	pvrdma_cq_notify_cleanup(cq);
+	if (cq->notify.base)
+		atomic_dec(&cq->notify.base->ibcq.usecnt);
 	compat_cq_destroyed(ibcq);
 	pvrdma_memory_free(&cq->object.adapter->dev, &cq->object.memory);
 	return 0;

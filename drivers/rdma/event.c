@@ -41,7 +41,7 @@ static void pvrdma_qp_event(struct pvrdma_object *object, enum ib_event_type typ
 
 static void pvrdma_cq_event(struct pvrdma_object *object, enum ib_event_type type)
 {
-	struct pvrdma_cq *cq = container_of(object, struct pvrdma_cq, object);
+	struct pvrdma_cq *cq = pvrdma_cq_base(container_of(object, struct pvrdma_cq, object));
 	struct ib_cq *ibcq = &cq->ibcq;
 	struct ib_event event = { .device = ibcq->device, .element.cq = ibcq, .event = type };
 

@@ -9,6 +9,7 @@
 
 #include <linux/sched/isolation.h>
 
+#include "compat/mm.h"
 #include "rdma/notify.h"
 
 /*
@@ -16,6 +17,8 @@
  * ksoftirqd. There it can be preempted by a second run of irq_poll, which then corrupts its list.
  */
 #define PVRDMA_STEERS_HANDLERS (!IS_ENABLED(CONFIG_PREEMPT_RT))
+
+#define PVRDMA_WAKE_DELAY_MS 1
 
 /* A program arms with no system call, so only a kernel CQ's stray events can be dropped. */
 static void pvrdma_cq_notify(struct pvrdma_cq *cq)
@@ -58,6 +61,40 @@ void pvrdma_cq_notify_later(struct pvrdma_cq *cq)
 		pvrdma_notify_put(&cq->notify);
 }
 
+/* Returns whether the provider had marked the CQ as armed. */
+static bool pvrdma_user_cq_spend_arm(struct pvrdma_cq *cq)
+{
+	struct sg_table pages = compat_umem_sgt(cq->object.memory.umems[0]);
+	struct pvrdma_queue_header *header = kmap_local_page(sg_page(pages.sgl));
+	bool was_armed = READ_ONCE(header->arm) && xchg(&header->arm, 0);
+
+	kunmap_local(header);
+	return was_armed;
+}
+
+/* Each part of a grown CQ is armed on the device, but one arm must give only one event. */
+static void pvrdma_user_cq_notified(struct pvrdma_cq *cq)
+{
+	struct pvrdma_cq *base = pvrdma_cq_base(cq);
+
+	if (pvrdma_user_cq_spend_arm(base) || !READ_ONCE(base->notify.has_parts))
+		pvrdma_cq_notify(base);
+}
+
+static void pvrdma_cq_wake_work(struct work_struct *work)
+{
+	struct pvrdma_cq *cq = container_of(work, struct pvrdma_cq, notify.wake_work.work);
+
+	/* Without a QP so far, the CQ has no events, and keeps its arm for the first. */
+	if (READ_ONCE(cq->notify.is_enabled) && pvrdma_user_cq_spend_arm(cq))
+		pvrdma_cq_notify(cq);
+}
+
+void pvrdma_cq_wake(struct pvrdma_cq *cq)
+{
+	schedule_delayed_work(&cq->notify.wake_work, msecs_to_jiffies(PVRDMA_WAKE_DELAY_MS));
+}
+
 void pvrdma_cq_notified(struct pvrdma_dev *dev, u32 handle)
 {
 	struct pvrdma_object *object;
@@ -69,7 +106,9 @@ void pvrdma_cq_notified(struct pvrdma_dev *dev, u32 handle)
 
 	cq = container_of(object, struct pvrdma_cq, object);
 	WRITE_ONCE(cq->ulp.is_event_due, false);
-	if (object->context || !PVRDMA_STEERS_HANDLERS || cq->notify.cpu == raw_smp_processor_id())
+	if (object->context)
+		pvrdma_user_cq_notified(cq);
+	else if (!PVRDMA_STEERS_HANDLERS || cq->notify.cpu == raw_smp_processor_id())
 		pvrdma_cq_notify(cq);
 	else
 		pvrdma_cq_notify_later(cq);
@@ -119,6 +158,7 @@ void pvrdma_cq_notify_init(struct pvrdma_cq *cq, u32 comp_vector)
 	cq->notify.cpu = pvrdma_vector_cpu(comp_vector, dev_to_node(cq->ibcq.device->dev.parent));
 	spin_lock_init(&cq->notify.lock);
 	INIT_WORK(&cq->notify.work, pvrdma_cq_notify_work);
+	INIT_DELAYED_WORK(&cq->notify.wake_work, pvrdma_cq_wake_work);
 	refcount_set(&cq->notify.refs, 1);
 	init_completion(&cq->notify.released);
 }

@@ -12,6 +12,14 @@ void pvrdma_cq_notify_cleanup(struct pvrdma_cq *cq);
 void pvrdma_cq_notify_enable(struct pvrdma_cq *cq, bool is_enabled);
 /* From any context, also with locks that the handler takes. */
 void pvrdma_cq_notify_later(struct pvrdma_cq *cq);
+/* See &enum pvrdma_cq_method. */
+void pvrdma_cq_wake(struct pvrdma_cq *cq);
+
+/* The CQ that the program knows, and under which @cq's events are reported. */
+static inline struct pvrdma_cq *pvrdma_cq_base(struct pvrdma_cq *cq)
+{
+	return READ_ONCE(cq->notify.base) ?: cq;
+}
 
 /* See &struct pvrdma_dev_ops. */
 void pvrdma_cq_notified(struct pvrdma_dev *dev, u32 handle);

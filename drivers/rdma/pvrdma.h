@@ -206,6 +206,9 @@ struct pvrdma_mr {
  * @work: calls it there
  * @refs: the CQ's own, and one for each run of @work that is due
  * @released: completes when the last of those is dropped
+ * @wake_work: gives a user CQ the event that PVRDMA_METHOD_WAKE_CQ has asked for
+ * @base: the user CQ that this one has joined, and whose handlers it uses; or else NULL
+ * @has_parts: another CQ has joined this one, now or earlier
  */
 struct pvrdma_notify {
 	spinlock_t lock; /* guards changes to is_enabled */
@@ -215,6 +218,9 @@ struct pvrdma_notify {
 	struct work_struct work;
 	refcount_t refs;
 	struct completion released;
+	struct delayed_work wake_work;
+	struct pvrdma_cq *base;
+	bool has_parts;
 };
 
 struct pvrdma_cq {

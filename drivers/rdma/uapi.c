@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* What we add to the core's user interface. */
 
-#include "rdma/pvrdma.h"
+#include "rdma/cq.h"
+#include "rdma/notify.h"
 #include "rdma/uapi.h"
 
 #define UVERBS_MODULE_NAME pvrdma
@@ -20,7 +21,33 @@ DECLARE_UVERBS_NAMED_METHOD(PVRDMA_METHOD_START_BACKSTOP);
 ADD_UVERBS_METHODS(pvrdma_device_methods, UVERBS_OBJECT_DEVICE,
 		   &UVERBS_METHOD(PVRDMA_METHOD_START_BACKSTOP));
 
+static int UVERBS_HANDLER(PVRDMA_METHOD_JOIN_CQ)(struct uverbs_attr_bundle *attrs)
+{
+	return pvrdma_cq_join(to_cq(uverbs_attr_get_obj(attrs, PVRDMA_ATTR_CQ)),
+			      to_cq(uverbs_attr_get_obj(attrs, PVRDMA_ATTR_BASE_CQ)));
+}
+
+DECLARE_UVERBS_NAMED_METHOD(PVRDMA_METHOD_JOIN_CQ,
+			    UVERBS_ATTR_IDR(PVRDMA_ATTR_CQ, UVERBS_OBJECT_CQ, UVERBS_ACCESS_WRITE,
+					    UA_MANDATORY),
+			    UVERBS_ATTR_IDR(PVRDMA_ATTR_BASE_CQ, UVERBS_OBJECT_CQ,
+					    UVERBS_ACCESS_READ, UA_MANDATORY));
+
+static int UVERBS_HANDLER(PVRDMA_METHOD_WAKE_CQ)(struct uverbs_attr_bundle *attrs)
+{
+	pvrdma_cq_wake(to_cq(uverbs_attr_get_obj(attrs, PVRDMA_ATTR_CQ)));
+	return 0;
+}
+
+DECLARE_UVERBS_NAMED_METHOD(PVRDMA_METHOD_WAKE_CQ,
+			    UVERBS_ATTR_IDR(PVRDMA_ATTR_CQ, UVERBS_OBJECT_CQ, UVERBS_ACCESS_READ,
+					    UA_MANDATORY));
+
+ADD_UVERBS_METHODS(pvrdma_cq_methods, UVERBS_OBJECT_CQ, &UVERBS_METHOD(PVRDMA_METHOD_JOIN_CQ),
+		   &UVERBS_METHOD(PVRDMA_METHOD_WAKE_CQ));
+
 const struct uapi_definition pvrdma_uapi_defs[] = {
 	UAPI_DEF_CHAIN_OBJ_TREE(UVERBS_OBJECT_DEVICE, &pvrdma_device_methods),
+	UAPI_DEF_CHAIN_OBJ_TREE(UVERBS_OBJECT_CQ, &pvrdma_cq_methods),
 	{},
 };

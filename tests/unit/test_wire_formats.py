@@ -47,6 +47,13 @@ EXTENSIONS = {
     "PVRDMA_FEATURE_BACKSTOP": 8,
     "PVRDMA_FEATURE_RECOVERY": 16,
     "PVRDMA_FEATURE_MORE_COUNTERS": 32,
+    "PVRDMA_FEATURE_CQ_METHODS": 64,
+    "PVRDMA_METHOD_JOIN_CQ": 4096,
+    "PVRDMA_METHOD_WAKE_CQ": 4097,
+    "PVRDMA_ATTR_CQ": 4096,
+    "PVRDMA_ATTR_BASE_CQ": 4097,
+    "PVRDMA_ARM_SOLICITED": 1,
+    "PVRDMA_ARM_UNSOLICITED": 2,
     "PVRDMA_MMAP_DOORBELLS": 0,
     "PVRDMA_MMAP_COUNTERS": 1,
     "PVRDMA_MMAP_BACKSTOP": 2,
@@ -79,7 +86,7 @@ EXTENSIONS = {
 WHOLE = "-"
 
 EXTENSION_LAYOUTS = {
-    "pvrdma_queue_header": {WHOLE: (0, 20), "rings": (0, 16), "fate": (16, 4)},
+    "pvrdma_queue_header": {WHOLE: (0, 24), "rings": (0, 16), "fate": (16, 4), "arm": (20, 4)},
     "pvrdma_backstop_slot": {WHOLE: (0, 64), "note": (0, 8), "reserved": (8, 56)},
     "pvrdma_backstop_page": {
         WHOLE: (0, 4096),

@@ -31,6 +31,28 @@ enum pvrdma_feature {
 	PVRDMA_FEATURE_RECOVERY = 1 << 4,
 	/* Further counter pages can be mapped, from PVRDMA_MMAP_MORE_COUNTERS on. */
 	PVRDMA_FEATURE_MORE_COUNTERS = 1 << 5,
+	/* The driver keeps pvrdma_queue_header.arm, and has the methods of pvrdma_cq_method. */
+	PVRDMA_FEATURE_CQ_METHODS = 1 << 6,
+};
+
+/*
+ * The driver's methods of UVERBS_OBJECT_CQ. Bit 12 is UVERBS_ID_DRIVER_NS.
+ *
+ * JOIN makes CQ, which has no QP yet, a part of the grown CQ BASE. The part's completion events and
+ * asynchronous events are then reported as BASE's, and BASE cannot be destroyed before it. A
+ * completion event of either is reported only if it finds BASE's arm set.
+ *
+ * WAKE gives CQ a completion event about a millisecond later, if its arm is still set then.
+ */
+enum pvrdma_cq_method {
+	PVRDMA_METHOD_JOIN_CQ = 1 << 12,
+	PVRDMA_METHOD_WAKE_CQ = PVRDMA_METHOD_JOIN_CQ + 1,
+};
+
+/* Each is a CQ's uverbs handle. */
+enum pvrdma_cq_method_attr {
+	PVRDMA_ATTR_CQ = 1 << 12,
+	PVRDMA_ATTR_BASE_CQ = PVRDMA_ATTR_CQ + 1,
 };
 
 /* Page numbers within the command file. The stock driver gives its doorbells for any. */
@@ -98,10 +120,20 @@ static inline enum pvrdma_counter pvrdma_error_counter(__u32 wc_status)
  * for good. It marks a CQ after all of its QPs. If the CQ has ever had a QP, it then gets one
  * completion event, and another for each REQ_NOTIFY_CQ. That uverbs command does nothing to a CQ
  * that is not lost.
+ *
+ * A provider may set @arm of a CQ, atomically, before it rings the doorbell that arms it. The
+ * driver clears it before it reports the completion event.
  */
 struct pvrdma_queue_header {
 	struct pvrdma_ring_state rings;
 	__u32 fate;
+	__u32 arm;
+};
+
+/* Bits of pvrdma_queue_header.arm. An arm for any completion sets both. */
+enum pvrdma_arm {
+	PVRDMA_ARM_SOLICITED = 1 << 0,
+	PVRDMA_ARM_UNSOLICITED = 1 << 1,
 };
 
 /* Not a small number, in case a device should keep something of its own there. */
