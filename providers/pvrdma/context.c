@@ -208,6 +208,7 @@ struct verbs_context *pvrdma_alloc_context(struct ibv_device *device, int cmd_fd
 
 	context->pid = getpid();
 	TAILQ_INIT(&context->refill.cqs);
+	TAILQ_INIT(&context->refill.channel_cqs);
 	pvrdma_mr_table_init(&context->mrs);
 	pvrdma_verbs_set_ops(ibcontext, &pvrdma_context_ops);
 	return pvrdma_verbs_context(ibcontext);

@@ -8,10 +8,15 @@
 #ifndef PVRDMA_COOKIE_H
 #define PVRDMA_COOKIE_H
 
+#include <endian.h>
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <pvrdma/queue.h>
+
 #define PVRDMA_COOKIE_RECV (1ULL << 63)
+/* Of a send that we have signalled, and the program has not: see backlog.h. */
+#define PVRDMA_COOKIE_MARKER (1ULL << 62)
 
 static inline uint64_t pvrdma_recv_cookie(uint32_t sequence, uint32_t record)
 {
@@ -28,10 +33,17 @@ static inline uint32_t pvrdma_recv_cookie_sequence(uint64_t cookie)
 	return cookie & UINT32_MAX;
 }
 
-/* The cookie of a send is just its 32-bit sequence number. */
+/* The cookie of a send is its 32-bit sequence number, and perhaps PVRDMA_COOKIE_MARKER. */
 static inline bool pvrdma_cookie_is_recv(uint64_t cookie)
 {
 	return cookie & PVRDMA_COOKIE_RECV;
+}
+
+/* Whether a send's CQE is to be kept from the program. An unsignalled WR's failure is not. */
+static inline bool pvrdma_cqe_is_marker(const struct pvrdma_cqe *cqe)
+{
+	return (le64toh(cqe->wr_id) & PVRDMA_COOKIE_MARKER) &&
+	       le32toh(cqe->status) == PVRDMA_WC_SUCCESS;
 }
 
 #endif

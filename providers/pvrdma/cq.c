@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Creates, resizes and destroys completion queues. */
+/* Creates and destroys completion queues. */
 
 #include "commands.h"
 #include "cq_ring.h"
 #include "flush.h"
+#include "refill.h"
 
 /* Fewer would take the same page, and leave less room to resize. */
 #define PVRDMA_CQ_MIN_SLOTS (PVRDMA_PAGE_SIZE / sizeof(struct pvrdma_cqe))
@@ -13,6 +14,20 @@ static uint32_t pvrdma_cq_flags(const struct ibv_cq_init_attr_ex *attr)
 	return attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_FLAGS ? attr->flags : 0;
 }
 
+/* A request for too much is passed on with no ring, so that the driver refuses it and logs why. */
+int pvrdma_cq_check_size(struct ibv_context *context, uint32_t cqe)
+{
+	struct pvrdma_cq_cmd_resp resp;
+	struct pvrdma_cq_cmd cmd = {};
+	struct ibv_cq refused;
+
+	if (cqe <= (uint32_t)to_context(context)->limits.max_cqe)
+		return cqe ? 0 : EINVAL;
+	libibverbs.ibv_cmd_create_cq(context, cqe, NULL, 0, &refused, &cmd.core, sizeof(cmd),
+				     &resp.core, sizeof(resp));
+	return EINVAL;
+}
+
 static int pvrdma_cq_check(struct ibv_context *context, const struct ibv_cq_init_attr_ex *attr)
 {
 	if (!check_comp_mask(attr->comp_mask,
@@ -20,12 +35,10 @@ static int pvrdma_cq_check(struct ibv_context *context, const struct ibv_cq_init
 	    !check_comp_mask(attr->wc_flags, IBV_WC_STANDARD_FLAGS) ||
 	    !check_comp_mask(pvrdma_cq_flags(attr), IBV_CREATE_CQ_ATTR_SINGLE_THREADED))
 		return EOPNOTSUPP;
-	if (!attr->cqe || attr->cqe > (uint32_t)to_context(context)->limits.max_cqe)
-		return EINVAL;
 	if ((attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_PD) &&
 	    (!attr->parent_domain || !to_pd(attr->parent_domain)->parent.pd))
 		return EINVAL;
-	return 0;
+	return pvrdma_cq_check_size(context, attr->cqe);
 }
 
 static uint32_t pvrdma_cq_slots(struct ibv_context *context, uint32_t cqe)
@@ -67,15 +80,13 @@ static bool pvrdma_cq_is_single_threaded(const struct pvrdma_cq *cq,
 	       (cq->parent && cq->parent->parent.td);
 }
 
-struct ibv_cq_ex *pvrdma_create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr)
+static struct pvrdma_cq *pvrdma_cq_alloc(struct ibv_context *context,
+					 const struct ibv_cq_init_attr_ex *attr)
 {
-	int err = pvrdma_cq_check(context, attr);
-	struct pvrdma_cq *cq;
+	struct pvrdma_cq *cq = pvrdma_alloc_cachelines(sizeof(*cq));
 	uint32_t nslots;
+	int err;
 
-	if (err)
-		return pvrdma_fail(NULL, err);
-	cq = pvrdma_alloc_cachelines(sizeof(*cq));
 	if (!cq)
 		return NULL;
 	if (attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_PD)
@@ -100,9 +111,40 @@ struct ibv_cq_ex *pvrdma_create_cq_ex(struct ibv_context *context, struct ibv_cq
 	pvrdma_lock_init(&cq->lock, pvrdma_cq_is_single_threaded(cq, attr));
 	pvrdma_lock_init(&cq->session, cq->lock.elided);
 	pvrdma_flush_init(cq);
-	pvrdma_cq_set_poll_ops(cq);
+	pthread_mutex_init(&cq->growth.mutex, NULL);
+	cq->growth.base = cq;
 	if (cq->parent)
 		pvrdma_pd_get(&cq->parent->ibv);
+	return cq;
+}
+
+/* For a CQ that the kernel has destroyed. */
+static void pvrdma_cq_free(struct pvrdma_cq *cq)
+{
+	pvrdma_buf_free(&cq->buf);
+	if (cq->parent)
+		pvrdma_pd_put(&cq->parent->ibv);
+	pthread_mutex_destroy(&cq->growth.mutex);
+	pvrdma_flush_fini(cq);
+	if (!pvrdma_context_is_inherited(cq->verbs.cq.context))
+		pvrdma_stripe_release(&pvrdma_cq_context(cq)->counters, cq->counters);
+	free(cq);
+}
+
+struct ibv_cq_ex *pvrdma_create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr)
+{
+	int err = pvrdma_cq_check(context, attr);
+	struct pvrdma_cq *cq;
+
+	if (err)
+		return pvrdma_fail(NULL, err);
+	cq = pvrdma_cq_alloc(context, attr);
+	if (!cq)
+		return NULL;
+
+	pvrdma_cq_set_poll_ops(cq);
+	if (attr->channel)
+		pvrdma_refill_add_channel_cq(cq);
 	return &cq->verbs.cq_ex;
 }
 
@@ -118,39 +160,86 @@ struct ibv_cq *pvrdma_create_cq(struct ibv_context *context, int cqe,
 	return ibv_cq_ex_to_cq(pvrdma_create_cq_ex(context, &attr));
 }
 
-/* The device cannot change a ring (U22), but verbs allows a CQ to be larger than asked. */
-int pvrdma_resize_cq(struct ibv_cq *ibcq, int cqe)
+/* A further device CQ, whose events the driver reports as @base's. Sets errno if it fails. */
+struct pvrdma_cq *pvrdma_cq_create_part(struct pvrdma_cq *base, uint32_t cqe)
 {
-	struct pvrdma_cq *cq = to_cq(ibcq);
-	int nqueued;
+	struct ibv_context *context = base->verbs.cq.context;
+	struct ibv_cq_init_attr_ex attr = {
+		.cqe = cqe,
+		.comp_mask = IBV_CQ_INIT_ATTR_MASK_FLAGS |
+			     (base->parent ? IBV_CQ_INIT_ATTR_MASK_PD : 0),
+		.flags = base->lock.elided ? IBV_CREATE_CQ_ATTR_SINGLE_THREADED : 0,
+		.parent_domain = base->parent ? &base->parent->ibv : NULL,
+	};
+	struct pvrdma_cq *part = pvrdma_cq_alloc(context, &attr);
+	int err;
 
-	if (cqe < 1 || cqe > to_context(ibcq->context)->limits.max_cqe)
-		return pvrdma_result(EINVAL);
-	if (cqe > ibcq->cqe)
-		return pvrdma_result(EOPNOTSUPP);
+	if (!part)
+		return NULL;
+	/* libibverbs does this only for a CQ that it returns to the program. */
+	pthread_mutex_init(&part->verbs.cq.mutex, NULL);
+	part->verbs.cq.channel = base->verbs.cq.channel;
+	part->growth.base = base;
 
-	pvrdma_cq_fetch_all(cq);
-	pvrdma_lock(&cq->lock);
-	nqueued = pvrdma_consumer_refresh(&cq->ring);
-	pvrdma_unlock(&cq->lock);
-	if (nqueued < 0)
-		return pvrdma_result(EIO);
-	return pvrdma_result(cqe < nqueued ? EINVAL : 0);
+	err = pvrdma_call_cq_method(context->cmd_fd, RDMA_DRIVER_VMW_PVRDMA, PVRDMA_METHOD_JOIN_CQ,
+				    PVRDMA_ATTR_CQ,
+				    (uint32_t[]){ part->verbs.cq.handle, base->verbs.cq.handle },
+				    2);
+	if (!err)
+		return part;
+
+	libibverbs.ibv_cmd_destroy_cq(&part->verbs.cq);
+	pvrdma_cq_free(part);
+	return pvrdma_fail(NULL, err);
+}
+
+static bool pvrdma_cq_has_queues(struct pvrdma_cq *base)
+{
+	struct pvrdma_cq *part;
+
+	pvrdma_cq_for_each_part(part, base) {
+		if (atomic_load(&part->growth.nqueues))
+			return true;
+	}
+	return false;
+}
+
+/* Frees the parts that are newer than @kept, and leaves the CQ with the size of that one. */
+static void pvrdma_cq_free_parts(struct pvrdma_cq *base, struct pvrdma_cq *kept)
+{
+	struct pvrdma_cq *part = pvrdma_cq_newest_part(base), *older;
+
+	for (; part != kept; part = older) {
+		older = part->growth.older;
+		base->growth.newest = older;
+		base->growth.next_to_poll = NULL;
+		base->verbs.cq.cqe = older->ring.nslots;
+		pvrdma_cq_free(part);
+	}
 }
 
 int pvrdma_destroy_cq(struct ibv_cq *ibcq)
 {
-	struct pvrdma_cq *cq = to_cq(ibcq);
-	int err = libibverbs.ibv_cmd_destroy_cq(ibcq);
+	struct pvrdma_cq *base = to_cq(ibcq), *part;
+	int err = 0;
 
+	/* The kernel would refuse only the part that is in use, once the newer ones were gone. */
+	if (pvrdma_cq_is_grown(base) && pvrdma_cq_has_queues(base))
+		return pvrdma_result(EBUSY);
+
+	/* The last command waits for the events to be acknowledged. Until then, a thread may poll.
+	 */
+	pvrdma_cq_for_each_part(part, base) {
+		err = libibverbs.ibv_cmd_destroy_cq(&part->verbs.cq);
+		if (err)
+			break;
+	}
+	pvrdma_cq_free_parts(base, part ?: base);
 	if (err)
-		return err;
-	pvrdma_buf_free(&cq->buf);
-	if (cq->parent)
-		pvrdma_pd_put(&cq->parent->ibv);
-	pvrdma_flush_fini(cq);
-	if (!pvrdma_context_is_inherited(ibcq->context))
-		pvrdma_stripe_release(&pvrdma_cq_context(cq)->counters, cq->counters);
-	free(cq);
+		return pvrdma_result(err);
+
+	if (ibcq->channel && !pvrdma_context_is_inherited(ibcq->context))
+		pvrdma_refill_remove_channel_cq(base);
+	pvrdma_cq_free(base);
 	return 0;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A CQ's slots and its doorbell. */
+/* A CQ's parts, its slots and its doorbell. */
 #ifndef PVRDMA_CQ_RING_H
 #define PVRDMA_CQ_RING_H
 
@@ -9,6 +9,31 @@
 static inline struct pvrdma_context *pvrdma_cq_context(const struct pvrdma_cq *cq)
 {
 	return to_context(cq->verbs.cq.context);
+}
+
+static inline bool pvrdma_cq_is_grown(const struct pvrdma_cq *base)
+{
+	return unlikely(__atomic_load_n(&base->growth.newest, __ATOMIC_RELAXED));
+}
+
+static inline struct pvrdma_cq *pvrdma_cq_newest_part(struct pvrdma_cq *base)
+{
+	return __atomic_load_n(&base->growth.newest, __ATOMIC_SEQ_CST) ?: base;
+}
+
+/* Newest first, and so the base last. */
+#define pvrdma_cq_for_each_part(part, base) \
+	for (part = pvrdma_cq_newest_part(base); part; part = part->growth.older)
+
+/* The bits of enum pvrdma_arm that no event has spent. 0 without a channel or the methods. */
+static inline uint32_t pvrdma_cq_pending_arm(const struct pvrdma_cq *base)
+{
+	return __atomic_load_n(&pvrdma_buf_header(&base->buf)->arm, __ATOMIC_SEQ_CST);
+}
+
+static inline bool pvrdma_cq_has_methods(const struct pvrdma_cq *cq)
+{
+	return pvrdma_cq_context(cq)->features & PVRDMA_FEATURE_CQ_METHODS;
 }
 
 static inline struct pvrdma_cqe *pvrdma_cq_slot(const struct pvrdma_cq *cq, uint32_t slot)
@@ -29,6 +54,19 @@ static inline void pvrdma_cq_ring(struct pvrdma_cq *cq, uint32_t operation)
 	pvrdma_count_atomic(cq->counters, PVRDMA_COUNTER_DOORBELLS, 1);
 	/* Later loads see the CQEs that the device wrote in response. */
 	pvrdma_barrier_after_atomic();
+}
+
+static inline void pvrdma_cq_ring_arm(struct pvrdma_cq *cq, bool solicited_only)
+{
+	pvrdma_cq_ring(cq, solicited_only ? PVRDMA_UAR_CQ_ARM_SOL : PVRDMA_UAR_CQ_ARM);
+}
+
+/* Rings the waiting doorbells of @slots, from pvrdma_backstop_awaited(). */
+static inline void pvrdma_cq_ring_awaited(struct pvrdma_cq *cq, uint64_t slots)
+{
+	unsigned int nrung = pvrdma_backstop_flush(&pvrdma_cq_context(cq)->backstop, slots);
+
+	pvrdma_count_atomic(cq->counters, PVRDMA_COUNTER_DOORBELLS, nrung);
 }
 
 /* After a POLL. The CQEs that are in the ring by now are not taken to have come unasked. */

@@ -10,6 +10,12 @@
 /* CQEs are copied out of the ring in groups of up to this many. */
 #define PVRDMA_CQE_GROUP 32
 
+enum pvrdma_cqe_outcome {
+	PVRDMA_CQE_COMPLETION, /* it has filled the work completion */
+	PVRDMA_CQE_MARKER, /* the program did not ask for it: see backlog.h */
+	PVRDMA_CQE_BAD, /* it completes no outstanding WR of a queue that feeds the CQ */
+};
+
 static void pvrdma_wc_retire_send(struct pvrdma_qp *qp, const struct pvrdma_send_record *record,
 				  struct ibv_wc *wc)
 {
@@ -45,19 +51,31 @@ static __cold void pvrdma_cqe_report_error(struct pvrdma_cq *cq, struct pvrdma_q
 	pvrdma_count(cq->counters, pvrdma_error_counter(le32toh(cqe->status)), 1);
 }
 
-static bool pvrdma_cqe_complete_send(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
-				     const struct pvrdma_cqe *cqe, struct ibv_wc *wc)
+static enum pvrdma_cqe_outcome pvrdma_cqe_complete_send(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
+							const struct pvrdma_cqe *cqe,
+							struct ibv_wc *wc)
 {
-	const struct pvrdma_send_record *record = pvrdma_sq_find(&qp->sq, le64toh(cqe->wr_id));
+	bool is_success = le32toh(cqe->status) == PVRDMA_WC_SUCCESS;
+	const struct pvrdma_send_record *record;
+	uint64_t cookie = le64toh(cqe->wr_id);
 
+	if (unlikely(pvrdma_sq_is_deep(&qp->sq))) {
+		if (!pvrdma_backlog_note_cqe(qp->sq.backlog, cookie))
+			return PVRDMA_CQE_BAD;
+		if (pvrdma_cqe_is_marker(cqe))
+			return PVRDMA_CQE_MARKER;
+		cookie &= ~PVRDMA_COOKIE_MARKER;
+	}
+
+	record = pvrdma_sq_find(&qp->sq, cookie);
 	if (unlikely(!record))
-		return false;
-	if (le32toh(cqe->status) == PVRDMA_WC_SUCCESS)
+		return PVRDMA_CQE_BAD;
+	if (is_success)
 		pvrdma_cqe_decode_send(qp, cqe, wc);
 	else
 		pvrdma_cqe_report_error(cq, qp, cqe, wc);
 	pvrdma_wc_retire_send(qp, record, wc);
-	return true;
+	return PVRDMA_CQE_COMPLETION;
 }
 
 static bool pvrdma_cqe_complete_recv(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
@@ -91,20 +109,19 @@ static void pvrdma_cq_judge_watch(struct pvrdma_cq *cq, struct pvrdma_qp *qp, bo
 		pvrdma_watch_count_miss(&cq->watch, misses, is_rc ? PVRDMA_WATCH_RC_MISSES : 1);
 }
 
-/* False if @cqe completes no outstanding WR of a queue that feeds @cq. */
-static bool pvrdma_cqe_complete(struct pvrdma_cq *cq, const struct pvrdma_cqe *cqe,
-				struct ibv_wc *wc)
+static enum pvrdma_cqe_outcome pvrdma_cqe_complete(struct pvrdma_cq *cq,
+						   const struct pvrdma_cqe *cqe, struct ibv_wc *wc)
 {
 	struct pvrdma_qp *qp = pvrdma_qp_table_find(cq->qps, le64toh(cqe->qp));
 	bool is_recv = pvrdma_cookie_is_recv(le64toh(cqe->wr_id));
 
-	if (unlikely(!qp ||
-		     (is_recv ? qp->verbs.qp.recv_cq : qp->verbs.qp.send_cq) != &cq->verbs.cq))
-		return false;
+	if (unlikely(!qp || (is_recv ? qp->recv_cq : qp->send_cq) != cq))
+		return PVRDMA_CQE_BAD;
 
 	pvrdma_cq_judge_watch(cq, qp, is_recv);
-	return is_recv ? pvrdma_cqe_complete_recv(cq, qp, cqe, wc) :
-			 pvrdma_cqe_complete_send(cq, qp, cqe, wc);
+	if (!is_recv)
+		return pvrdma_cqe_complete_send(cq, qp, cqe, wc);
+	return pvrdma_cqe_complete_recv(cq, qp, cqe, wc) ? PVRDMA_CQE_COMPLETION : PVRDMA_CQE_BAD;
 }
 
 /*
@@ -139,8 +156,13 @@ noinline __flatten int pvrdma_cq_take(struct pvrdma_cq *cq, struct ibv_wc *wc, i
 
 		ncqes = pvrdma_cq_copy_out(cq, cqes, min(nentries - *count, PVRDMA_CQE_GROUP));
 		for (int i = 0; i < ncqes; i++) {
-			if (pvrdma_cqe_complete(cq, &cqes[i], &wc[*count]))
+			enum pvrdma_cqe_outcome outcome;
+
+			outcome = pvrdma_cqe_complete(cq, &cqes[i], &wc[*count]);
+			if (likely(outcome == PVRDMA_CQE_COMPLETION))
 				++*count;
+			else if (outcome == PVRDMA_CQE_MARKER)
+				cq->took_marker = true;
 			else
 				pvrdma_cq_count_bad_cqe(cq);
 		}
@@ -159,7 +181,7 @@ static bool pvrdma_cq_take_send(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
 {
 	const struct pvrdma_send_record *record;
 
-	if (unlikely(qp->verbs.qp.send_cq != &cq->verbs.cq))
+	if (unlikely(qp->plain_send_cq != cq))
 		return false;
 	record = pvrdma_sq_find(&qp->sq, cookie);
 	if (unlikely(!record))

@@ -16,9 +16,10 @@ void pvrdma_flush_fini(struct pvrdma_cq *cq)
 	pthread_mutex_destroy(&cq->flush.mutex);
 }
 
-static void pvrdma_feeder_add(struct pvrdma_feeder *feeder, struct pvrdma_qp *qp, struct ibv_cq *cq)
+static void pvrdma_feeder_add(struct pvrdma_feeder *feeder, struct pvrdma_qp *qp,
+			      struct pvrdma_cq *cq)
 {
-	struct pvrdma_flush *flush = &to_cq(cq)->flush;
+	struct pvrdma_flush *flush = &cq->flush;
 
 	feeder->qp = qp;
 	pthread_mutex_lock(&flush->mutex);
@@ -27,9 +28,9 @@ static void pvrdma_feeder_add(struct pvrdma_feeder *feeder, struct pvrdma_qp *qp
 	pthread_mutex_unlock(&flush->mutex);
 }
 
-static void pvrdma_feeder_remove(struct pvrdma_feeder *feeder, struct ibv_cq *cq)
+static void pvrdma_feeder_remove(struct pvrdma_feeder *feeder, struct pvrdma_cq *cq)
 {
-	struct pvrdma_flush *flush = &to_cq(cq)->flush;
+	struct pvrdma_flush *flush = &cq->flush;
 
 	pthread_mutex_lock(&flush->mutex);
 	TAILQ_REMOVE(&flush->feeders, feeder, entry);
@@ -40,17 +41,17 @@ static void pvrdma_feeder_remove(struct pvrdma_feeder *feeder, struct ibv_cq *cq
 /* An SRQ's receives belong to no QP, so verbs never flushes them. */
 void pvrdma_flush_add_qp(struct pvrdma_qp *qp)
 {
-	pvrdma_feeder_add(&qp->send_feeder, qp, qp->verbs.qp.send_cq);
+	pvrdma_feeder_add(&qp->send_feeder, qp, qp->send_cq);
 	if (pvrdma_qp_owns_rq(qp))
-		pvrdma_feeder_add(&qp->recv_feeder, qp, qp->verbs.qp.recv_cq);
+		pvrdma_feeder_add(&qp->recv_feeder, qp, qp->recv_cq);
 }
 
 /* On return, no thread is flushing the QP. */
 void pvrdma_flush_remove_qp(struct pvrdma_qp *qp)
 {
 	if (pvrdma_qp_owns_rq(qp))
-		pvrdma_feeder_remove(&qp->recv_feeder, qp->verbs.qp.recv_cq);
-	pvrdma_feeder_remove(&qp->send_feeder, qp->verbs.qp.send_cq);
+		pvrdma_feeder_remove(&qp->recv_feeder, qp->recv_cq);
+	pvrdma_feeder_remove(&qp->send_feeder, qp->send_cq);
 }
 
 static bool pvrdma_feeder_is_sq(const struct pvrdma_feeder *feeder)
@@ -134,13 +135,17 @@ static bool pvrdma_flush_is_pending(struct pvrdma_flush *flush)
  * A WR that waits to be flushed gives the event at once, since a program that posts and then arms
  * may count on the completion to come later. A flush is an error, so solicited-only arms count too.
  */
-void pvrdma_flush_arm(struct pvrdma_cq *cq)
+void pvrdma_flush_arm(struct pvrdma_cq *base)
 {
-	if (!cq->verbs.cq.channel)
+	struct pvrdma_cq *part;
+
+	if (!base->verbs.cq.channel)
 		return;
 
 	/* Pairs with the exchange of a post: either it finds the arm, or we find its WR. */
-	(void)__atomic_exchange_n(&cq->flush.waker.is_armed, true, __ATOMIC_SEQ_CST);
-	if (pvrdma_flush_is_pending(&cq->flush))
-		pvrdma_waker_fire(&cq->flush.waker);
+	(void)__atomic_exchange_n(&base->flush.waker.is_armed, true, __ATOMIC_SEQ_CST);
+	pvrdma_cq_for_each_part(part, base) {
+		if (pvrdma_flush_is_pending(&part->flush))
+			pvrdma_waker_fire(&base->flush.waker);
+	}
 }

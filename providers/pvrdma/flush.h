@@ -16,6 +16,6 @@ void pvrdma_flush_remove_qp(struct pvrdma_qp *qp);
 
 /* These are for a lost CQ. */
 int pvrdma_flush_poll(struct pvrdma_cq *cq, struct ibv_wc *wc, int nentries);
-void pvrdma_flush_arm(struct pvrdma_cq *cq);
+void pvrdma_flush_arm(struct pvrdma_cq *base);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Polls and arms CQs: docs/abi/pvrdma-device.md, 17.1. */
+/* Polls CQs: docs/abi/pvrdma-device.md, 17.1. */
 
 #include "cq_ring.h"
 #include "flush.h"
@@ -44,7 +44,7 @@ static bool pvrdma_cq_update_watch(struct pvrdma_cq *cq)
 
 	if (!watch->is_on && !pvrdma_cq_had_unasked_cqe(cq))
 		return false;
-	if (watch->hold || !atomic_load(&cq->may_watch)) {
+	if (watch->hold || !atomic_load(&cq->growth.base->may_watch)) {
 		pvrdma_watch_stop(watch);
 		return false;
 	}
@@ -110,13 +110,6 @@ static enum pvrdma_fetch pvrdma_cq_fetch_if_due(struct pvrdma_cq *cq)
 	return PVRDMA_FETCH_RUNG;
 }
 
-static noinline void pvrdma_cq_ring_awaited(struct pvrdma_cq *cq, uint64_t slots)
-{
-	unsigned int nrung = pvrdma_backstop_flush(&pvrdma_cq_context(cq)->backstop, slots);
-
-	pvrdma_count_atomic(cq->counters, PVRDMA_COUNTER_DOORBELLS, nrung);
-}
-
 /* The look dates the CQEs that those doorbells bring, which may spare the POLL after them. */
 static noinline void pvrdma_cq_end_batches(struct pvrdma_cq *cq, uint64_t slots)
 {
@@ -162,8 +155,12 @@ static int pvrdma_poll_host(struct pvrdma_poll *poll)
 			break;
 		if (fetch == PVRDMA_FETCH_RUNG &&
 		    (poll->count == count_before ||
-		     !pvrdma_cq_must_fetch_again(cq, &poll->wc[poll->count - 1])))
-			break;
+		     !pvrdma_cq_must_fetch_again(cq, &poll->wc[poll->count - 1]))) {
+			/* A marker fills no entry, but the POLL that brought it was not in vain. */
+			if (likely(!cq->took_marker))
+				break;
+			cq->took_marker = false;
+		}
 	}
 	return err;
 }
@@ -206,16 +203,75 @@ static void pvrdma_cq_count_poll(struct pvrdma_cq *cq)
 			      memory_order_relaxed);
 }
 
-static noinline __flatten int pvrdma_poll_many(struct pvrdma_cq *cq, int nentries,
-					       struct ibv_wc *wc)
+static int pvrdma_poll_part(struct pvrdma_cq *cq, int nentries, struct ibv_wc *wc)
 {
 	struct pvrdma_poll poll = { .cq = cq, .wc = wc, .nentries = nentries };
 
-	if (unlikely(nentries < 0))
-		return -pvrdma_result(EINVAL);
 	pvrdma_lock(&cq->lock);
 	pvrdma_cq_count_poll(cq);
 	return pvrdma_poll_finish(&poll, nentries ? pvrdma_poll_ring(&poll) : 0);
+}
+
+/* Takes only what is in the ring, and so costs no exit. It leaves errors for a full poll. */
+static int pvrdma_poll_part_ring(struct pvrdma_cq *cq, int nentries, struct ibv_wc *wc)
+{
+	struct pvrdma_poll poll = { .cq = cq, .wc = wc, .nentries = nentries };
+
+	pvrdma_lock(&cq->lock);
+	pvrdma_cq_count_poll(cq);
+	pvrdma_poll_ring(&poll);
+	pvrdma_unlock(&cq->lock);
+	return poll.count;
+}
+
+/*
+ * Fills @wc from one part after another, until it is full or each has had a turn. The next call
+ * goes on with the part after the last, so that a busy one cannot starve the others.
+ */
+static int pvrdma_poll_in_turn(struct pvrdma_cq *base, int nentries, struct ibv_wc *wc,
+			       int (*poll_part)(struct pvrdma_cq *, int, struct ibv_wc *))
+{
+	struct pvrdma_cq *first = __atomic_load_n(&base->growth.next_to_poll, __ATOMIC_ACQUIRE);
+	struct pvrdma_cq *newest = pvrdma_cq_newest_part(base), *part;
+	int count = 0, err = 0;
+
+	first = first ?: newest;
+	part = first;
+	do {
+		int result = poll_part(part, nentries - count, &wc[count]);
+
+		if (result < 0)
+			err = result;
+		else
+			count += result;
+		part = part->growth.older ?: newest;
+	} while (count < nentries && part != first);
+	__atomic_store_n(&base->growth.next_to_poll, part, __ATOMIC_RELEASE);
+	return count ?: err;
+}
+
+/* No part rings POLL while another has a CQE to give. */
+static noinline int pvrdma_poll_grown(struct pvrdma_cq *base, int nentries, struct ibv_wc *wc)
+{
+	int count, more;
+
+	if (!nentries)
+		return 0;
+	count = pvrdma_poll_in_turn(base, nentries, wc, pvrdma_poll_part_ring);
+	if (count == nentries)
+		return count;
+	more = pvrdma_poll_in_turn(base, nentries - count, &wc[count], pvrdma_poll_part);
+	return count ? count + max(more, 0) : more;
+}
+
+static noinline __flatten int pvrdma_poll_many(struct pvrdma_cq *cq, int nentries,
+					       struct ibv_wc *wc)
+{
+	if (unlikely(nentries < 0))
+		return -pvrdma_result(EINVAL);
+	if (pvrdma_cq_is_grown(cq))
+		return pvrdma_poll_grown(cq, nentries, wc);
+	return pvrdma_poll_part(cq, nentries, wc);
 }
 
 static noinline __flatten int pvrdma_poll_one_slowly(struct pvrdma_cq *cq, struct ibv_wc *wc)
@@ -231,33 +287,11 @@ __flatten int pvrdma_poll_cq(struct ibv_cq *ibcq, int nentries, struct ibv_wc *w
 {
 	struct pvrdma_cq *cq = to_cq(ibcq);
 
-	if (nentries != 1 || unlikely(!pvrdma_trylock(&cq->lock)))
+	if (nentries != 1 || pvrdma_cq_is_grown(cq) || unlikely(!pvrdma_trylock(&cq->lock)))
 		return pvrdma_poll_many(cq, nentries, wc);
 	pvrdma_cq_count_poll(cq);
 	if (!pvrdma_cq_take_plain(cq, wc))
 		return pvrdma_poll_one_slowly(cq, wc);
 	pvrdma_unlock(&cq->lock);
 	return 1;
-}
-
-/* A repeated arm is never skipped: the event for the earlier one may be on its way. */
-int pvrdma_req_notify_cq(struct ibv_cq *ibcq, int solicited_only)
-{
-	struct pvrdma_cq *cq = to_cq(ibcq);
-	uint64_t awaited;
-
-	/* No poll after an arm or its event may skip POLL, and the event can come at any time. */
-	atomic_store_explicit(&cq->may_watch, false, memory_order_relaxed);
-
-	/* If the CQ is lost after this test, the driver's own completion event answers the arm. */
-	if (pvrdma_cq_is_lost(cq))
-		pvrdma_flush_arm(cq);
-	else
-		pvrdma_cq_ring(cq, solicited_only ? PVRDMA_UAR_CQ_ARM_SOL : PVRDMA_UAR_CQ_ARM);
-
-	awaited = pvrdma_backstop_awaited(&pvrdma_cq_context(cq)->backstop, &cq->poller);
-	if (awaited)
-		pvrdma_cq_ring_awaited(cq, awaited);
-	pvrdma_refill_after_arm(cq, solicited_only);
-	return 0;
 }

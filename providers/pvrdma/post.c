@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Posts lists of work requests. Those before a bad one are posted all the same. */
 
-#include "refill.h"
+#include "post.h"
 #include "wqe.h"
 
 static int pvrdma_send_set_operands(struct pvrdma_qp *qp, struct pvrdma_wqe *wqe,
@@ -56,8 +56,7 @@ static int pvrdma_send_stage(struct pvrdma_qp *qp, const struct ibv_send_wr *wr,
 /* After an error, no more posts are likely to follow, so no doorbell is left waiting. */
 static __cold int pvrdma_send_refuse(struct pvrdma_qp *qp, const struct ibv_send_wr *wr, int err)
 {
-	pvrdma_sq_commit(&qp->sq, true);
-	pvrdma_unlock(&qp->sq.lock);
+	pvrdma_qp_end_post(qp, true, pvrdma_sq_is_deep(&qp->sq));
 	/* Even if the queue is full: ENOMEM would invite a retry, which cannot succeed. */
 	if ((uint32_t)wr->num_sge > qp->sq.attr.max_sge)
 		err = EINVAL;
@@ -65,7 +64,7 @@ static __cold int pvrdma_send_refuse(struct pvrdma_qp *qp, const struct ibv_send
 }
 
 static int pvrdma_post_sends(struct pvrdma_qp *qp, struct ibv_send_wr *wr,
-			     struct ibv_send_wr **bad_wr, bool is_datagram)
+			     struct ibv_send_wr **bad_wr, bool is_datagram, bool is_deep)
 {
 	pvrdma_lock(&qp->sq.lock);
 	for (; wr; wr = wr->next) {
@@ -76,28 +75,40 @@ static int pvrdma_post_sends(struct pvrdma_qp *qp, struct ibv_send_wr *wr,
 			return pvrdma_send_refuse(qp, wr, err);
 		}
 	}
-	pvrdma_sq_commit(&qp->sq, false);
-	pvrdma_unlock(&qp->sq.lock);
+	pvrdma_qp_end_post(qp, false, is_deep);
 	return 0;
 }
 
 static __flatten int pvrdma_post_rc_sends(struct pvrdma_qp *qp, struct ibv_send_wr *wr,
 					  struct ibv_send_wr **bad_wr)
 {
-	return pvrdma_post_sends(qp, wr, bad_wr, false);
+	return pvrdma_post_sends(qp, wr, bad_wr, false, false);
 }
 
 static __flatten int pvrdma_post_ud_sends(struct pvrdma_qp *qp, struct ibv_send_wr *wr,
 					  struct ibv_send_wr **bad_wr)
 {
-	return pvrdma_post_sends(qp, wr, bad_wr, true);
+	return pvrdma_post_sends(qp, wr, bad_wr, true, false);
+}
+
+static __flatten int pvrdma_post_deep_sends(struct pvrdma_qp *qp, struct ibv_send_wr *wr,
+					    struct ibv_send_wr **bad_wr)
+{
+	if (wr && pvrdma_backlog_refuses_posts(qp->sq.backlog)) {
+		*bad_wr = wr;
+		return pvrdma_result(EIO);
+	}
+	return pvrdma_post_sends(qp, wr, bad_wr, qp->verbs.qp.qp_type == IBV_QPT_UD, true);
 }
 
 void pvrdma_qp_set_post_op(struct pvrdma_qp *qp)
 {
 	bool is_datagram = qp->verbs.qp.qp_type == IBV_QPT_UD;
 
-	qp->post_sends = is_datagram ? pvrdma_post_ud_sends : pvrdma_post_rc_sends;
+	if (pvrdma_sq_is_deep(&qp->sq))
+		qp->post_sends = pvrdma_post_deep_sends;
+	else
+		qp->post_sends = is_datagram ? pvrdma_post_ud_sends : pvrdma_post_rc_sends;
 }
 
 int pvrdma_post_send(struct ibv_qp *ibqp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)
@@ -105,8 +116,8 @@ int pvrdma_post_send(struct ibv_qp *ibqp, struct ibv_send_wr *wr, struct ibv_sen
 	return to_qp(ibqp)->post_sends(to_qp(ibqp), wr, bad_wr);
 }
 
-static noinline int pvrdma_post_deep(struct pvrdma_context *context, struct pvrdma_rq *rq,
-				     struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
+static noinline int pvrdma_post_deep_receives(struct pvrdma_context *context, struct pvrdma_rq *rq,
+					      struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
 {
 	int err = pvrdma_rq_post(rq, wr, &wr);
 
@@ -124,7 +135,8 @@ static int pvrdma_post_receives(struct ibv_context *context, struct pvrdma_rq *r
 				struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
 {
 	if (pvrdma_rq_is_deep(rq))
-		return pvrdma_result(pvrdma_post_deep(to_context(context), rq, wr, bad_wr));
+		return pvrdma_result(
+			pvrdma_post_deep_receives(to_context(context), rq, wr, bad_wr));
 	return pvrdma_result(pvrdma_rq_post(rq, wr, bad_wr));
 }
 

@@ -4,6 +4,7 @@
  * the later calls do nothing, and has ibv_wr_complete() take back the whole batch.
  */
 
+#include "post.h"
 #include "wqe.h"
 
 static const uint64_t pvrdma_send_ops[] = {
@@ -41,7 +42,7 @@ static void pvrdma_wr_end_previous(struct pvrdma_qp *qp)
 		qp->wr_error = pvrdma_wqe_end(qp, &qp->wqe);
 }
 
-static __flatten int pvrdma_wr_complete(struct ibv_qp_ex *qpx)
+static int pvrdma_wr_post_batch(struct ibv_qp_ex *qpx, bool is_deep)
 {
 	struct pvrdma_qp *qp = to_qp(&qpx->qp_base);
 	int err;
@@ -50,9 +51,22 @@ static __flatten int pvrdma_wr_complete(struct ibv_qp_ex *qpx)
 	err = qp->wr_error;
 	if (err)
 		pvrdma_sq_rollback(&qp->sq);
-	pvrdma_sq_commit(&qp->sq, err);
-	pvrdma_unlock(&qp->sq.lock);
+	pvrdma_qp_end_post(qp, err, is_deep);
 	return pvrdma_result(err);
+}
+
+static __flatten int pvrdma_wr_complete(struct ibv_qp_ex *qpx)
+{
+	return pvrdma_wr_post_batch(qpx, false);
+}
+
+static __flatten int pvrdma_wr_complete_deep(struct ibv_qp_ex *qpx)
+{
+	struct pvrdma_qp *qp = to_qp(&qpx->qp_base);
+
+	if (pvrdma_backlog_refuses_posts(qp->sq.backlog))
+		qp->wr_error = EIO;
+	return pvrdma_wr_post_batch(qpx, true);
 }
 
 static void pvrdma_wr_abort(struct ibv_qp_ex *qpx)
@@ -191,7 +205,8 @@ void pvrdma_qp_set_send_ops(struct pvrdma_qp *qp)
 	qp->wqe.is_datagram = qp->verbs.qp.qp_type == IBV_QPT_UD;
 	pvrdma_verbs_mark_qp_ex(&qp->verbs);
 	qpx->wr_start = pvrdma_wr_start;
-	qpx->wr_complete = pvrdma_wr_complete;
+	qpx->wr_complete = pvrdma_sq_is_deep(&qp->sq) ? pvrdma_wr_complete_deep :
+							pvrdma_wr_complete;
 	qpx->wr_abort = pvrdma_wr_abort;
 	qpx->wr_send = pvrdma_wr_send;
 	qpx->wr_send_imm = pvrdma_wr_send_imm;

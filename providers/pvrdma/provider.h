@@ -2,8 +2,9 @@
 /*
  * The provider's objects, and the verbs that each file implements.
  *
- * Lock order: a CQ's session, QP table, CQ, a CQ's feeders, send or receive queue, a slot of the
- * backstop. The MR table's mutex can be taken under any of them, and the counters' under none.
+ * Lock order: a CQ's session, its growth, QP table, CQ, a CQ's feeders, send or receive queue, a
+ * send backlog, a slot of the backstop. The MR table's mutex can be taken under any of them, and
+ * the counters' under a CQ's growth alone.
  * Posting a send never takes a CQ's lock, and polling never takes a send queue's.
  *
  * Functions return zero or a positive errno. The verbs among them also set errno.
@@ -42,6 +43,7 @@ struct pvrdma_mr_table {
 /* What refill.c keeps of a context. */
 struct pvrdma_refill {
 	TAILQ_HEAD(, pvrdma_cq) cqs; /* that deep queues feed; guarded by the QP table's mutex */
+	TAILQ_HEAD(, pvrdma_cq) channel_cqs; /* that have a completion channel; likewise */
 	atomic_uint nbacklogs; /* deep queues with WRs that the device has not been shown */
 	atomic_bool has_solicited_arms; /* one of those CQs may wait for solicited events */
 	atomic_ullong next_visit_ns;
@@ -50,12 +52,36 @@ struct pvrdma_refill {
 /* What refill.c keeps of a CQ. The QP table's mutex guards changes. */
 struct pvrdma_lookahead {
 	TAILQ_ENTRY(pvrdma_cq) entry;
-	atomic_uint nqps; /* that feed it from a deep queue */
+	TAILQ_ENTRY(pvrdma_cq) channel_entry;
+	atomic_uint nqueues; /* the deep ones that feed it */
+	atomic_uint nsend_backlogs; /* those of them that are send queues, and have a backlog */
 	atomic_bool has_solicited_arm;
 	uint32_t index; /* of the next CQE to read, unless the CQ has been polled since */
 	uint32_t polls_at_index;
 	uint32_t polls_at_visit;
 	uint32_t idle_visits; /* since it was last polled, or had a new CQE */
+};
+
+/**
+ * struct pvrdma_growth - a device CQ's place among the parts of a grown CQ: see grow.c
+ * @base: the part that the program knows; a CQ that never grew is its own
+ * @older: the part that was made before this one; NULL for the base
+ * @nqueues: the work queues that feed this part
+ * @send_depth: what the program asked for, in all of those that are send queues
+ * @recv_depth: likewise, but without SRQs
+ * @mutex: serialises resizes. This and the rest are used only in the base.
+ * @newest: the part that new QPs feed; NULL until the CQ grows
+ * @next_to_poll: so that the parts take turns; NULL for the newest
+ */
+struct pvrdma_growth {
+	struct pvrdma_cq *base;
+	struct pvrdma_cq *older;
+	atomic_uint nqueues;
+	atomic_uint send_depth;
+	atomic_uint recv_depth;
+	pthread_mutex_t mutex;
+	struct pvrdma_cq *newest; /* atomic */
+	struct pvrdma_cq *next_to_poll; /* atomic */
 };
 
 TAILQ_HEAD(pvrdma_feeders, pvrdma_feeder);
@@ -120,6 +146,7 @@ struct pvrdma_ah {
 	struct pvrdma_av av; /* without the PD's handle, which each QP adds */
 };
 
+/* One CQ of the device. An ibv_cq that has grown has several. */
 struct pvrdma_cq {
 	struct verbs_cq verbs;
 	struct pvrdma_lock session; /* from ibv_start_poll() to ibv_end_poll(); guards current */
@@ -129,16 +156,18 @@ struct pvrdma_cq {
 	struct pvrdma_consumer ring;
 	struct pvrdma_watch watch;
 	uint32_t nchanges; /* the context's, when the watch last looked */
+	bool took_marker; /* since a poll last asked */
 
 	struct pvrdma_cqe *slots;
 	struct pvrdma_qp **qps; /* the slots of the context's table */
 	uint64_t *counters; /* its stripe; doorbells are counted there without the lock */
 	atomic_uint fetched_tail; /* the ring's, after the last POLL */
-	atomic_bool may_watch; /* until it is first armed */
+	atomic_bool may_watch; /* until it is first armed; the base's holds for all parts */
 	struct pvrdma_poller poller;
 	struct pvrdma_outstanding outstanding; /* a QP with an SRQ counts as one receive */
 	atomic_bool had_failed_qp; /* whose unsignalled sends complete here as they are flushed */
 	struct pvrdma_lookahead lookahead;
+	struct pvrdma_growth growth;
 
 	uint32_t handle;
 	struct pvrdma_buf buf;
@@ -176,13 +205,19 @@ struct pvrdma_qp {
 
 	struct pvrdma_rq *rq; /* own_rq, or its SRQ's */
 	struct pvrdma_rq own_rq;
-	struct pvrdma_cq *plain_recv_cq; /* its receive CQ; NULL for UD, or if the queue is deep */
+	/* The device's CQs, which differ from those in the ibv_qp if they have grown. */
+	struct pvrdma_cq *send_cq;
+	struct pvrdma_cq *recv_cq;
+	struct pvrdma_cq *plain_send_cq; /* send_cq; NULL if the queue is deep */
+	struct pvrdma_cq *plain_recv_cq; /* recv_cq; NULL for UD, or if the queue is deep */
 	/* Each is guarded by the lock of the CQ that the queue feeds. */
 	struct pvrdma_misses send_misses;
 	struct pvrdma_misses recv_misses;
 
 	uint32_t handle;
 	uint32_t pd_handle; /* as the device knew the PD when the QP was created */
+	uint32_t asked_send_depth;
+	uint32_t asked_recv_depth; /* 0 with an SRQ */
 	atomic_bool dying;
 	bool speaks_roce_v1; /* known only for UD */
 	bool was_denied_inline;
@@ -300,8 +335,14 @@ struct ibv_cq *pvrdma_create_cq(struct ibv_context *context, int cqe,
 				struct ibv_comp_channel *channel, int comp_vector);
 struct ibv_cq_ex *pvrdma_create_cq_ex(struct ibv_context *context,
 				      struct ibv_cq_init_attr_ex *attr);
-int pvrdma_resize_cq(struct ibv_cq *ibcq, int cqe);
 int pvrdma_destroy_cq(struct ibv_cq *ibcq);
+int pvrdma_cq_check_size(struct ibv_context *context, uint32_t cqe);
+struct pvrdma_cq *pvrdma_cq_create_part(struct pvrdma_cq *base, uint32_t cqe);
+
+/* grow.c */
+int pvrdma_resize_cq(struct ibv_cq *ibcq, int cqe);
+void pvrdma_qp_attach_cqs(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex *attr);
+void pvrdma_qp_detach_cqs(struct pvrdma_qp *qp);
 
 /* srq.c */
 struct ibv_srq *pvrdma_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *attr);
@@ -332,6 +373,8 @@ static inline bool pvrdma_qp_owns_rq(const struct pvrdma_qp *qp)
 /* For whichever way the provider learns that a QP has failed. */
 static inline void pvrdma_qp_start_flush(struct pvrdma_qp *qp)
 {
+	if (pvrdma_sq_is_deep(&qp->sq))
+		pvrdma_backlog_start_flush(qp->sq.backlog);
 	if (pvrdma_rq_is_deep(&qp->own_rq))
 		pvrdma_rq_start_flush(&qp->own_rq);
 }
@@ -349,6 +392,8 @@ void pvrdma_qp_set_send_ops(struct pvrdma_qp *qp);
 
 /* poll.c */
 int pvrdma_poll_cq(struct ibv_cq *ibcq, int nentries, struct ibv_wc *wc);
+
+/* arm.c */
 int pvrdma_req_notify_cq(struct ibv_cq *ibcq, int solicited_only);
 
 /* purge.c */

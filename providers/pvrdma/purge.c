@@ -40,9 +40,7 @@ static void pvrdma_cq_purge(struct pvrdma_cq *cq, struct pvrdma_qp *qp)
 /* Removes the CQEs of a QP that the device has reset or destroyed. */
 void pvrdma_qp_purge(struct pvrdma_qp *qp)
 {
-	struct ibv_qp *ibqp = &qp->verbs.qp;
-
-	pvrdma_cq_purge(to_cq(ibqp->send_cq), qp);
-	if (ibqp->recv_cq != ibqp->send_cq)
-		pvrdma_cq_purge(to_cq(ibqp->recv_cq), qp);
+	pvrdma_cq_purge(qp->send_cq, qp);
+	if (qp->recv_cq != qp->send_cq)
+		pvrdma_cq_purge(qp->recv_cq, qp);
 }

@@ -33,18 +33,17 @@ static int pvrdma_qp_check(struct ibv_context *context, const struct ibv_qp_init
 
 static void pvrdma_qp_init_doorbells(struct pvrdma_qp *qp)
 {
-	struct ibv_qp *ibqp = &qp->verbs.qp;
-	struct pvrdma_context *context = to_context(ibqp->context);
+	struct pvrdma_context *context = to_context(qp->verbs.qp.context);
 	struct pvrdma_doorbell_attr attr = {
 		.backstop = &context->backstop,
 		.header = qp->sq.attr.header,
 		.kind = PVRDMA_NOTE_SQ,
 		.handle = qp->handle,
-		.pollers = { &to_cq(ibqp->send_cq)->poller, &to_cq(ibqp->recv_cq)->poller },
+		.pollers = { &qp->send_cq->poller, &qp->recv_cq->poller },
 		.batches = context->batch_sends,
 	};
 
-	pvrdma_doorbell_init(&qp->sq.doorbell, qp->sq.attr.nslots, &attr);
+	pvrdma_doorbell_init(&qp->sq.doorbell, pvrdma_sq_device_nslots(&qp->sq), &attr);
 	if (!pvrdma_qp_owns_rq(qp))
 		return;
 	attr.kind = PVRDMA_NOTE_RQ;
@@ -59,7 +58,7 @@ static void pvrdma_qp_fini_doorbells(struct pvrdma_qp *qp)
 	pvrdma_doorbell_fini(&qp->sq.doorbell);
 }
 
-/* The device is told its rings' sizes, and nothing of the backlog or of inline data. */
+/* The device is told its rings' sizes, and nothing of backlogs or of inline data. */
 static int pvrdma_qp_register(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex *wanted)
 {
 	struct ibv_qp_init_attr_ex attr = { .comp_mask = IBV_QP_INIT_ATTR_PD, .pd = wanted->pd };
@@ -69,7 +68,10 @@ static int pvrdma_qp_register(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 	int err;
 
 	memcpy(&attr, wanted, offsetof(struct ibv_qp_init_attr_ex, comp_mask));
+	attr.send_cq = &qp->send_cq->verbs.cq;
+	attr.recv_cq = &qp->recv_cq->verbs.cq;
 	attr.cap = pvrdma_qp_cap(qp);
+	attr.cap.max_send_wr = pvrdma_sq_device_nslots(&qp->sq);
 	attr.cap.max_recv_wr = qp->own_rq.attr.nslots;
 	cmd.driver.sbuf_addr = (uintptr_t)qp->sq_buf.addr;
 	cmd.driver.sbuf_size = qp->sq_buf.size;
@@ -80,6 +82,8 @@ static int pvrdma_qp_register(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 	if (err)
 		return err;
 
+	qp->verbs.qp.send_cq = wanted->send_cq;
+	qp->verbs.qp.recv_cq = wanted->recv_cq;
 	if (to_context(context)->features & PVRDMA_FEATURE_RECOVERY)
 		qp->pd_handle = resp.driver.pd_handle;
 	else
@@ -143,11 +147,11 @@ struct ibv_qp *pvrdma_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr
 /* Prepares for a command after which the device takes no doorbell and writes no CQE. */
 static void pvrdma_qp_pause(struct pvrdma_qp *qp)
 {
-	struct ibv_qp *ibqp = &qp->verbs.qp;
-
-	if (pvrdma_context_is_inherited(ibqp->context))
+	if (pvrdma_context_is_inherited(qp->verbs.qp.context))
 		return;
 
+	if (pvrdma_sq_is_deep(&qp->sq))
+		pvrdma_backlog_pause(qp->sq.backlog, true);
 	pvrdma_doorbell_flush(&qp->sq.doorbell);
 	if (pvrdma_qp_owns_rq(qp)) {
 		pvrdma_rq_pause(qp->rq, true);
@@ -157,13 +161,15 @@ static void pvrdma_qp_pause(struct pvrdma_qp *qp)
 
 	/* The host drops the CQEs that it holds. They free records, and refill a deep SRQ. */
 	if (pvrdma_rq_is_deep(qp->rq))
-		pvrdma_cq_fetch_all(to_cq(ibqp->recv_cq));
+		pvrdma_cq_fetch_all(qp->recv_cq);
 	else
-		pvrdma_cq_fetch(to_cq(ibqp->recv_cq));
+		pvrdma_cq_fetch(qp->recv_cq);
 }
 
 static void pvrdma_qp_resume(struct pvrdma_qp *qp)
 {
+	if (pvrdma_sq_is_deep(&qp->sq))
+		pvrdma_backlog_pause(qp->sq.backlog, false);
 	if (pvrdma_qp_owns_rq(qp))
 		pvrdma_rq_pause(qp->rq, false);
 }
@@ -174,7 +180,7 @@ static void pvrdma_qp_set_state(struct pvrdma_qp *qp, enum ibv_qp_state state)
 	pvrdma_context_note_change(qp->verbs.qp.context);
 	if (state != IBV_QPS_ERR)
 		return;
-	atomic_store(&to_cq(qp->verbs.qp.send_cq)->had_failed_qp, true);
+	atomic_store(&qp->send_cq->had_failed_qp, true);
 	pvrdma_qp_start_flush(qp);
 }
 

@@ -4,20 +4,50 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 
+#include "commands.h"
 #include "provider.h"
 
-static int pvrdma_qp_check_cap(const struct ibv_device_attr *limits,
-			       const struct ibv_qp_init_attr_ex *attr)
+/* Passes the request on with no rings, so that the driver refuses it and logs the limit. */
+static int pvrdma_qp_refuse(const struct ibv_qp_init_attr_ex *wanted, struct ibv_qp_cap cap)
 {
-	const struct ibv_qp_cap *cap = &attr->cap;
+	struct ibv_qp_init_attr_ex attr = { .comp_mask = IBV_QP_INIT_ATTR_PD, .pd = wanted->pd };
+	struct pvrdma_qp_cmd_resp resp;
+	struct pvrdma_qp_cmd cmd = {};
+	struct pvrdma_qp refused = {};
 
-	if (max(cap->max_send_wr, 1U) > (uint32_t)limits->max_qp_wr ||
-	    cap->max_send_sge > (uint32_t)limits->max_sge ||
-	    cap->max_inline_data > PVRDMA_MAX_INLINE)
-		return EINVAL;
-	if (!attr->srq && cap->max_recv_sge > (uint32_t)limits->max_sge)
-		return EINVAL;
-	return 0;
+	memcpy(&attr, wanted, offsetof(struct ibv_qp_init_attr_ex, comp_mask));
+	attr.cap = cap;
+	libibverbs.ibv_cmd_create_qp_ex(attr.pd->context, &refused.verbs, &attr, &cmd.core,
+					sizeof(cmd), &resp.core, sizeof(resp));
+	return EINVAL;
+}
+
+static bool pvrdma_qp_serves_depth(const struct pvrdma_context *context, uint32_t max_wr)
+{
+	return pvrdma_depth_is_served(max(max_wr, 1U), context->limits.max_qp_wr,
+				      context->deep_queues);
+}
+
+static int pvrdma_qp_check_cap(const struct ibv_qp_init_attr_ex *attr)
+{
+	const struct pvrdma_context *context = to_context(attr->pd->context);
+	const struct ibv_qp_cap *cap = &attr->cap;
+	uint32_t max_sge = context->limits.max_sge;
+	/* The driver is shown only what is too much for us too, or it might name the wrong limit.
+	 */
+	struct ibv_qp_cap excess = { 1, 1, 1, 1, 0 };
+
+	if (!pvrdma_qp_serves_depth(context, cap->max_send_wr))
+		excess.max_send_wr = cap->max_send_wr;
+	else if (cap->max_send_sge > max_sge)
+		excess.max_send_sge = cap->max_send_sge;
+	else if (!attr->srq && !pvrdma_qp_serves_depth(context, cap->max_recv_wr))
+		excess.max_recv_wr = cap->max_recv_wr;
+	else if (!attr->srq && cap->max_recv_sge > max_sge)
+		excess.max_recv_sge = cap->max_recv_sge;
+	else
+		return cap->max_inline_data > PVRDMA_MAX_INLINE ? EINVAL : 0;
+	return pvrdma_qp_refuse(attr, excess);
 }
 
 /* Half of the limit is left for what the program pins later. It does not apply to root. */
@@ -69,11 +99,37 @@ void pvrdma_qp_grant_inline(struct pvrdma_qp *qp, struct ibv_pd *pd, uint32_t ma
 	queue->inline_lkey = qp->inline_mr->lkey;
 }
 
+/* Also has @queue post to the backlog, in place of the device's ring. */
+static struct pvrdma_backlog *pvrdma_qp_alloc_backlog(struct pvrdma_qp *qp,
+						      struct pvrdma_sq_attr *queue, uint32_t depth)
+{
+	struct pvrdma_context *context = to_context(qp->send_cq->verbs.cq.context);
+	struct pvrdma_backlog_attr attr = {
+		.header = queue->header,
+		.device_slots = queue->slots,
+		.nslots = queue->nslots,
+		.depth = depth,
+		.stride = pvrdma_sq_stride(queue->max_sge),
+		.signals_all = qp->implied_send_flags & IBV_SEND_SIGNALED,
+		.doorbell = &qp->sq.doorbell,
+		.nbacklogs = { &context->refill.nbacklogs, &qp->send_cq->lookahead.nsend_backlogs },
+	};
+	struct pvrdma_backlog *backlog = pvrdma_backlog_alloc(&attr);
+
+	if (backlog) {
+		queue->slots = backlog->slots;
+		queue->nslots = depth;
+	}
+	return backlog;
+}
+
 static int pvrdma_qp_alloc_sq(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex *attr)
 {
+	uint32_t depth = pvrdma_ring_slots(attr->cap.max_send_wr);
+	struct pvrdma_backlog *backlog = NULL;
 	struct pvrdma_pd *pd = to_pd(attr->pd);
 	struct pvrdma_sq_attr queue = {
-		.nslots = pvrdma_ring_slots(attr->cap.max_send_wr),
+		.nslots = min_t(uint32_t, depth, to_context(attr->pd->context)->limits.max_qp_wr),
 		.max_sge = max(attr->cap.max_send_sge, 1U),
 		.lane = qp->send_lane,
 		.waker = &to_cq(attr->send_cq)->flush.waker,
@@ -87,7 +143,16 @@ static int pvrdma_qp_alloc_sq(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 		return err;
 	queue.header = pvrdma_buf_header(&qp->sq_buf);
 	queue.slots = pvrdma_buf_slots(&qp->sq_buf);
-	return pvrdma_sq_init(&qp->sq, &queue);
+	if (depth > queue.nslots) {
+		backlog = pvrdma_qp_alloc_backlog(qp, &queue, depth);
+		if (!backlog)
+			return ENOMEM;
+	}
+
+	err = pvrdma_sq_init(&qp->sq, &queue, backlog);
+	if (err && backlog)
+		pvrdma_backlog_free(backlog);
+	return err;
 }
 
 /* Polling changes a receive queue, so its CQ must be in the same thread domain. */
@@ -101,8 +166,11 @@ static int pvrdma_qp_alloc_rq(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 	struct pvrdma_context *context = to_context(attr->pd->context);
 	struct pvrdma_cq *cq = to_cq(attr->recv_cq);
 	struct pvrdma_pd *pd = to_pd(attr->pd);
+	uint32_t depth = pvrdma_ring_slots(attr->cap.max_recv_wr);
 	struct pvrdma_rq_attr queue = {
 		.header = pvrdma_buf_header(&qp->sq_buf),
+		.nslots = min_t(uint32_t, depth, context->limits.max_qp_wr),
+		.depth = depth,
 		.max_sge = max(attr->cap.max_recv_sge, 1U),
 		.lane = qp->recv_lane,
 		.waker = &cq->flush.waker,
@@ -112,10 +180,6 @@ static int pvrdma_qp_alloc_rq(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 	};
 	int err;
 
-	err = pvrdma_rq_size(&queue, attr->cap.max_recv_wr, context->limits.max_qp_wr,
-			     context->deep_queues);
-	if (err)
-		return err;
 	err = pvrdma_buf_alloc(&qp->rq_buf, pd, PVRDMA_BUF_RQ,
 			       pvrdma_ring_npages(queue.nslots, pvrdma_rq_stride(queue.max_sge)));
 	if (err)
@@ -146,11 +210,11 @@ static void pvrdma_qp_claim_lanes(struct pvrdma_qp *qp, const struct ibv_qp_init
 {
 	bool is_rc = attr->qp_type == IBV_QPT_RC;
 
-	qp->send_lane = pvrdma_lane_claim(&to_cq(attr->send_cq)->outstanding,
+	qp->send_lane = pvrdma_lane_claim(&qp->send_cq->outstanding,
 					  is_rc ? PVRDMA_LANE_SEND : PVRDMA_LANE_SHARED);
-	qp->recv_lane = pvrdma_lane_claim(&to_cq(attr->recv_cq)->outstanding,
-					  is_rc && !attr->srq ? PVRDMA_LANE_RECV :
-								PVRDMA_LANE_SHARED);
+	qp->recv_lane = pvrdma_lane_claim(&qp->recv_cq->outstanding, is_rc && !attr->srq ?
+									     PVRDMA_LANE_RECV :
+									     PVRDMA_LANE_SHARED);
 	if (attr->srq)
 		pvrdma_lane_post(qp->recv_lane, pvrdma_tally(1, 1));
 }
@@ -167,11 +231,12 @@ int pvrdma_qp_alloc_queues(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_e
 {
 	int err;
 
-	err = pvrdma_qp_check_cap(&to_context(attr->pd->context)->limits, attr);
+	err = pvrdma_qp_check_cap(attr);
 	if (err)
 		return err;
 
 	qp->rq = attr->srq ? &to_srq(attr->srq)->rq : &qp->own_rq;
+	pvrdma_qp_attach_cqs(qp, attr);
 	pvrdma_qp_claim_lanes(qp, attr);
 	err = pvrdma_qp_alloc_sq(qp, attr);
 	if (err)
@@ -180,8 +245,10 @@ int pvrdma_qp_alloc_queues(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_e
 	if (err)
 		goto err_fini_sq;
 
+	if (!pvrdma_sq_is_deep(&qp->sq))
+		qp->plain_send_cq = qp->send_cq;
 	if (attr->qp_type == IBV_QPT_RC && !pvrdma_rq_is_deep(qp->rq))
-		qp->plain_recv_cq = to_cq(attr->recv_cq);
+		qp->plain_recv_cq = qp->recv_cq;
 	return 0;
 
 err_fini_sq:
@@ -189,6 +256,7 @@ err_fini_sq:
 err_free_buffers:
 	pvrdma_qp_free_buffers(qp);
 	pvrdma_qp_release_lanes(qp);
+	pvrdma_qp_detach_cqs(qp);
 	return err;
 }
 
@@ -199,6 +267,7 @@ void pvrdma_qp_free_queues(struct pvrdma_qp *qp)
 	pvrdma_sq_fini(&qp->sq);
 	pvrdma_qp_free_buffers(qp);
 	pvrdma_qp_release_lanes(qp);
+	pvrdma_qp_detach_cqs(qp);
 }
 
 /* As the application sees it. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Refills deep receive queues from CQEs that have not been polled. */
+/* Refills deep queues from CQEs that have not been polled. */
 
 #include "compat/barrier.h"
 #include "cookie.h"
@@ -12,18 +12,27 @@
 /* A look costs an exit, so an idle CQ gets one less and less often, down to one in this many. */
 #define PVRDMA_MAX_VISIT_SPACING 128
 
-static void pvrdma_refill_from_cqe(struct pvrdma_context *context, const struct pvrdma_cqe *cqe)
+/* Returns whether @cqe is a marker, which has then done its job. */
+static int pvrdma_refill_from_cqe(void *part, const struct pvrdma_cqe *cqe)
 {
-	struct pvrdma_qp *qp = pvrdma_qp_table_find(context->qps.slots, le64toh(cqe->qp));
+	struct pvrdma_cq *cq = part;
+	struct pvrdma_qp *qp = pvrdma_qp_table_find(cq->qps, le64toh(cqe->qp));
 	uint64_t cookie = le64toh(cqe->wr_id);
 
-	if (qp && pvrdma_cookie_is_recv(cookie) && pvrdma_rq_is_deep(qp->rq))
+	if (!qp)
+		return false;
+	if (!pvrdma_cookie_is_recv(cookie))
+		return qp->send_cq == cq && pvrdma_sq_is_deep(&qp->sq) &&
+		       pvrdma_backlog_note_cqe(qp->sq.backlog, cookie) && pvrdma_cqe_is_marker(cqe);
+	if (pvrdma_rq_is_deep(qp->rq))
 		pvrdma_rq_read_ahead(qp->rq, cookie);
+	return false;
 }
 
-/* Reads the CQEs between @head and @tail that it has not read before. */
-static void pvrdma_refill_from_ring(struct pvrdma_cq *cq, uint32_t head, uint32_t tail)
+/* Reads the CQEs between @head and @tail that it has not read. Returns whether one is a marker. */
+static bool pvrdma_refill_from_ring(struct pvrdma_cq *cq, uint32_t head, uint32_t tail)
 {
+	bool has_marker = false;
 	uint32_t nslots = cq->ring.nslots, polls = atomic_load(&cq->poller.polls);
 	struct pvrdma_lookahead *ahead = &cq->lookahead;
 
@@ -38,10 +47,16 @@ static void pvrdma_refill_from_ring(struct pvrdma_cq *cq, uint32_t head, uint32_
 		/* If the CQ's lock is elided, its thread may have let the device reuse the slot. */
 		pvrdma_read_barrier();
 		if (pvrdma_index_load(&cq->ring.shared->cons_head) != head)
-			return;
-		pvrdma_refill_from_cqe(pvrdma_cq_context(cq), &cqe);
+			break;
+		has_marker |= pvrdma_refill_from_cqe(cq, &cqe);
 		ahead->idle_visits = 0;
 	}
+	return has_marker;
+}
+
+static struct pvrdma_cqe *pvrdma_refill_cqe_at(void *part, __u32 slot)
+{
+	return pvrdma_cq_slot(part, slot);
 }
 
 /* Needs the QP table's mutex, which keeps the CQ and the QPs alive. */
@@ -55,8 +70,11 @@ static void pvrdma_refill_from_cq(struct pvrdma_cq *cq, bool fetch)
 	pvrdma_lock(&cq->lock);
 	head = pvrdma_index_load(&cq->ring.shared->cons_head);
 	tail = pvrdma_index_load(&cq->ring.shared->prod_tail);
-	if (pvrdma_indices_valid(tail, head, cq->ring.nslots))
-		pvrdma_refill_from_ring(cq, head, tail);
+	/* The program has left no room for markers. Only its own thread may change an unlocked CQ.
+	 */
+	if (pvrdma_indices_valid(tail, head, cq->ring.nslots) &&
+	    pvrdma_refill_from_ring(cq, head, tail) && !cq->lock.elided)
+		pvrdma_consumer_purge(&cq->ring, pvrdma_refill_cqe_at, pvrdma_refill_from_cqe, cq);
 	pvrdma_unlock(&cq->lock);
 }
 
@@ -104,14 +122,14 @@ noinline void pvrdma_refill_unpolled(struct pvrdma_context *context)
 }
 
 /*
- * A solicited message may need a receive from the backlog, which moves only while the program
+ * A solicited message may need a WR from a backlog, which moves only while the program
  * is awake. So once there is a backlog, a solicited-only arm is widened to any completion.
  */
 void pvrdma_refill_widen_arms(struct pvrdma_context *context)
 {
 	struct pvrdma_cq *cq;
 
-	/* Pairs with pvrdma_refill_after_arm(): a backlog and an arm cannot miss each other. */
+	/* Pairs with pvrdma_refill_note_arm(): a backlog and an arm cannot miss each other. */
 	if (!pvrdma_has_backlogs(context) || !atomic_load(&context->refill.has_solicited_arms))
 		return;
 
@@ -129,38 +147,100 @@ void pvrdma_refill_widen_arms(struct pvrdma_context *context)
 }
 
 /*
- * With the device's ring used up, no completion could come to end the program's sleep. That may
- * also be the doing of another CQ's QPs, but asking the host for each CQ would cost too many exits.
+ * A program may sleep on one CQ for the answer to sends that wait in the backlog of another. No
+ * completion would wake it, so the driver does, and the program's next arm refills the queue.
+ * Needs the QP table's mutex.
  */
-void pvrdma_refill_after_arm(struct pvrdma_cq *cq, bool solicited_only)
+static void pvrdma_refill_wake(struct pvrdma_cq *base)
 {
-	struct pvrdma_context *context = pvrdma_cq_context(cq);
+	if (pvrdma_cq_pending_arm(base))
+		pvrdma_call_cq_method(base->verbs.cq.context->cmd_fd, RDMA_DRIVER_VMW_PVRDMA,
+				      PVRDMA_METHOD_WAKE_CQ, PVRDMA_ATTR_CQ, &base->verbs.cq.handle,
+				      1);
+}
+
+/* The device has often finished long ago. Refills for as long as that gets the backlog further. */
+static bool pvrdma_refill_empty_backlog(struct pvrdma_qp *qp)
+{
+	uint32_t length = pvrdma_backlog_length(qp->sq.backlog), length_before = UINT32_MAX;
+
+	while (length && length < length_before) {
+		pvrdma_refill_from_cq(qp->send_cq, true);
+		length_before = length;
+		length = pvrdma_backlog_length(qp->sq.backlog);
+	}
+	return !length;
+}
+
+/* For each post to a deep send queue. */
+noinline void pvrdma_refill_after_send(struct pvrdma_qp *qp, bool has_begun_backlog)
+{
+	struct pvrdma_context *context = pvrdma_cq_context(qp->send_cq);
+	struct pvrdma_cq *base;
+
+	if (!has_begun_backlog) {
+		if (atomic_load(&qp->send_cq->lookahead.nsend_backlogs))
+			pvrdma_refill_unpolled(context);
+		return;
+	}
+
+	pthread_mutex_lock(&context->qps.mutex);
+	if (!pvrdma_refill_empty_backlog(qp)) {
+		/* Pairs with pvrdma_refill_after_arm(): either finds what the other has done. */
+		TAILQ_FOREACH(base, &context->refill.channel_cqs, lookahead.channel_entry) {
+			if (base != qp->send_cq->growth.base)
+				pvrdma_refill_wake(base);
+		}
+	}
+	pthread_mutex_unlock(&context->qps.mutex);
+	pvrdma_refill_widen_arms(context);
+}
+
+void pvrdma_refill_note_arm(struct pvrdma_cq *part, bool solicited_only)
+{
+	if (atomic_load(&part->lookahead.has_solicited_arm) != solicited_only)
+		atomic_store(&part->lookahead.has_solicited_arm, solicited_only);
+	if (solicited_only && atomic_load(&part->lookahead.nqueues))
+		atomic_store(&pvrdma_cq_context(part)->refill.has_solicited_arms, true);
+}
+
+/*
+ * With the device's ring used up, no completion could come to end the program's sleep. That may
+ * also be the doing of another CQ's receive queues, but they can have a backlog for good, and
+ * asking the host for each such CQ would cost too many exits.
+ */
+void pvrdma_refill_after_arm(struct pvrdma_cq *base, bool solicited_only)
+{
+	struct pvrdma_context *context = pvrdma_cq_context(base);
+	bool needs_wake = false;
 	struct pvrdma_cq *each;
 
-	if (atomic_load(&cq->lookahead.has_solicited_arm) != solicited_only)
-		atomic_store(&cq->lookahead.has_solicited_arm, solicited_only);
-	if (solicited_only && atomic_load(&cq->lookahead.nqps))
-		atomic_store(&context->refill.has_solicited_arms, true);
 	if (!pvrdma_has_backlogs(context))
 		return;
 
 	pvrdma_refill_widen_arms(context);
 	pthread_mutex_lock(&context->qps.mutex);
-	TAILQ_FOREACH(each, &context->refill.cqs, lookahead.entry)
-		pvrdma_refill_from_cq(each, each == cq && !solicited_only);
+	TAILQ_FOREACH(each, &context->refill.cqs, lookahead.entry) {
+		atomic_uint *nsend_backlogs = &each->lookahead.nsend_backlogs;
+
+		if (each->growth.base == base) {
+			pvrdma_refill_from_cq(each, !solicited_only);
+		} else {
+			pvrdma_refill_from_cq(each, atomic_load(nsend_backlogs));
+			needs_wake |= atomic_load(nsend_backlogs) && !pvrdma_cq_is_lost(each);
+		}
+	}
+	if (needs_wake)
+		pvrdma_refill_wake(base);
 	pthread_mutex_unlock(&context->qps.mutex);
 }
 
-void pvrdma_refill_add_qp(struct pvrdma_qp *qp)
+static void pvrdma_refill_add_queue(struct pvrdma_cq *cq)
 {
-	struct pvrdma_cq *cq = to_cq(qp->verbs.qp.recv_cq);
 	struct pvrdma_context *context = pvrdma_cq_context(cq);
 
-	if (!pvrdma_rq_is_deep(qp->rq))
-		return;
-
 	pthread_mutex_lock(&context->qps.mutex);
-	if (!atomic_fetch_add(&cq->lookahead.nqps, 1))
+	if (!atomic_fetch_add(&cq->lookahead.nqueues, 1))
 		TAILQ_INSERT_TAIL(&context->refill.cqs, cq, lookahead.entry);
 	pthread_mutex_unlock(&context->qps.mutex);
 
@@ -169,16 +249,46 @@ void pvrdma_refill_add_qp(struct pvrdma_qp *qp)
 	pvrdma_refill_widen_arms(context);
 }
 
-void pvrdma_refill_remove_qp(struct pvrdma_qp *qp)
+static void pvrdma_refill_remove_queue(struct pvrdma_cq *cq)
 {
-	struct pvrdma_cq *cq = to_cq(qp->verbs.qp.recv_cq);
 	struct pvrdma_context *context = pvrdma_cq_context(cq);
 
-	if (!pvrdma_rq_is_deep(qp->rq))
-		return;
+	pthread_mutex_lock(&context->qps.mutex);
+	if (atomic_fetch_sub(&cq->lookahead.nqueues, 1) == 1)
+		TAILQ_REMOVE(&context->refill.cqs, cq, lookahead.entry);
+	pthread_mutex_unlock(&context->qps.mutex);
+}
+
+void pvrdma_refill_add_qp(struct pvrdma_qp *qp)
+{
+	if (pvrdma_sq_is_deep(&qp->sq))
+		pvrdma_refill_add_queue(qp->send_cq);
+	if (pvrdma_rq_is_deep(qp->rq))
+		pvrdma_refill_add_queue(qp->recv_cq);
+}
+
+void pvrdma_refill_remove_qp(struct pvrdma_qp *qp)
+{
+	if (pvrdma_rq_is_deep(qp->rq))
+		pvrdma_refill_remove_queue(qp->recv_cq);
+	if (pvrdma_sq_is_deep(&qp->sq))
+		pvrdma_refill_remove_queue(qp->send_cq);
+}
+
+void pvrdma_refill_add_channel_cq(struct pvrdma_cq *base)
+{
+	struct pvrdma_context *context = pvrdma_cq_context(base);
 
 	pthread_mutex_lock(&context->qps.mutex);
-	if (atomic_fetch_sub(&cq->lookahead.nqps, 1) == 1)
-		TAILQ_REMOVE(&context->refill.cqs, cq, lookahead.entry);
+	TAILQ_INSERT_TAIL(&context->refill.channel_cqs, base, lookahead.channel_entry);
+	pthread_mutex_unlock(&context->qps.mutex);
+}
+
+void pvrdma_refill_remove_channel_cq(struct pvrdma_cq *base)
+{
+	struct pvrdma_context *context = pvrdma_cq_context(base);
+
+	pthread_mutex_lock(&context->qps.mutex);
+	TAILQ_REMOVE(&context->refill.channel_cqs, base, lookahead.channel_entry);
 	pthread_mutex_unlock(&context->qps.mutex);
 }

@@ -10,20 +10,6 @@
 #include "rq.h"
 #include "sge.h"
 
-/* The backlog waits until this fraction of the ring is free, to refill it with one doorbell. */
-#define PVRDMA_REFILL_DIVISOR 16
-
-/* Sets depth and nslots. @device_max_wr is a power of two. */
-int pvrdma_rq_size(struct pvrdma_rq_attr *attr, uint32_t max_wr, uint32_t device_max_wr,
-		   bool may_be_deep)
-{
-	if (max_wr > device_max_wr && (!may_be_deep || max_wr > PVRDMA_MAX_RECV_DEPTH))
-		return EINVAL;
-	attr->depth = pvrdma_ring_slots(max_wr);
-	attr->nslots = min(attr->depth, device_max_wr);
-	return 0;
-}
-
 /* The doorbell is set up apart, once the device has named the queue. */
 int pvrdma_rq_init(struct pvrdma_rq *rq, const struct pvrdma_rq_attr *attr)
 {

@@ -8,14 +8,13 @@
 #ifndef PVRDMA_RQ_H
 #define PVRDMA_RQ_H
 
+#include "depth.h"
 #include "doorbell.h"
 #include "index.h"
 #include "lock.h"
 #include "lost.h"
 #include "outstanding.h"
 #include "receives.h"
-
-#define PVRDMA_MAX_RECV_DEPTH 32768
 
 struct pvrdma_rq_attr {
 	struct pvrdma_queue_header *header;
@@ -51,8 +50,6 @@ struct pvrdma_rq {
 	struct pvrdma_doorbell doorbell;
 };
 
-int pvrdma_rq_size(struct pvrdma_rq_attr *attr, uint32_t max_wr, uint32_t device_max_wr,
-		   bool may_be_deep);
 int pvrdma_rq_init(struct pvrdma_rq *rq, const struct pvrdma_rq_attr *attr);
 void pvrdma_rq_fini(struct pvrdma_rq *rq);
 void pvrdma_rq_reset(struct pvrdma_rq *rq);

@@ -6,15 +6,28 @@
 #include "cacheline.h"
 #include "sq.h"
 
-/* The doorbell is set up apart, once the device has named the queue. */
-int pvrdma_sq_init(struct pvrdma_sq *sq, const struct pvrdma_sq_attr *attr)
+static void pvrdma_sq_empty_ring(struct pvrdma_sq *sq)
+{
+	struct pvrdma_ring *indices = pvrdma_sq_is_deep(sq) ? &sq->backlog->indices :
+							      &sq->attr.header->rings.tx;
+
+	pvrdma_producer_init(&sq->ring, indices, sq->attr.nslots);
+}
+
+/*
+ * If it succeeds, it owns @backlog, which may be NULL. The doorbell is set up apart, once the
+ * device has named the queue.
+ */
+int pvrdma_sq_init(struct pvrdma_sq *sq, const struct pvrdma_sq_attr *attr,
+		   struct pvrdma_backlog *backlog)
 {
 	*sq = (struct pvrdma_sq){ .attr = *attr, .stride = pvrdma_sq_stride(attr->max_sge) };
+	sq->backlog = backlog;
 	sq->records = pvrdma_alloc_cachelines(attr->nslots * sizeof(*sq->records));
 	if (!sq->records)
 		return ENOMEM;
 	pvrdma_lock_init(&sq->lock, attr->single_threaded);
-	pvrdma_producer_init(&sq->ring, &attr->header->rings.tx, attr->nslots);
+	pvrdma_sq_empty_ring(sq);
 	return 0;
 }
 
@@ -29,6 +42,8 @@ static void pvrdma_sq_discard(struct pvrdma_sq *sq)
 void pvrdma_sq_fini(struct pvrdma_sq *sq)
 {
 	pvrdma_sq_discard(sq);
+	if (pvrdma_sq_is_deep(sq))
+		pvrdma_backlog_free(sq->backlog);
 	free(sq->records);
 }
 
@@ -44,7 +59,9 @@ void pvrdma_sq_reset(struct pvrdma_sq *sq)
 	/* In this order, so that a stray CQE never finds the skipped numbers outstanding. */
 	atomic_store(&sq->retired, sq->staged);
 	atomic_store(&sq->posted, sq->staged);
-	pvrdma_producer_init(&sq->ring, &sq->attr.header->rings.tx, sq->attr.nslots);
+	pvrdma_sq_empty_ring(sq);
+	if (pvrdma_sq_is_deep(sq))
+		pvrdma_backlog_reset(sq->backlog, sq->staged);
 	pvrdma_unlock(&sq->lock);
 }
 
@@ -135,8 +152,8 @@ void pvrdma_sq_rollback(struct pvrdma_sq *sq)
 	sq->staged_bytes = 0;
 }
 
-/* Posts what was staged. With @at_once, no earlier post is left waiting either. */
-void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once)
+/* Puts what was staged into the ring, and returns the number of WRs. */
+static uint32_t pvrdma_sq_publish(struct pvrdma_sq *sq, bool at_once)
 {
 	uint64_t tally = sq->staged - atomic_load_explicit(&sq->posted, memory_order_relaxed);
 	uint32_t nwrs = tally;
@@ -144,20 +161,19 @@ void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once)
 	if (unlikely(!nwrs)) {
 		if (at_once)
 			pvrdma_doorbell_flush(&sq->doorbell);
-		return;
+		return 0;
 	}
 
 	/* Shows the records to pvrdma_sq_find(), before the device can complete their WRs. */
 	pvrdma_lane_post(sq->attr.lane, tally);
 	atomic_store_explicit(&sq->posted, sq->staged, memory_order_release);
 	pvrdma_producer_store_tail(&sq->ring);
-	if (!pvrdma_queue_is_lost(sq->attr.header)) {
-		if (at_once)
-			pvrdma_doorbell_ring(&sq->doorbell);
-		else
-			pvrdma_doorbell_post(&sq->doorbell, nwrs);
-	}
+	return nwrs;
+}
 
+/* What can wait until after the doorbell. */
+static void pvrdma_sq_end_commit(struct pvrdma_sq *sq, uint32_t nwrs)
+{
 	pvrdma_count(sq->doorbell.counters, PVRDMA_COUNTER_TX_BYTES, sq->staged_bytes);
 	pvrdma_count(sq->doorbell.counters, PVRDMA_COUNTER_TX_MESSAGES, nwrs);
 	sq->staged_bytes = 0;
@@ -169,4 +185,33 @@ void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once)
 	atomic_thread_fence(memory_order_seq_cst);
 	if (pvrdma_queue_is_lost(sq->attr.header))
 		pvrdma_waker_fire(sq->attr.waker);
+}
+
+/* Posts what was staged. With @at_once, no earlier post is left waiting either. */
+void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once)
+{
+	uint32_t nwrs = pvrdma_sq_publish(sq, at_once);
+
+	if (unlikely(!nwrs))
+		return;
+	if (!pvrdma_queue_is_lost(sq->attr.header)) {
+		if (at_once)
+			pvrdma_doorbell_ring(&sq->doorbell);
+		else
+			pvrdma_doorbell_post(&sq->doorbell, nwrs);
+	}
+	pvrdma_sq_end_commit(sq, nwrs);
+}
+
+/* Likewise, for a deep queue. Returns whether its backlog was empty, and no longer is. */
+bool pvrdma_sq_commit_deep(struct pvrdma_sq *sq, bool at_once)
+{
+	uint32_t nwrs = pvrdma_sq_publish(sq, at_once);
+	bool has_begun;
+
+	if (!nwrs)
+		return false;
+	has_begun = pvrdma_backlog_post(sq->backlog, at_once);
+	pvrdma_sq_end_commit(sq, nwrs);
+	return has_begun;
 }

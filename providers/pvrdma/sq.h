@@ -3,6 +3,7 @@
 #ifndef PVRDMA_SQ_H
 #define PVRDMA_SQ_H
 
+#include "backlog.h"
 #include "doorbell.h"
 #include "index.h"
 #include "lock.h"
@@ -23,7 +24,7 @@ struct pvrdma_sq_slot {
 
 struct pvrdma_sq_attr {
 	struct pvrdma_queue_header *header;
-	void *slots;
+	void *slots; /* of the ring that is posted to: the device's, or a deep queue's backlog */
 	uint32_t nslots;
 	uint32_t max_sge;
 	void *inline_slots;
@@ -51,9 +52,11 @@ struct pvrdma_sq {
 	uint32_t stride;
 	struct pvrdma_sq_attr attr;
 	struct pvrdma_doorbell doorbell;
+	struct pvrdma_backlog *backlog; /* NULL unless the queue is deeper than the device's ring */
 };
 
-int pvrdma_sq_init(struct pvrdma_sq *sq, const struct pvrdma_sq_attr *attr);
+int pvrdma_sq_init(struct pvrdma_sq *sq, const struct pvrdma_sq_attr *attr,
+		   struct pvrdma_backlog *backlog);
 void pvrdma_sq_fini(struct pvrdma_sq *sq);
 void pvrdma_sq_reset(struct pvrdma_sq *sq);
 bool pvrdma_sq_has_wrs(struct pvrdma_sq *sq);
@@ -70,5 +73,17 @@ void *pvrdma_sq_inline_slot(const struct pvrdma_sq *sq);
 void pvrdma_sq_stage(struct pvrdma_sq *sq, const struct pvrdma_sq_slot *slot, uint64_t nbytes);
 void pvrdma_sq_rollback(struct pvrdma_sq *sq);
 void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once);
+bool pvrdma_sq_commit_deep(struct pvrdma_sq *sq, bool at_once);
+
+static inline bool pvrdma_sq_is_deep(const struct pvrdma_sq *sq)
+{
+	return sq->backlog;
+}
+
+/* The size of the device's ring. */
+static inline uint32_t pvrdma_sq_device_nslots(const struct pvrdma_sq *sq)
+{
+	return pvrdma_sq_is_deep(sq) ? sq->backlog->attr.nslots : sq->attr.nslots;
+}
 
 #endif

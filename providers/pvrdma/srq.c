@@ -4,6 +4,28 @@
 #include "commands.h"
 #include "provider.h"
 
+/* A request for too much is passed on with no ring, so that the driver refuses it and logs why. */
+static int pvrdma_srq_check(struct ibv_pd *pd, const struct ibv_srq_attr *attr)
+{
+	struct ibv_srq_init_attr excess = { .attr = { .max_wr = 1, .max_sge = 1 } };
+	struct pvrdma_context *context = to_context(pd->context);
+	struct pvrdma_srq_cmd_resp resp;
+	struct pvrdma_srq_cmd cmd = {};
+	struct ibv_srq refused = {};
+
+	if (!context->limits.max_srq || !context->limits.max_srq_wr)
+		return EOPNOTSUPP;
+	if (!pvrdma_depth_is_served(attr->max_wr, context->limits.max_srq_wr, context->deep_queues))
+		excess.attr.max_wr = attr->max_wr;
+	else if (max(attr->max_sge, 1U) > (uint32_t)context->limits.max_srq_sge)
+		excess.attr.max_sge = attr->max_sge;
+	else
+		return 0;
+	libibverbs.ibv_cmd_create_srq(pd, &refused, &excess, &cmd.core, sizeof(cmd), &resp.core,
+				      sizeof(resp));
+	return EINVAL;
+}
+
 /* It is locked even in a thread domain: its receives complete on any thread's CQ. */
 static int pvrdma_srq_alloc_queue(struct pvrdma_srq *srq, struct ibv_pd *pd,
 				  const struct ibv_srq_attr *attr)
@@ -16,15 +38,12 @@ static int pvrdma_srq_alloc_queue(struct pvrdma_srq *srq, struct ibv_pd *pd,
 	};
 	int err;
 
-	if (!context->limits.max_srq || !context->limits.max_srq_wr)
-		return EOPNOTSUPP;
-	if (queue.max_sge > (uint32_t)context->limits.max_srq_sge)
-		return EINVAL;
-	err = pvrdma_rq_size(&queue, attr->max_wr, context->limits.max_srq_wr,
-			     context->deep_queues);
+	err = pvrdma_srq_check(pd, attr);
 	if (err)
 		return err;
 
+	queue.depth = pvrdma_ring_slots(attr->max_wr);
+	queue.nslots = min_t(uint32_t, queue.depth, context->limits.max_srq_wr);
 	err = pvrdma_buf_alloc(&srq->buf, to_pd(pd), PVRDMA_BUF_SRQ,
 			       pvrdma_srq_npages(queue.nslots, queue.max_sge));
 	if (err)

@@ -50,6 +50,11 @@ def test_queues(cluster, release):
 
 
 @EACH_RELEASE
+def test_a_cq_grows(cluster, release):
+    check_feature(cluster.client, release, "growing_cq one_event_for_each_arm")
+
+
+@EACH_RELEASE
 def test_memory(cluster, release):
     cluster.client.run("echo 4 >/proc/sys/vm/nr_hugepages")
     # Release 33 has no such verb.

@@ -7,5 +7,8 @@
 
 /* For a method of the device object that has no attributes. Returns 0 or an errno. */
 int pvrdma_call_device_method(int cmd_fd, uint32_t driver_id, uint16_t method);
+/* For a method of the CQ object, whose attributes from @first_attr on are one or two CQs. */
+int pvrdma_call_cq_method(int cmd_fd, uint32_t driver_id, uint16_t method, uint16_t first_attr,
+			  const uint32_t *handles, unsigned int nhandles);
 
 #endif

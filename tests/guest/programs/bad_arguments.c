@@ -71,7 +71,7 @@ static void bad_cqs(struct endpoint *endpoint)
 	CHECK_REFUSED(ibv_create_cq(context, 1, NULL, NULL, context->num_comp_vectors), EINVAL);
 	CHECK_REFUSED(ibv_create_cq_ex(context, &timestamps), EOPNOTSUPP);
 	CHECK_FAILS(ibv_resize_cq(endpoint->cq, -1), EINVAL);
-	CHECK_FAILS(ibv_resize_cq(endpoint->cq, limits.max_cqe), EOPNOTSUPP);
+	CHECK_FAILS(ibv_resize_cq(endpoint->cq, limits.max_cqe + 1), EINVAL);
 	CHECK_EQ(ibv_modify_cq(endpoint->cq, &moderation), EOPNOTSUPP);
 	CHECK_FAILS(ibv_destroy_cq(endpoint->cq), EBUSY);
 	CHECK_EQ(endpoint->cq->cqe, size);
@@ -94,9 +94,9 @@ static void refuse_qp(struct endpoint *endpoint, enum ibv_qp_type type, struct i
 static void bad_qps(struct endpoint *endpoint)
 {
 	const struct ibv_qp_cap too_large[] = {
-		{ .max_send_wr = limits.max_qp_wr + 1 }, { .max_recv_wr = BEYOND_ANY_DEPTH },
-		{ .max_send_wr = UINT32_MAX },		 { .max_send_sge = limits.max_sge + 1 },
-		{ .max_recv_sge = limits.max_sge + 1 },	 { .max_inline_data = 1025 },
+		{ .max_send_wr = BEYOND_ANY_DEPTH },	{ .max_recv_wr = BEYOND_ANY_DEPTH },
+		{ .max_send_wr = UINT32_MAX },		{ .max_send_sge = limits.max_sge + 1 },
+		{ .max_recv_sge = limits.max_sge + 1 }, { .max_inline_data = 1025 },
 	};
 	struct ibv_qp_init_attr no_cq = { .qp_type = IBV_QPT_RC };
 	struct ibv_qp_init_attr good = { .send_cq = endpoint->cq,

@@ -34,6 +34,8 @@ struct fake_settings {
 	bool loses_completions; /* as if their QP were destroyed before a POLL could bring them */
 	bool has_no_backstop; /* as the in-tree driver */
 	bool has_no_recovery; /* likewise */
+	bool has_no_cq_methods; /* likewise */
+	bool answers_arms; /* with completion events */
 	bool refuses_backstop; /* as a seccomp filter might */
 	bool speaks_roce_v1;
 	void (*before_doorbell)(void); /* the provider's, as if it had lost its CPU just then */
@@ -52,7 +54,7 @@ unsigned int fake_run(struct ibv_qp *qp, unsigned int count);
 unsigned int fake_sends_fetched(struct ibv_qp *qp);
 unsigned int fake_receives_fetched(struct ibv_qp *qp);
 unsigned int fake_receives_used(struct ibv_qp *qp);
-/* In the ring and held. */
+/* In the ring and held, also those of the CQs that have joined it. */
 unsigned int fake_count_completions(struct ibv_cq *cq);
 /* For how long the oldest has been held; 0 if none is. */
 uint64_t fake_longest_hold_ns(struct ibv_cq *cq);
@@ -67,6 +69,8 @@ struct pvrdma_ring *fake_sq_indices(struct ibv_qp *qp);
 /* Returns those since the last call. */
 struct fake_doorbells fake_take_doorbells(void);
 unsigned int fake_count_objects(void);
+/* The size for which a create command was last refused, since the last call. */
+unsigned int fake_take_refused_size(void);
 
 /*
  * Resets the device, and marks every queue as lost. PD handles and MR keys then trade places in
@@ -76,8 +80,10 @@ void fake_reset(void);
 /* Its two halves: up to the marks of the QPs and SRQs, and then the CQs' marks and events. */
 void fake_begin_reset(void);
 void fake_end_reset(void);
-/* The completion events since the last call. Only a lost CQ gets any. */
+/* The completion events since the last call. Without answers_arms, only a lost CQ gets any. */
 unsigned int fake_take_events(struct ibv_cq *cq);
+/* Gives the events that PVRDMA_METHOD_WAKE_CQ has asked for. */
+void fake_expire_wakes(void);
 /* Likewise, the REQ_NOTIFY_CQ commands. */
 unsigned int fake_take_notify_commands(void);
 

@@ -65,6 +65,12 @@ static void complete(struct fake_cq *cq, const struct fake_qp *qp, struct pvrdma
 		fake.edit_cqe(&cqe);
 	assert(cq->nheld < FAKE_MAX_HELD);
 	cq->held[cq->nheld++] = (struct fake_held){ cqe, fake_clock_now_ns() };
+	/* No message is solicited. */
+	if (cq->device_arm & (cqe.status ? PVRDMA_ARM_SOLICITED : PVRDMA_ARM_UNSOLICITED)) {
+		cq->device_arm = 0;
+		cq_release(cq, 0);
+		fake_cq_notified(cq);
+	}
 	if (fake.holds_completions)
 		return;
 	if (!fake.holding_qps)
@@ -148,7 +154,7 @@ static bool run_one(struct fake_qp *qp)
 		fake.on_run(send);
 	last_send = *send;
 	qp->sq.ndone++;
-	if (le32toh(send->send_flags) & PVRDMA_SEND_SIGNALED)
+	if (qp->signals_all || (le32toh(send->send_flags) & PVRDMA_SEND_SIGNALED))
 		complete(qp->send_cq, qp, (struct pvrdma_cqe){ .wr_id = send->wr_id });
 	return true;
 }
@@ -197,6 +203,12 @@ static void ring_qp(uint32_t handle, uint32_t operation)
 	progress(qp);
 }
 
+static void cq_arm(struct fake_cq *cq, uint32_t arm)
+{
+	if (fake.answers_arms)
+		cq->device_arm |= arm;
+}
+
 static void ring_cq(uint32_t handle, uint32_t operation)
 {
 	assert(objects.live[FAKE_CQ][handle]);
@@ -208,9 +220,11 @@ static void ring_cq(uint32_t handle, uint32_t operation)
 			objects.cqs[handle].answer_ns = fake_clock_now_ns() + fake.poll_lag_ns;
 	} else if (operation == PVRDMA_UAR_CQ_ARM) {
 		doorbells.arm++;
+		cq_arm(&objects.cqs[handle], PVRDMA_ARM_SOLICITED | PVRDMA_ARM_UNSOLICITED);
 	} else {
 		assert(operation == PVRDMA_UAR_CQ_ARM_SOL);
 		doorbells.arm_solicited++;
+		cq_arm(&objects.cqs[handle], PVRDMA_ARM_SOLICITED);
 	}
 }
 
@@ -304,13 +318,23 @@ unsigned int fake_receives_used(struct ibv_qp *qp)
 	return objects.qps[qp->handle].rq->ndone;
 }
 
+static uint32_t cq_count_written(const struct fake_cq *cq)
+{
+	return (load(&cq->shared->prod_tail) - load(&cq->shared->cons_head)) % (2 * cq->nslots);
+}
+
 unsigned int fake_count_completions(struct ibv_cq *ibcq)
 {
-	const struct fake_cq *cq = &objects.cqs[ibcq->handle];
+	unsigned int count = 0;
 
 	LOCK_OBJECTS();
-	return cq->nheld +
-	       (load(&cq->shared->prod_tail) - load(&cq->shared->cons_head)) % (2 * cq->nslots);
+	for (int handle = 0; handle < FAKE_MAX_OBJECTS; handle++) {
+		const struct fake_cq *cq = &objects.cqs[handle];
+
+		if (objects.live[FAKE_CQ][handle] && cq->base == &objects.cqs[ibcq->handle])
+			count += cq->nheld + cq_count_written(cq);
+	}
+	return count;
 }
 
 uint64_t fake_longest_hold_ns(struct ibv_cq *ibcq)

@@ -19,16 +19,32 @@ void *__wrap_dlopen(const char *file, int mode)
 	return __real_dlopen(NULL, mode);
 }
 
-/* Every command begins here. */
-static bool command_fails(void)
+bool fake_command_fails(void)
 {
 	fake_ring_notes();
 	return fake.failing_command && !--fake.failing_command;
 }
 
+static unsigned int refused_size;
+
+static bool exceeds(uint32_t size, uint32_t limit)
+{
+	if (size > limit)
+		refused_size = size;
+	return size > limit;
+}
+
+unsigned int fake_take_refused_size(void)
+{
+	unsigned int size = refused_size;
+
+	refused_size = 0;
+	return size;
+}
+
 static int object_create(enum fake_kind kind, uint32_t *handle)
 {
-	if (command_fails())
+	if (fake_command_fails())
 		return ENOSPC;
 	for (*handle = 0; objects.live[kind][*handle]; ++*handle)
 		assert(*handle + 1 < FAKE_MAX_OBJECTS);
@@ -40,7 +56,7 @@ static int object_create(enum fake_kind kind, uint32_t *handle)
 static int object_destroy(enum fake_kind kind, uint32_t handle)
 {
 	LOCK_OBJECTS();
-	if (command_fails())
+	if (fake_command_fails())
 		return ENOSPC;
 	assert(objects.live[kind][handle]);
 	objects.live[kind][handle] = false;
@@ -71,6 +87,8 @@ int ibv_cmd_get_context(struct verbs_context *context, struct ibv_get_context *c
 		PVRDMA_FEATURE_MR_IOVA | (fake.has_no_backstop ? 0 : PVRDMA_FEATURE_BACKSTOP);
 	if (!fake.has_no_recovery)
 		PAYLOAD(pvrdma_context_cmd_resp, resp)->features |= PVRDMA_FEATURE_RECOVERY;
+	if (!fake.has_no_cq_methods)
+		PAYLOAD(pvrdma_context_cmd_resp, resp)->features |= PVRDMA_FEATURE_CQ_METHODS;
 	objects.nresets = 0;
 	objects.nnotify_commands = 0;
 	context->context.cmd_fd = fake_open_command_file();
@@ -155,6 +173,8 @@ int ibv_cmd_create_cq(struct ibv_context *context, int cqe, struct ibv_comp_chan
 	struct fake_cq *fake_cq;
 
 	LOCK_OBJECTS();
+	if (exceeds(cqe, FAKE_MAX_HELD))
+		return EINVAL;
 	if (object_create(FAKE_CQ, &cq->handle))
 		return ENOSPC;
 	fake_cq = &objects.cqs[cq->handle];
@@ -163,6 +183,10 @@ int ibv_cmd_create_cq(struct ibv_context *context, int cqe, struct ibv_comp_chan
 	fake_cq->nslots = cqe;
 	fake_cq->nevents = 0;
 	fake_cq->nheld = 0;
+	fake_cq->device_arm = 0;
+	fake_cq->base = fake_cq;
+	fake_cq->has_parts = false;
+	fake_cq->is_to_be_woken = false;
 	objects.headers[FAKE_CQ][cq->handle] = (void *)header;
 	cq->context = context;
 	cq->cqe = cqe;
@@ -195,6 +219,8 @@ int ibv_cmd_create_srq(struct ibv_pd *pd, struct ibv_srq *srq, struct ibv_srq_in
 	uint64_t buf = PAYLOAD(pvrdma_srq_cmd, cmd)->buf_addr;
 
 	LOCK_OBJECTS();
+	if (exceeds(attr->attr.max_wr, FAKE_MAX_WR) || exceeds(attr->attr.max_sge, FAKE_MAX_SGE))
+		return EINVAL;
 	if (object_create(FAKE_SRQ, &srq->handle))
 		return ENOSPC;
 	wq_init(&objects.srqs[srq->handle], &((struct pvrdma_ring_state *)buf)->rx,
@@ -216,6 +242,7 @@ static void qp_init(struct fake_qp *qp, const struct ibv_qp_init_attr_ex *attr,
 
 	assert(!attr->cap.max_inline_data);
 	qp->is_ud = attr->qp_type == IBV_QPT_UD;
+	qp->signals_all = attr->sq_sig_all;
 	qp->send_cq = &objects.cqs[attr->send_cq->handle];
 	qp->recv_cq = &objects.cqs[attr->recv_cq->handle];
 	qp->rq = attr->srq ? &objects.srqs[attr->srq->handle] : &qp->own_rq;
@@ -232,6 +259,11 @@ int ibv_cmd_create_qp_ex(struct ibv_context *context, struct verbs_qp *vqp,
 	uint32_t handle;
 
 	LOCK_OBJECTS();
+	if (exceeds(attr->cap.max_send_wr, FAKE_MAX_WR) ||
+	    exceeds(attr->cap.max_send_sge, FAKE_MAX_SGE) ||
+	    exceeds(attr->cap.max_recv_wr, FAKE_MAX_WR) ||
+	    exceeds(attr->cap.max_recv_sge, FAKE_MAX_SGE))
+		return EINVAL;
 	if (object_create(FAKE_QP, &handle))
 		return ENOSPC;
 	qp_init(&objects.qps[handle], attr, PAYLOAD(pvrdma_qp_cmd, cmd));
@@ -257,7 +289,7 @@ int ibv_cmd_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 		      struct ibv_modify_qp *cmd, size_t cmd_size)
 {
 	LOCK_OBJECTS();
-	if (command_fails())
+	if (fake_command_fails())
 		return ENOSPC;
 	if (objects.dead[FAKE_QP][qp->handle])
 		return mask == IBV_QP_STATE && attr->qp_state == IBV_QPS_ERR ? 0 : EIO;
@@ -270,7 +302,7 @@ int ibv_cmd_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 		     struct ibv_qp_init_attr *init_attr, struct ibv_query_qp *cmd, size_t cmd_size)
 {
 	LOCK_OBJECTS();
-	if (command_fails())
+	if (fake_command_fails())
 		return ENOSPC;
 	attr->qp_state = objects.dead[FAKE_QP][qp->handle] ? IBV_QPS_ERR :
 							     objects.qps[qp->handle].state;

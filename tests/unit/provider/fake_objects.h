@@ -28,6 +28,10 @@ struct fake_cq {
 	struct pvrdma_cqe *slots;
 	uint32_t nslots;
 	uint32_t nevents;
+	uint32_t device_arm; /* enum pvrdma_arm */
+	struct fake_cq *base; /* itself, unless it has joined another */
+	bool has_parts;
+	bool is_to_be_woken;
 	uint64_t answer_ns; /* when a POLL is to be answered; 0 if none is */
 	uint32_t nheld;
 	struct fake_held {
@@ -39,6 +43,7 @@ struct fake_cq {
 struct fake_qp {
 	enum ibv_qp_state state;
 	bool is_ud;
+	bool signals_all;
 	struct fake_cq *send_cq, *recv_cq;
 	struct fake_wq sq, own_rq, *rq;
 };
@@ -95,9 +100,13 @@ static inline uint32_t fake_renumber(uint32_t number)
 }
 
 int fake_open_command_file(void);
+/* Every command begins here. It needs the objects' mutex. */
+bool fake_command_fails(void);
 
 /* These need the objects' mutex. */
 void fake_qp_set_state(struct fake_qp *qp, enum ibv_qp_state state);
+/* What the driver does with the device's notification. */
+void fake_cq_notified(struct fake_cq *cq);
 /* Returns false, and does nothing, if the queue is lost. */
 bool fake_ring(uint32_t offset, uint32_t value);
 /* Returns how many of the notes were not being rung for already. */

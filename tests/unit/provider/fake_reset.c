@@ -13,7 +13,7 @@ static void mark_lost(enum fake_kind kind)
 		objects.dead[kind][handle] = true;
 		__atomic_store_n(&objects.headers[kind][handle]->fate, PVRDMA_QUEUE_LOST,
 				 __ATOMIC_SEQ_CST);
-		if (kind == FAKE_CQ)
+		if (kind == FAKE_CQ && objects.cqs[handle].base == &objects.cqs[handle])
 			objects.cqs[handle].nevents++;
 	}
 }

@@ -86,6 +86,24 @@ struct ibv_qp *bench_qp(uint32_t send_wr, uint32_t recv_wr)
 	return bench.qp;
 }
 
+struct ibv_cq *make_channel_cq(int cqe)
+{
+	static struct ibv_comp_channel channel;
+	struct ibv_cq *cq;
+
+	channel.context = bench.context;
+	cq = ibv_create_cq(bench.context, cqe, NULL, &channel, 0);
+	assert_non_null(cq);
+	return cq;
+}
+
+struct ibv_cq *bench_channel_cq(int cqe)
+{
+	assert_int_equal(ibv_destroy_cq(bench.cq), 0);
+	bench.cq = make_channel_cq(cqe);
+	return bench.cq;
+}
+
 struct ibv_srq *bench_srq(uint32_t max_wr)
 {
 	bench.srq = ibv_create_srq(bench.pd, &(struct ibv_srq_init_attr){ .attr.max_wr = max_wr });

@@ -41,6 +41,10 @@ struct ibv_qp_init_attr_ex qp_attr(enum ibv_qp_type type, uint32_t send_wr, uint
 /* Leaves it in RTS. */
 struct ibv_qp *make_qp(struct ibv_qp_init_attr_ex attr);
 struct ibv_qp *bench_qp(uint32_t send_wr, uint32_t recv_wr);
+/* Has a completion channel, whose events fake_take_events() counts. */
+struct ibv_cq *make_channel_cq(int cqe);
+/* Puts such a CQ in place of the bench's. */
+struct ibv_cq *bench_channel_cq(int cqe);
 struct ibv_srq *bench_srq(uint32_t max_wr);
 struct ibv_ah *make_ah(struct ibv_pd *pd);
 int move_qp(struct ibv_qp *qp, enum ibv_qp_state state);

@@ -18,9 +18,10 @@
 
 struct model {
 	uint32_t send_depth, recv_depth;
+	uint32_t signal_period; /* on average */
 	uint32_t sends_posted, sends_retired;
 	uint32_t recvs_posted, recvs_retired, recvs_before_reset;
-	bool signalled[FAKE_MAX_WR];
+	bool signalled[MAX_DEPTH];
 };
 
 static struct model model;
@@ -51,7 +52,8 @@ static void build_send(struct send *send, uint32_t number)
 {
 	uint32_t length = message_length(number), cut = random_below(length + 1);
 	/* There is room for every send that can be outstanding or in a chain. */
-	struct ibv_sge whole = bench_sge((MAX_DEPTH + number % MAX_DEPTH) * MESSAGE_SIZE, length);
+	struct ibv_sge whole = bench_sge((MAX_DEPTH + number % (2 * MAX_DEPTH)) * MESSAGE_SIZE,
+					 length);
 
 	send->wr = (struct ibv_send_wr){
 		.wr_id = number,
@@ -59,7 +61,7 @@ static void build_send(struct send *send, uint32_t number)
 		.num_sge = 2,
 		.opcode = IBV_WR_SEND,
 	};
-	if (!random_below(4) || number % model.send_depth == 0)
+	if (!random_below(model.signal_period) || number % model.send_depth == 0)
 		send->wr.send_flags |= IBV_SEND_SIGNALED;
 	if (random_below(2)) {
 		send->wr.send_flags |= IBV_SEND_INLINE;
@@ -120,9 +122,16 @@ static void post_sends(void)
 		build_send(&sends[i], model.sends_posted + i);
 	count = (random_below(2) ? post_as_list : post_as_batch)(sends, count, room);
 	for (uint32_t i = 0; i < count; i++)
-		model.signalled[model.sends_posted++ % FAKE_MAX_WR] = sends[i].wr.send_flags &
-								      IBV_SEND_SIGNALED;
+		model.signalled[model.sends_posted++ % MAX_DEPTH] = sends[i].wr.send_flags &
+								    IBV_SEND_SIGNALED;
 	memset(sends, 0xee, sizeof(sends));
+}
+
+/* So that a deep queue gets a backlog. */
+static void post_many_sends(void)
+{
+	for (unsigned int n = random_below(model.send_depth / 8 + 1); n; n--)
+		post_sends();
 }
 
 static void post_receives(uint32_t count)
@@ -151,7 +160,7 @@ static void check_completion(const struct ibv_wc *wc)
 	assert_int_equal(wc->qp_num, bench.qp->qp_num);
 	if (wc->opcode == IBV_WC_SEND) {
 		while (model.sends_retired < model.sends_posted &&
-		       !model.signalled[model.sends_retired % FAKE_MAX_WR])
+		       !model.signalled[model.sends_retired % MAX_DEPTH])
 			model.sends_retired++;
 		assert_true(model.sends_retired < model.sends_posted);
 		assert_int_equal(wc->wr_id, model.sends_retired++);
@@ -199,8 +208,9 @@ static int poll_some(void)
 	count = random_below(2) ? ibv_poll_cq(bench.cq, limit, wcs) : poll_one_by_one(wcs, limit);
 	npolls = fake_take_doorbells().poll;
 	assert_in_range(count, 0, limit);
+	/* A deep send queue's marker is worth a POLL too. One at most is outstanding. */
 	assert_in_range(npolls, !count && !is_idle && fake.holds_completions,
-			is_idle ? 0 : count + 1);
+			is_idle ? 0 : count + 1 + (model.send_depth > FAKE_MAX_WR));
 	if (count < limit)
 		assert_int_equal(fake_count_completions(bench.cq), 0);
 	for (int i = 0; i < count; i++)
@@ -215,7 +225,7 @@ static void settle(void)
 		continue;
 	assert_int_equal(model.recvs_retired, min(model.recvs_posted, model.sends_posted));
 	for (uint32_t number = model.sends_retired; number < model.recvs_retired; number++)
-		assert_false(model.signalled[number % FAKE_MAX_WR]);
+		assert_false(model.signalled[number % MAX_DEPTH]);
 }
 
 /* Not with an SRQ, whose receives would stay. */
@@ -223,7 +233,11 @@ static void reset(void)
 {
 	assert_int_equal(move_qp(bench.qp, IBV_QPS_RESET), 0);
 	assert_int_equal(move_qp(bench.qp, IBV_QPS_RTS), 0);
-	model = (struct model){ .send_depth = model.send_depth, .recv_depth = model.recv_depth };
+	model = (struct model){
+		.send_depth = model.send_depth,
+		.recv_depth = model.recv_depth,
+		.signal_period = model.signal_period,
+	};
 	model.recvs_before_reset = fake_receives_used(bench.qp);
 }
 
@@ -231,8 +245,10 @@ static void step(void)
 {
 	unsigned int choice = random_below(200);
 
-	if (choice < 110)
+	if (choice < 105)
 		post_sends();
+	else if (choice < 110)
+		post_many_sends();
 	else if (choice < 130)
 		post_receives(random_below(8) ? random_below(16) :
 						random_below(model.recv_depth + 2));
@@ -256,7 +272,8 @@ static void queues_property(void)
 	fake.poll_limit = random_below(4);
 	fake.keeps_receive_slots = random_below(2);
 	model = (struct model){
-		.send_depth = FAKE_MAX_WR >> random_below(8),
+		.send_depth = MAX_DEPTH >> random_below(random_below(2) ? 3 : 11),
+		.signal_period = random_below(2) ? 4 : 2 * FAKE_MAX_WR,
 		.recv_depth = MAX_DEPTH >> random_below(random_below(2) ? 3 : 11),
 	};
 	if (random_below(2))
@@ -270,7 +287,7 @@ static void queues_property(void)
 
 static void test_queues_match_counters(void **state)
 {
-	run_seeded(100, queues_property);
+	run_seeded(150, queues_property);
 }
 
 int main(void)

@@ -69,6 +69,10 @@ static void test_deep_queues_can_be_turned_off(void **state)
 	attr = qp_attr(IBV_QPT_RC, 1, FAKE_MAX_WR + 1);
 	assert_null(ibv_create_qp_ex(bench.context, &attr));
 	assert_int_equal(errno, EINVAL);
+	attr = qp_attr(IBV_QPT_RC, FAKE_MAX_WR + 1, 1);
+	assert_null(ibv_create_qp_ex(bench.context, &attr));
+	assert_int_equal(errno, EINVAL);
+	assert_int_equal(ibv_resize_cq(bench_channel_cq(64), 65), EOPNOTSUPP);
 	assert_null(ibv_create_srq(bench.pd, &srq));
 	assert_int_equal(errno, EINVAL);
 	bench_qp(1, FAKE_MAX_WR);

@@ -12,8 +12,6 @@
 #define RECV_ID 1000
 #define RACING_WRS 64
 
-static struct ibv_comp_channel channel;
-
 static void post_sends(struct ibv_qp *qp, uint64_t first, unsigned int count)
 {
 	for (uint64_t wr_id = first; wr_id < first + count; wr_id++)
@@ -44,15 +42,6 @@ static void expect_success(uint64_t wr_id)
 static void arm(void)
 {
 	assert_int_equal(ibv_req_notify_cq(bench.cq, false), 0);
-}
-
-/* Gives the bench a new CQ, which has a completion channel. */
-static void replace_cq(void)
-{
-	assert_int_equal(ibv_destroy_cq(bench.cq), 0);
-	channel.context = bench.context;
-	bench.cq = ibv_create_cq(bench.context, 4096, NULL, &channel, 0);
-	assert_non_null(bench.cq);
 }
 
 static void test_genuine_completions_come_before_the_flush(void **state)
@@ -236,7 +225,7 @@ static void test_an_srq_keeps_its_receives(void **state)
 
 static void test_a_later_post_gives_one_event_per_arm(void **state)
 {
-	replace_cq();
+	bench_channel_cq(4096);
 	bench_qp(DEPTH, DEPTH);
 	arm();
 	fake_reset();
@@ -258,7 +247,7 @@ static void test_a_later_post_gives_one_event_per_arm(void **state)
 
 static void test_an_arm_after_the_post_gives_an_event(void **state)
 {
-	replace_cq();
+	bench_channel_cq(4096);
 	bench_qp(DEPTH, DEPTH);
 	fake_reset();
 	assert_int_equal(fake_take_events(bench.cq), 1);
@@ -288,7 +277,7 @@ static void test_a_post_that_spans_the_reset_wakes_the_sleeper(void **state)
 {
 	struct ibv_qp_ex *qpx;
 
-	replace_cq();
+	bench_channel_cq(4096);
 	qpx = ibv_qp_to_qp_ex(bench_qp(DEPTH, 1));
 	ibv_wr_start(qpx);
 	qpx->wr_id = 7;
@@ -305,7 +294,7 @@ static void test_a_post_that_spans_the_reset_wakes_the_sleeper(void **state)
 
 static void test_the_flush_waits_for_the_cqs_mark(void **state)
 {
-	replace_cq();
+	bench_channel_cq(4096);
 	bench_qp(DEPTH, 1);
 	fake_begin_reset();
 	arm();
@@ -364,7 +353,7 @@ static void wake_up_property(void)
 	struct ibv_wc wc;
 
 	bench_restart("all");
-	replace_cq();
+	bench_channel_cq(4096);
 	bench_qp(RACING_WRS, RACING_WRS);
 	racers_done = 0;
 	races_with_sends = random_below(2);
@@ -433,7 +422,7 @@ static void test_an_old_address_gets_the_pds_new_handle(void **state)
 
 	assert_int_equal(pd_handle_sent(bench.pd, ah), 0);
 	fake_reset();
-	replace_cq();
+	bench_channel_cq(4096);
 	assert_int_equal(ibv_rereg_mr(bench.mr, IBV_REREG_MR_CHANGE_PD, bench.pd, NULL, 0, 0), 0);
 	assert_int_equal(pd_handle_sent(bench.pd, ah), 1);
 	assert_int_equal(pd_handle_sent(parent, ah), 1);
@@ -461,7 +450,7 @@ static void test_a_pd_is_not_known_by_its_handle(void **state)
 	struct ibv_pd *pd;
 
 	fake_reset();
-	replace_cq();
+	bench_channel_cq(4096);
 	pd = ibv_alloc_pd(bench.context);
 	wr.wr.ud.ah = make_ah(pd);
 	bench.qp = make_qp(qp_attr(IBV_QPT_UD, 1, 1));
@@ -478,7 +467,7 @@ static void test_a_grh_is_not_read_through_a_dead_mr_with_the_same_key(void **st
 	struct ibv_mr *mr;
 
 	fake_reset();
-	replace_cq();
+	bench_channel_cq(4096);
 	attr = qp_attr(IBV_QPT_UD, 1, 1);
 	attr.pd = ibv_alloc_pd(bench.context);
 	mr = ibv_reg_mr(attr.pd, &grh, sizeof(grh), IBV_ACCESS_LOCAL_WRITE);

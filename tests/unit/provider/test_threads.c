@@ -145,6 +145,62 @@ static void test_no_completion_is_lost_or_doubled(void **state)
 	run_seeded(6, threads_property);
 }
 
+static void post_when_there_is_room(struct ibv_qp *qp, uint64_t wr_id, unsigned int flags)
+{
+	int err;
+
+	while ((err = post(qp, IBV_WR_RDMA_WRITE, wr_id, flags)) == ENOMEM)
+		poll_for_anyone(bench.cq);
+	assert(!err);
+}
+
+/* Doubles the CQ, and then streams runs that are longer than the device's ring. */
+static void *grow_and_stream(void *arg)
+{
+	struct worker *worker = arg;
+
+	assert(!ibv_resize_cq(bench.cq, 512 << (worker - workers)));
+	for (unsigned int round = 1; round <= ROUNDS / 4; round++) {
+		struct ibv_qp *qp = make_qp(worker->attr);
+
+		for (int run = 0; run < 2; run++) {
+			for (int i = 0; i < 3 * FAKE_MAX_WR / 2; i++)
+				post_when_there_is_room(qp, 0, 0);
+			post_when_there_is_room(qp, worker - workers, IBV_SEND_SIGNALED);
+		}
+		while (worker->sends_done != 2 * round)
+			poll_for_anyone(bench.cq);
+		assert(!ibv_destroy_qp(qp));
+	}
+	return NULL;
+}
+
+static void growth_property(void)
+{
+	const int nthreads = 2;
+
+	bench_restart("send");
+	bench_channel_cq(2 * FAKE_MAX_WR);
+	fake.holds_completions = random_below(2);
+	fake_clock_step_ns = 1000 << random_below(8);
+	for (int i = 0; i < nthreads; i++) {
+		workers[i] = (struct worker){ .attr = qp_attr(IBV_QPT_RC, 2 * FAKE_MAX_WR, 1) };
+		assert_int_equal(
+			pthread_create(&workers[i].thread, NULL, grow_and_stream, &workers[i]), 0);
+	}
+	for (int i = 0; i < nthreads; i++) {
+		pthread_join(workers[i].thread, NULL);
+		assert_int_equal(workers[i].sends_done, ROUNDS / 2);
+	}
+	assert_int_equal(bench.cq->cqe, 1024);
+	expect_empty(bench.cq);
+}
+
+static void test_a_cq_grows_while_deep_send_queues_feed_it(void **state)
+{
+	run_seeded(20, growth_property);
+}
+
 static atomic_int waiter_id;
 
 static void *post_behind_the_lock(void *arg)
@@ -188,6 +244,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		BENCH_TEST(test_no_completion_is_lost_or_doubled),
+		BENCH_TEST(test_a_cq_grows_while_deep_send_queues_feed_it),
 		BENCH_TEST(test_a_thread_that_waits_for_a_queue_sleeps),
 	};
 

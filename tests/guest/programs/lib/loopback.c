@@ -44,6 +44,16 @@ void qp_loop_back(struct ibv_qp *qp)
 	qp_to_rts(qp, &route, qp->qp_num);
 }
 
+void qp_connect_pair(struct ibv_qp *first, struct ibv_qp *second)
+{
+	struct ibv_ah_attr route = route_to_self(first->context);
+
+	qp_to_init(first);
+	qp_to_init(second);
+	qp_to_rts(first, &route, second->qp_num);
+	qp_to_rts(second, &route, first->qp_num);
+}
+
 struct endpoint loopback_open(enum ibv_qp_type type, size_t buffer_size)
 {
 	struct endpoint endpoint = endpoint_open(type, LOOPBACK_DEPTH, 1, buffer_size);

@@ -19,6 +19,8 @@ void print_libraries(struct ibv_context *context);
 struct ibv_ah_attr route_to_self(struct ibv_context *context);
 /* From RESET to RTS. */
 void qp_loop_back(struct ibv_qp *qp);
+/* Likewise, for two QPs that send to each other. */
+void qp_connect_pair(struct ibv_qp *first, struct ibv_qp *second);
 struct endpoint loopback_open(enum ibv_qp_type type, size_t buffer_size);
 
 /* Posts a signalled WR with one SGE, and waits for it. */

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* Arms CQs: docs/abi/pvrdma-device.md, 17.2. */
+
+#include "cq_ring.h"
+#include "flush.h"
+#include "refill.h"
+
+/* Tells the driver, which lets only one of a grown CQ's parts answer the arm. */
+static void pvrdma_cq_note_arm(struct pvrdma_cq *base, bool solicited_only)
+{
+	uint32_t arm = PVRDMA_ARM_SOLICITED | (solicited_only ? 0 : PVRDMA_ARM_UNSOLICITED);
+
+	if (base->verbs.cq.channel && pvrdma_cq_has_methods(base))
+		__atomic_fetch_or(&pvrdma_buf_header(&base->buf)->arm, arm, __ATOMIC_SEQ_CST);
+}
+
+static void pvrdma_cq_arm_part(struct pvrdma_cq *part, bool solicited_only)
+{
+	uint64_t awaited;
+
+	pvrdma_cq_ring_arm(part, solicited_only);
+
+	awaited = pvrdma_backstop_awaited(&pvrdma_cq_context(part)->backstop, &part->poller);
+	if (awaited)
+		pvrdma_cq_ring_awaited(part, awaited);
+	pvrdma_refill_note_arm(part, solicited_only);
+}
+
+/* A repeated arm is never skipped: the event for the earlier one may be on its way. */
+int pvrdma_req_notify_cq(struct ibv_cq *ibcq, int solicited_only)
+{
+	struct pvrdma_cq *base = to_cq(ibcq), *part;
+
+	/* No poll after an arm or its event may skip POLL, and the event can come at any time. */
+	atomic_store_explicit(&base->may_watch, false, memory_order_relaxed);
+	pvrdma_cq_note_arm(base, solicited_only);
+
+	/* If the CQ is lost after this test, the driver's own completion event answers the arm. */
+	if (pvrdma_cq_is_lost(base))
+		pvrdma_flush_arm(base);
+
+	pvrdma_cq_for_each_part(part, base) {
+		bool takes_new_qps = part == pvrdma_cq_newest_part(base);
+
+		if (takes_new_qps || atomic_load(&part->growth.nqueues))
+			pvrdma_cq_arm_part(part, solicited_only);
+	}
+	pvrdma_refill_after_arm(base, solicited_only);
+	return 0;
+}

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/*
+ * Resizes completion queues.
+ *
+ * The device cannot resize a CQ (U22), or move a QP to another. So a CQ grows by a further device
+ * CQ of the new size, a "part", which the QPs that are created from then on feed. The program
+ * knows only the first part, the "base". Polling or arming that does the same to every part.
+ */
+
+#include <stdio.h>
+
+#include "cq_ring.h"
+
+/* Negative if a ring is corrupt. */
+static int pvrdma_cq_count_cqes(struct pvrdma_cq *base)
+{
+	struct pvrdma_cq *part;
+	int total = 0, count;
+
+	pvrdma_cq_for_each_part(part, base) {
+		pvrdma_cq_fetch_all(part);
+		pvrdma_lock(&part->lock);
+		count = pvrdma_consumer_refresh(&part->ring);
+		pvrdma_unlock(&part->lock);
+		if (count < 0)
+			return count;
+		total += count;
+	}
+	return total;
+}
+
+/*
+ * If the sends or the receives of the existing QPs can overflow their ring, the program may be
+ * resizing for their sake, and a new part would not help them. Sends and receives are not added
+ * up, since most programs use far fewer of one kind than they ask for.
+ */
+static bool pvrdma_cq_is_too_small_for_its_qps(struct pvrdma_cq *part, uint32_t cqe)
+{
+	static atomic_flag has_explained = ATOMIC_FLAG_INIT;
+	uint32_t depth = max(atomic_load(&part->growth.send_depth),
+			     atomic_load(&part->growth.recv_depth));
+
+	if (depth <= part->ring.nslots)
+		return false;
+	/* Only we know of this limit, so the kernel log cannot name it. */
+	if (!atomic_flag_test_and_set(&has_explained))
+		fprintf(stderr,
+			"libpvrdma: a CQ of %u cannot grow to %u: its QPs, with %u WRs, would keep the old size\n",
+			part->ring.nslots, cqe, depth);
+	return true;
+}
+
+static int pvrdma_cq_grow(struct pvrdma_cq *base, uint32_t cqe)
+{
+	struct pvrdma_cq *older = pvrdma_cq_newest_part(base), *part;
+
+	if (!pvrdma_cq_has_methods(base) || !pvrdma_cq_context(base)->deep_queues ||
+	    pvrdma_cq_is_too_small_for_its_qps(older, cqe))
+		return EOPNOTSUPP;
+
+	part = pvrdma_cq_create_part(base, cqe);
+	if (!part)
+		return errno;
+	part->growth.older = older;
+	__atomic_store_n(&base->growth.newest, part, __ATOMIC_SEQ_CST);
+	base->verbs.cq.cqe = part->ring.nslots;
+	return 0;
+}
+
+/* It keeps its size, since verbs allows a CQ to be larger than asked. */
+static int pvrdma_cq_shrink(struct pvrdma_cq *base, int cqe)
+{
+	int ncqes = pvrdma_cq_count_cqes(base);
+
+	if (ncqes < 0)
+		return EIO;
+	return cqe < ncqes ? EINVAL : 0;
+}
+
+int pvrdma_resize_cq(struct ibv_cq *ibcq, int cqe)
+{
+	struct pvrdma_cq *base = to_cq(ibcq);
+	int err = pvrdma_cq_check_size(ibcq->context, cqe);
+
+	if (err)
+		return pvrdma_result(err);
+
+	pthread_mutex_lock(&base->growth.mutex);
+	err = cqe > ibcq->cqe ? pvrdma_cq_grow(base, cqe) : pvrdma_cq_shrink(base, cqe);
+	pthread_mutex_unlock(&base->growth.mutex);
+	return pvrdma_result(err);
+}
+
+/* The CQ may have been armed before the part was made, so a new queue passes that arm on. */
+static struct pvrdma_cq *pvrdma_cq_attach_queue(struct pvrdma_cq *base)
+{
+	struct pvrdma_cq *part = pvrdma_cq_newest_part(base);
+	uint32_t arm;
+
+	/* Pairs with pvrdma_req_notify_cq(): either it finds the queue, or we find its arm. */
+	atomic_fetch_add(&part->growth.nqueues, 1);
+	if (!pvrdma_cq_is_grown(base))
+		return part;
+
+	arm = pvrdma_cq_pending_arm(base);
+	if (arm == PVRDMA_ARM_SOLICITED)
+		atomic_store(&part->lookahead.has_solicited_arm, true);
+	if (arm)
+		pvrdma_cq_ring_arm(part, arm == PVRDMA_ARM_SOLICITED);
+	return part;
+}
+
+/* Chooses the parts that a new QP will feed. */
+void pvrdma_qp_attach_cqs(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex *attr)
+{
+	qp->send_cq = pvrdma_cq_attach_queue(to_cq(attr->send_cq));
+	qp->recv_cq = pvrdma_cq_attach_queue(to_cq(attr->recv_cq));
+	qp->asked_send_depth = attr->cap.max_send_wr;
+	qp->asked_recv_depth = attr->srq ? 0 : attr->cap.max_recv_wr;
+	atomic_fetch_add(&qp->send_cq->growth.send_depth, qp->asked_send_depth);
+	atomic_fetch_add(&qp->recv_cq->growth.recv_depth, qp->asked_recv_depth);
+}
+
+void pvrdma_qp_detach_cqs(struct pvrdma_qp *qp)
+{
+	atomic_fetch_sub(&qp->recv_cq->growth.recv_depth, qp->asked_recv_depth);
+	atomic_fetch_sub(&qp->send_cq->growth.send_depth, qp->asked_send_depth);
+	atomic_fetch_sub(&qp->recv_cq->growth.nqueues, 1);
+	atomic_fetch_sub(&qp->send_cq->growth.nqueues, 1);
+}

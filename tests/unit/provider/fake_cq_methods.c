@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
+/* The driver's side of grown CQs, and of the arm that a provider notes in a CQ's header. */
+
+#include <assert.h>
+
+#include "compat/compat.h"
+
+#include "fake_objects.h"
+
+static bool spend_arm(const struct fake_cq *cq)
+{
+	return __atomic_exchange_n(&objects.headers[FAKE_CQ][cq - objects.cqs]->arm, 0,
+				   __ATOMIC_SEQ_CST);
+}
+
+void fake_cq_notified(struct fake_cq *cq)
+{
+	cq->base->nevents += spend_arm(cq->base) || !cq->base->has_parts;
+}
+
+int pvrdma_call_cq_method(int cmd_fd, uint32_t driver_id, uint16_t method, uint16_t first_attr,
+			  const uint32_t *handles, unsigned int nhandles)
+{
+	struct fake_cq *cq = &objects.cqs[handles[0]];
+
+	LOCK_OBJECTS();
+	assert(!fake.has_no_cq_methods && first_attr == PVRDMA_ATTR_CQ && cq->base == cq);
+	if (method == PVRDMA_METHOD_WAKE_CQ) {
+		assert(nhandles == 1);
+		cq->is_to_be_woken = true;
+		return 0;
+	}
+
+	assert(method == PVRDMA_METHOD_JOIN_CQ && nhandles == 2);
+	if (fake_command_fails())
+		return ENOSPC;
+	if (objects.dead[FAKE_CQ][handles[1]])
+		return EIO;
+	cq->base = &objects.cqs[handles[1]];
+	cq->base->has_parts = true;
+	return 0;
+}
+
+void fake_expire_wakes(void)
+{
+	LOCK_OBJECTS();
+	for (int handle = 0; handle < FAKE_MAX_OBJECTS; handle++) {
+		struct fake_cq *cq = &objects.cqs[handle];
+
+		if (objects.live[FAKE_CQ][handle] && cq->is_to_be_woken)
+			cq->nevents += spend_arm(cq);
+		cq->is_to_be_woken = false;
+	}
+}
