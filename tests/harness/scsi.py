@@ -4,7 +4,7 @@ from harness.cluster import Cluster
 from harness.device import IBDEV
 from harness.guest import Guest
 from harness.manual import as_root
-from harness.storage import Storage
+from harness.storage import DISK_MIB, Storage
 
 TARGETS = "/sys/kernel/config/target"
 
@@ -76,6 +76,25 @@ class IserToLio(Iser):
     def disconnect(self) -> None:
         self.log_out()
         self._target.stop()
+
+
+class IserToTgtd(Iser):
+    def connect(self) -> None:
+        start, export = as_root("using.md", "iSER with tgtd")
+        # As a daemon it would keep the guest agent's pipe open.
+        self.server.run(f"truncate -s {DISK_MIB}M /srv/disk; {start} >/dev/null 2>&1")
+        self.server.wait_until("tgtadm --mode system --op show")
+        self.server.run(f"initiator={self.initiator()}; {export}")
+        self.log_in()
+
+    def disconnect(self) -> None:
+        self.log_out()
+        self.client.console.allow("Power-on or device reset occurred")
+        # tgtd frees a connection only when all of its receives have been flushed.
+        self.server.wait_until("rdma resource show qp >qps && ! grep tgtd qps")
+        self.server.run("""
+            tgtadm --lld iser --tid 1 --mode target --op delete
+            tgtadm --mode system --op delete; rm /srv/disk""")
 
 
 class Srp(Scsi):
