@@ -23,6 +23,7 @@ BuildRequires:  make
 BuildRequires:  pkgconfig(json-c)
 BuildRequires:  pkgconfig(libibverbs)
 BuildRequires:  pkgconfig(libnl-3.0)
+BuildRequires:  pkgconfig(libnl-route-3.0)
 
 %global about %{expand:
 PVRDMA is the network adapter that gives a vSphere guest RDMA over Converged

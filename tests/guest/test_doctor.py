@@ -9,8 +9,10 @@ from harness.cluster import tcp_listening
 from harness.doctor import AS_NOBODY, NO_MODULES, VERSION, ask, ask_staged, with_version
 from harness.perftest import PERFTEST_PORT, first_well_timed
 from harness.stack import IN_TREE, Stack
+from harness.wait import wait_for
 
 PORT_STATE_OFFSET, PORT_DOWN = 16, 1
+MTU_2048 = 4
 
 HEADERS = "mkdir $modules/build; touch $modules/build/.config\n"
 
@@ -73,6 +75,42 @@ def test_its_commands_work_and_show_as_holders_and_traffic(cluster):
     assert (holders["ib_core"]["pid"], holders["ib_core"]["qps"]) == (None, 1)
 
 
+def test_target_of_writes_shows_connections_and_no_traffic(cluster):
+    target = cluster.server
+    before = ask(target).adapter
+    assert before["connected_qps"] == 0
+    writes = "exec ib_write_bw -q 2 --run_infinitely"
+    server = target.start(writes)
+    target.wait_until(tcp_listening(PERFTEST_PORT))
+    assert ask(target).adapter["connected_qps"] == 0
+
+    sent = cluster.status(cluster.client)["messages"]
+    cluster.client.start(f"{writes} {target.adapter.ipv4}")
+    wait_for("writes", lambda: cluster.status(cluster.client)["messages"] > sent)
+    during = ask(target).adapter
+    assert during["counters"]["rx_bytes"] == before["counters"]["rx_bytes"]
+    assert during["connected_qps"] == 2
+    connected = {each["pid"]: each["connected_qps"] for each in during["holders"]}
+    assert connected == {None: 0, server.pid: 2}
+    screen = target.run("pvrdma-doctor")
+    assert "2 QP connected now" in screen and "counted only at the peer" in screen
+
+
+@pytest.mark.parametrize("stack", [Stack(device={"port.active_mtu": MTU_2048})])
+def test_when_mtus_matter(cluster):
+    guest = cluster.client
+    interface = ask(guest).adapter["interface"]
+    cluster.mark_disturbed()
+    for mtu, path_mtu, matters in [(1500, 1024, False), (4191, 2048, False), (4192, 4096, True),
+                                   (352, 256, False), (351, 0, True)]:
+        guest.run(f"ip link set {interface} mtu {mtu}")
+        guest.wait_until(f"grep ACTIVE {device.IBDEV}/ports/1/state")
+        answer = ask(guest)
+        assert answer.verdict == (0, ["mtu-mismatch"] * matters)
+        assert answer.adapter["rdma_cm_mtu"] == path_mtu
+        assert ("need not match" in guest.run("pvrdma-doctor")) != matters
+
+
 def test_module_version(cluster):
     guest = cluster.client
     assert f"ours, {VERSION} (on disk: updates/vmw_pvrdma.ko)" in guest.run("pvrdma-doctor")
@@ -100,8 +138,6 @@ def test_faults_of_a_user(cluster):
     guest.run("chmod 600 /dev/infiniband/uverbs0")
     assert ask(guest, prefix=AS_NOBODY).verdict == (1, ["no-permission"])
     guest.run("chmod 666 /dev/infiniband/uverbs0")
-    answer = ask(guest, prefix=f"ulimit -l 8192; {AS_NOBODY}")
-    assert (answer.verdict, answer.facts["memlock_bytes"]) == ((0, ["memlock-low"]), 8 << 20)
     assert ask(guest, prefix="PVRDMA_BATCH=on").verdict == (1, ["open-failed"])
     no_rdma_cm = "mount --bind /dev/infiniband /mnt; mount -t tmpfs tmpfs /dev/infiniband\n"
     answer = ask_staged(guest, no_rdma_cm + "cp -a /mnt/uverbs0 /dev/infiniband")
@@ -172,6 +208,9 @@ def test_device_in_another_namespace(cluster):
     guest.run("rdma system set netns exclusive; ip netns add elsewhere; "
               "rdma dev set $(ls /sys/class/infiniband) netns elsewhere")
     assert ask(guest).verdict == (1, ["other-namespace"])
+    # With a sysfs that does show the device.
+    outside = "ip netns exec elsewhere nsenter --net=/proc/1/ns/net"
+    assert ask(guest, prefix=outside).verdict == (1, ["other-namespace"])
 
 
 def test_faults_of_the_module(unloaded):
@@ -193,11 +232,12 @@ def test_faults_of_the_module(unloaded):
     assert ask(guest).verdict == (1, ["probe-failed"])
 
     guest.run("rmmod vmw_pvrdma; modprobe vmxnet3; modprobe vmw_pvrdma")
-    assert "pvrdma-ethernet on" in ask(guest).fixes["stock-ethernet"]
+    screen = guest.attempt("pvrdma-doctor").output
+    assert "fully supported" in screen and "vmxnet3 has" not in screen
     goes_first = ETHERNET_SETTING.format("softdep vmxnet3 pre: vmw_pvrdma_first")
-    assert "update-initramfs" in ask_staged(guest, goes_first).fixes["stock-ethernet"]
+    assert ask_staged(guest, goes_first).fixes["stock-ethernet"].startswith("none is needed")
     built_in = NO_MODULES + "echo kernel/drivers/net/vmxnet3/vmxnet3.ko >$modules/modules.builtin"
-    assert "stock-ethernet" not in ask_staged(guest, built_in).fixes
+    assert "stock-ethernet" not in ask_staged(guest, goes_first + built_in).fixes
 
 
 def test_ethernet_left_to_vmxnet3_is_explained_and_no_finding(unloaded):

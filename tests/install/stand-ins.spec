@@ -17,6 +17,7 @@ AutoReq:        no
 Summary:        Stand-in
 Provides:       /bin/bash /bin/sh /usr/bin/bash /usr/bin/sh /sbin/ldconfig dkms = 3.2 gcc kmod make
 Provides:       pkgconfig(json-c) pkgconfig(libibverbs) pkgconfig(libnl-3.0) rtld(GNU_HASH)
+Provides:       pkgconfig(libnl-route-3.0)
 %(cd /usr/lib/x86_64-linux-gnu; realpath ld-linux* libc.so.6 libdl.so.2 libjson-c.so.5 libnl*.so.200 |
   /usr/lib/rpm/elfdeps --provides | sed 's/^/Provides: /')
 

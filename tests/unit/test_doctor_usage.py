@@ -38,7 +38,7 @@ def test_manual_has_every_option():
 
 
 def test_troubleshooting_page_has_every_finding():
-    rules = (CHECKOUT / "tools/doctor/diagnose.c").read_text()
-    findings = set(re.findall(r'(?:PROBLEM|ADVICE),\s*"([a-z-]+)"', rules))
+    rules = "".join(path.read_text() for path in CHECKOUT.glob("tools/doctor/diagnose*.c"))
+    findings = set(re.findall(r'add_finding\(\s*diagnosis,[^,]*,\s*"([a-z-]+)"', rules))
     page = (CHECKOUT / "docs/troubleshooting.md").read_text()
     assert "no-adapter" in findings and findings == set(re.findall(r"^\| `([a-z-]+)`", page, re.M))

@@ -7,7 +7,7 @@ DOCTOR_DIR := tools/doctor
 DOCTOR_SOURCES := $(wildcard $(DOCTOR_DIR)/*.c $(DOCTOR_DIR)/selftest/*.c)
 DOCTOR_HEADERS := $(wildcard $(DOCTOR_DIR)/*.h $(DOCTOR_DIR)/selftest/*.h)
 DOCTOR_OBJECTS := $(DOCTOR_SOURCES:$(DOCTOR_DIR)/%.c=build/doctor/%.o)
-DOCTOR_LIBRARIES := libibverbs libnl-3.0 json-c
+DOCTOR_LIBRARIES := libibverbs libnl-3.0 libnl-route-3.0 json-c
 
 DOCTOR_KERNELS = $(shell sed -n "s/^BUILD_EXCLUSIVE_KERNEL='\(.*\)'/\1/p" dkms.conf)
 DOCTOR_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -I$(DOCTOR_DIR) \

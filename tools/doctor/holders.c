@@ -1,14 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /* Who holds a device's queues and regions, from the kernel's resource tracker. */
 
-#include <netlink/attr.h>
-#include <netlink/msg.h>
-#include <netlink/netlink.h>
-#include <rdma/rdma_netlink.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "facts.h"
+#include "nldev.h"
 
 /*
  * RDMA_NLDEV_CMD_RES_SRQ_GET and RDMA_NLDEV_ATTR_RES_SRQ, which the headers of Linux 5.10 lack.
@@ -23,12 +16,12 @@ struct resource_kind {
 	size_t count_offset; /* in struct holder */
 };
 
-static const struct resource_kind resource_kinds[] = {
-	{ RDMA_NLDEV_CMD_RES_QP_GET, RDMA_NLDEV_ATTR_RES_QP, offsetof(struct holder, qps) },
-	{ RDMA_NLDEV_CMD_RES_CQ_GET, RDMA_NLDEV_ATTR_RES_CQ, offsetof(struct holder, cqs) },
-	{ RDMA_NLDEV_CMD_RES_MR_GET, RDMA_NLDEV_ATTR_RES_MR, offsetof(struct holder, mrs) },
-};
-
+static const struct resource_kind qp_kind = { RDMA_NLDEV_CMD_RES_QP_GET, RDMA_NLDEV_ATTR_RES_QP,
+					      offsetof(struct holder, qps) };
+static const struct resource_kind cq_kind = { RDMA_NLDEV_CMD_RES_CQ_GET, RDMA_NLDEV_ATTR_RES_CQ,
+					      offsetof(struct holder, cqs) };
+static const struct resource_kind mr_kind = { RDMA_NLDEV_CMD_RES_MR_GET, RDMA_NLDEV_ATTR_RES_MR,
+					      offsetof(struct holder, mrs) };
 static const struct resource_kind srq_kind = { NLDEV_CMD_RES_SRQ_GET, NLDEV_ATTR_RES_SRQ,
 					       offsetof(struct holder, srqs) };
 
@@ -39,37 +32,48 @@ struct census {
 
 static struct holder describe_process(uint32_t pid)
 {
-	const char *pinned_kib = find_line(text("/proc/%u/status", pid), "VmPin:\t");
-	char *name = read_line(text("/proc/%u", pid), "comm");
+	const char *dir = text("/proc/%u", pid);
+	char *name = read_line(dir, "comm");
 
 	return (struct holder){
 		.pid = pid,
 		.name = name ? printable(name) : "?",
-		.pinned_bytes = pinned_kib ? 1024 * atoll(strchr(pinned_kib, '\t')) : -1,
+		.pinned_bytes = pinned_bytes(dir),
 	};
 }
 
 static struct holder *holder_of(struct adapter *adapter, struct nlattr *entry)
 {
-	struct nlattr *pid = nla_find(nla_data(entry), nla_len(entry), RDMA_NLDEV_ATTR_RES_PID);
-	struct nlattr *module = nla_find(nla_data(entry), nla_len(entry),
-					 RDMA_NLDEV_ATTR_RES_KERN_NAME);
+	struct nlattr *process = nldev_member(entry, RDMA_NLDEV_ATTR_RES_PID);
+	struct nlattr *module = nldev_member(entry, RDMA_NLDEV_ATTR_RES_KERN_NAME);
 	const char *name = module ? nla_get_string(module) : "?";
+	uint32_t pid = process ? nla_get_u32(process) : 0;
 	struct holder *holder;
 
 	for (size_t i = 0; i < adapter->holders.count; i++) {
 		holder = &adapter->holders.at[i];
-		if (pid ? holder->pid == nla_get_u32(pid) :
-			  !holder->pid && equal(holder->name, name))
+		if (holder->pid == pid && (pid || equal(holder->name, name)))
 			return holder;
 	}
 
 	holder = APPEND(adapter->holders);
 	if (pid)
-		*holder = describe_process(nla_get_u32(pid));
+		*holder = describe_process(pid);
 	else
-		*holder = (struct holder){ .name = text("%s", name), .pinned_bytes = -1 };
+		*holder = (struct holder){ .in_kernel = module,
+					   .name = text("%s", name),
+					   .pinned_bytes = -1 };
 	return holder;
+}
+
+/* A QP that only serves writes and reads need not go beyond RTR. */
+static bool is_connected(struct nlattr *qp)
+{
+	struct nlattr *type = nldev_member(qp, RDMA_NLDEV_ATTR_RES_TYPE);
+	struct nlattr *state = nldev_member(qp, RDMA_NLDEV_ATTR_RES_STATE);
+
+	return type && nla_get_u8(type) == IBV_QPT_RC && state &&
+	       nla_get_u8(state) >= IBV_QPS_RTR && nla_get_u8(state) <= IBV_QPS_SQD;
 }
 
 static int count_entries(struct nl_msg *message, void *data)
@@ -82,39 +86,33 @@ static int count_entries(struct nl_msg *message, void *data)
 	if (!table)
 		return NL_OK;
 	nla_for_each_nested(entry, table, left) {
-		char *holder = (char *)holder_of(census->adapter, entry);
+		struct holder *holder = holder_of(census->adapter, entry);
 
-		++*(unsigned int *)(holder + census->kind->count_offset);
+		++*(unsigned int *)((char *)holder + census->kind->count_offset);
+		holder->connected_qps += census->kind == &qp_kind && is_connected(entry);
 	}
 	return NL_OK;
 }
 
 /* Fails if the kernel does not track this kind. */
-static bool take_census(struct nl_sock *socket, struct census *census, int device_index)
+static bool take_census(struct adapter *adapter, const struct resource_kind *kind)
 {
-	int type = RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, census->kind->command);
-	struct nl_msg *request = must_have(nlmsg_alloc_simple(type, NLM_F_DUMP));
-	bool answered;
-
-	nl_socket_modify_cb(socket, NL_CB_VALID, NL_CB_CUSTOM, count_entries, census);
-	answered = !nla_put_u32(request, RDMA_NLDEV_ATTR_DEV_INDEX, device_index) &&
-		   nl_send_auto(socket, request) >= 0 && !nl_recvmsgs_default(socket);
-	nlmsg_free(request);
-	return answered;
+	return nldev_dump(kind->command, adapter->device_index, count_entries,
+			  &(struct census){ adapter, kind });
 }
 
 /* Finds none in a container that is denied netlink. */
-void holders_find(struct adapter *adapter, int device_index)
+void holders_find(struct adapter *adapter)
 {
-	struct nl_sock *socket = must_have(nl_socket_alloc());
+	if (adapter->device_index == NLDEV_NO_DEVICE)
+		return;
 
-	nl_socket_disable_auto_ack(socket);
-	if (device_index >= 0 && !nl_connect(socket, NETLINK_RDMA)) {
-		for (size_t i = 0; i < ARRAY_SIZE(resource_kinds); i++)
-			take_census(socket, &(struct census){ adapter, &resource_kinds[i] },
-				    device_index);
-		adapter->srqs_tracked = take_census(socket, &(struct census){ adapter, &srq_kind },
-						    device_index);
+	if (take_census(adapter, &qp_kind)) {
+		adapter->connected_qps = 0;
+		for (size_t i = 0; i < adapter->holders.count; i++)
+			adapter->connected_qps += adapter->holders.at[i].connected_qps;
 	}
-	nl_socket_free(socket);
+	take_census(adapter, &cq_kind);
+	take_census(adapter, &mr_kind);
+	adapter->srqs_tracked = take_census(adapter, &srq_kind);
 }

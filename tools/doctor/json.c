@@ -43,6 +43,11 @@ static void put_number(struct json_object *parent, const char *key, int64_t valu
 		json_object_object_add(parent, key, NULL);
 }
 
+static void put_memlock(struct json_object *parent, const char *key, rlim_t limit)
+{
+	put_number(parent, key, limit > INT64_MAX ? -1 : (int64_t)limit);
+}
+
 static void put_limits(struct json_object *object, const struct ibv_device_attr *limits)
 {
 	put_number(object, "device_cap_flags", limits->device_cap_flags);
@@ -80,6 +85,7 @@ static void put_port(struct json_object *object, const struct ibv_port_attr *por
 
 static void put_adapter(struct json_object *object, const struct adapter *adapter)
 {
+	const struct netdev *interface = adapter_interface(adapter);
 	struct json_object *counters;
 
 	put_string(object, "ethernet_driver", adapter->ethernet.driver);
@@ -87,7 +93,10 @@ static void put_adapter(struct json_object *object, const struct adapter *adapte
 	put_string(object, "provider", provider_name(&adapter->provider));
 	put_number(object, "device_version", adapter->version);
 	put_number(object, "roce_version", adapter->gid.kind ? adapter->gid.roce_version : -1);
-	put_number(object, "ethernet_mtu", adapter->netdev.name ? adapter->netdev.mtu : -1);
+	put_number(object, "ethernet_mtu", interface ? interface->mtu : -1);
+	put_number(object, "rdma_cm_mtu",
+		   adapter->gid.kind ? netdev_rdma_cm_mtu(adapter->gid.netdev) : -1);
+	put_number(object, "connected_qps", adapter->connected_qps);
 	put_number(object, "dma_bytes", adapter->dma_bytes);
 
 	/* json-c has no unsigned numbers before 0.14. */
@@ -109,6 +118,7 @@ static void identify_holder(struct json_object *object, const struct holder *hol
 	put_string(object, "name", holder->name);
 	put_number(object, "pid", holder->pid ?: INT64_C(-1));
 	put_number(object, "qps", holder->qps);
+	put_number(object, "connected_qps", holder->connected_qps);
 	put_number(object, "cqs", holder->cqs);
 	put_number(object, "srqs", srqs_tracked ? holder->srqs : INT64_C(-1));
 	put_number(object, "mrs", holder->mrs);
@@ -117,15 +127,17 @@ static void identify_holder(struct json_object *object, const struct holder *hol
 
 static void identify_adapter(struct json_object *object, const struct adapter *adapter)
 {
+	const struct netdev *interface = adapter_interface(adapter);
 	struct json_object *holders;
 
 	put_string(object, "ethernet_function", adapter->ethernet.address);
 	put_string(object, "rdma_function", adapter->rdma.address);
-	put_string(object, "interface", adapter->netdev.name);
-	put_string(object, "mac", adapter->netdev.mac);
+	put_string(object, "interface", interface ? interface->name : NULL);
+	put_string(object, "mac", interface ? interface->mac : NULL);
 	put_string(object, "device", adapter->device);
 	put_string(object, "provider_path", adapter->provider.path);
 	put_number(object, "gid_index", adapter->gid.kind ? adapter->gid.index : -1);
+	put_string(object, "gid_interface", adapter->gid.kind ? adapter->gid.netdev->name : NULL);
 	put_string(object, "address", adapter->gid.address);
 
 	holders = put(object, "holders", json_object_new_array());
@@ -155,7 +167,7 @@ static void put_results(struct json_object *object, const struct results *result
 	struct json_object *all;
 
 	put_string(object, "mode", results->mode);
-	put(object, "passed", json_object_new_boolean(!results_count_failures(results)));
+	put(object, "passed", json_object_new_boolean(!results_count(results, OUTCOME_FAILED)));
 	all = put_object(object, "results");
 	for (size_t i = 0; i < results->all.count; i++) {
 		const struct result *result = &results->all.at[i];
@@ -180,8 +192,9 @@ static void write_json(FILE *file, const struct machine *machine, const struct d
 	put_string(root, "module_version", machine->loaded_version);
 	put_string(root, "installed_module_version", machine->installed_version);
 	put_string(root, "vmxnet3_reason", machine->vmxnet3_reason);
-	put_number(root, "memlock_bytes",
-		   machine->memlock == RLIM_INFINITY ? -1 : (int64_t)machine->memlock);
+	put_memlock(root, "memlock_bytes", machine->memlock.limit);
+	put(root, "memlock_exempt", json_object_new_boolean(machine->memlock.exempt));
+	put_memlock(root, "users_memlock_bytes", machine->memlock.users_limit);
 
 	adapters = put(root, "adapters", json_object_new_array());
 	for (size_t i = 0; i < machine->adapters.count; i++) {

@@ -3,7 +3,6 @@
 
 #include <regex.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include "facts.h"
 
@@ -22,21 +21,19 @@ static bool is_supported(const char *release)
 
 void machine_examine(struct machine *machine)
 {
-	struct rlimit memlock;
 	struct utsname names;
 
 	uname(&names);
-	getrlimit(RLIMIT_MEMLOCK, &memlock);
 	*machine = (struct machine){
 		.system = system_identify(),
 		.kernel = text("%s", names.release),
 		.kernel_supported = is_supported(names.release),
 		.rdma_core = rdma_core_release(),
 		.has_rdma_cm = exists("/dev/infiniband/rdma_cm"),
-		.memlock = memlock.rlim_cur,
-		.memlock_applies = memlock.rlim_cur != RLIM_INFINITY && geteuid(),
 	};
+	memlock_examine(&machine->memlock);
 	modules_examine(machine);
+	netdevs_find(machine);
 	adapters_find(machine);
 }
 

@@ -149,8 +149,8 @@ void modules_examine(struct machine *machine)
 
 	machine->has_headers = exists(text("%s/build/.config", dir));
 	machine->replaced_core = came_with_kernel(core) ? NULL : core;
-	/* A container has no index, and so cannot tell. */
-	machine->lacks_rdma_modules = exists(text("%s/modules.dep", dir)) &&
+	machine->has_module_index = exists(text("%s/modules.dep", dir));
+	machine->lacks_rdma_modules = machine->has_module_index &&
 				      !installed_module(dir, "ib_uverbs") &&
 				      !is_built_in(dir, "ib_uverbs");
 	machine->secure_boot = secure_boot_is_on();

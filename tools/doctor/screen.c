@@ -35,19 +35,35 @@ static void PRINTF(2, 3) row(const char *label, const char *format, ...)
 
 static void print_functions(const struct machine *machine, const struct adapter *adapter)
 {
-	const struct netdev *netdev = &adapter->netdev;
+	const struct netdev *nic = adapter->nic;
+	const char *driver = adapter->ethernet.driver;
 
-	row("Ethernet", "%s, %s%s", adapter->ethernet.address,
-	    adapter->ethernet.driver ?: "no driver",
-	    netdev->name ? text(": %s, %s", netdev->name, netdev->mac) : "");
+	row("Ethernet", "%s, %s%s", adapter->ethernet.address, driver ?: "no driver",
+	    nic	   ? text(": %s, %s", nic->name, nic->mac) :
+	    driver ? ", in another network namespace" :
+		     "");
+	if (equal(driver, "vmxnet3"))
+		row("", "(fully supported: RDMA works the same beside vmxnet3)");
 	if (machine->vmxnet3_reason)
 		row("", "left to vmxnet3 because %s", machine->vmxnet3_reason);
 	row("RDMA", "%s, %s%s", adapter->rdma.address, adapter->rdma.driver ?: "no driver",
 	    adapter->device ? text(": %s", adapter->device) : "");
 }
 
+static void print_gid(const struct adapter *adapter)
+{
+	const struct gid *gid = &adapter->gid;
+
+	if (!gid->kind)
+		row("GID to use", "none");
+	else
+		row("GID to use", "index %d (%s%s)", gid->index, gid->address,
+		    gid->netdev == adapter->nic ? "" : text(" on %s", gid->netdev->name));
+}
+
 static void print_port(const struct adapter *adapter)
 {
+	const struct netdev *netdev = adapter->gid.netdev ?: adapter->nic;
 	const struct gid *gid = &adapter->gid;
 
 	row("Provider", "%s: %s", provider_name(&adapter->provider),
@@ -57,9 +73,11 @@ static void print_port(const struct adapter *adapter)
 	    adapter->limits.fw_ver, gid->kind ? text(", RoCE v%d", gid->roce_version) : "");
 	row("Port", "%s, RDMA MTU %d%s", adapter->port.state == IBV_PORT_ACTIVE ? "active" : "down",
 	    mtu_bytes(adapter->port.active_mtu),
-	    adapter->netdev.name ? text(", Ethernet MTU %d", adapter->netdev.mtu) : "");
-	row("GID to use", "%s",
-	    gid->kind ? text("index %d (%s)", gid->index, gid->address) : "none");
+	    netdev ? text(", Ethernet MTU %d", netdev->mtu) : "");
+	if (gid->kind && adapter_mtus_agree(adapter))
+		row("", "(these need not match; rdma_cm connections use %d)",
+		    netdev_rdma_cm_mtu(netdev));
+	print_gid(adapter);
 }
 
 static uint64_t count_errors(const struct adapter *adapter)
@@ -73,10 +91,12 @@ static uint64_t count_errors(const struct adapter *adapter)
 	return errors;
 }
 
-static void print_traffic(const struct adapter *adapter)
+static void print_traffic(const struct machine *machine, const struct adapter *adapter)
 {
 	if (!adapter->counters.count) {
-		row("Traffic", "not counted by this driver");
+		row("Traffic", "%s",
+		    machine->module == MODULE_OURS ? "the counters cannot be read from here" :
+						     "not counted by this driver");
 		return;
 	}
 	row("Traffic", "sent %" PRIu64 " (%s), received %" PRIu64 " (%s), errors %" PRIu64,
@@ -84,8 +104,23 @@ static void print_traffic(const struct adapter *adapter)
 	    size_text(adapter_counter(adapter, "tx_bytes")),
 	    adapter_counter(adapter, "rx_messages"),
 	    size_text(adapter_counter(adapter, "rx_bytes")), count_errors(adapter));
+	row("", "(a peer's RDMA writes and reads are counted only at the peer)");
 	if (adapter->provider.state != PROVIDER_OURS)
 		row("", "(programs on the stock provider are not counted)");
+}
+
+/* This is all that the target of RDMA writes and reads has to show for them. */
+static void print_connections(const struct adapter *adapter)
+{
+	if (adapter->connected_qps >= 0)
+		row("Connections", "%d QP connected now", adapter->connected_qps);
+}
+
+static const char *holder_title(const struct holder *holder)
+{
+	if (holder->pid)
+		return text("%s (%u)", holder->name, holder->pid);
+	return holder->in_kernel ? text("%s (kernel)", holder->name) : "programs not visible here";
 }
 
 static void print_holders(const struct adapter *adapter)
@@ -102,9 +137,11 @@ static void print_holders(const struct adapter *adapter)
 	for (size_t i = 0; i < MIN(count, MAX_HOLDER_ROWS); i++) {
 		const struct holder *holder = &adapter->holders.at[i];
 
-		row(i ? "" : "Held by", "%s (%s): %u QP, %u CQ, %s%u MR%s", holder->name,
-		    holder->pid ? text("%u", holder->pid) : "kernel", holder->qps, holder->cqs,
-		    adapter->srqs_tracked ? text("%u SRQ, ", holder->srqs) : "", holder->mrs,
+		row(i ? "" : "Held by", "%s: %u QP%s, %u CQ, %s%u MR%s", holder_title(holder),
+		    holder->qps,
+		    holder->connected_qps ? text(" (%u connected)", holder->connected_qps) : "",
+		    holder->cqs, adapter->srqs_tracked ? text("%u SRQ, ", holder->srqs) : "",
+		    holder->mrs,
 		    holder->pinned_bytes < 0 ? "" : text(", %s", size_text(holder->pinned_bytes)));
 	}
 	if (count > MAX_HOLDER_ROWS)
@@ -117,19 +154,34 @@ static void print_module(const struct machine *machine)
 	const char *loaded = machine->loaded_version, *installed = machine->installed_version;
 
 	row("Module", "%s%s (on disk: %s%s)", module_kind_name(machine->module),
-	    loaded ? text(", %s", loaded) : "", machine->module_file ?: "none",
+	    loaded ? text(", %s", loaded) : "",
+	    machine->module_file	      ?:
+		    machine->has_module_index ? "none" :
+						"none visible here",
 	    installed && !equal(loaded, installed) ? text(", %s", installed) : "");
+}
+
+static const char *limit_text(rlim_t limit)
+{
+	return limit == RLIM_INFINITY ? "unlimited" : size_text(limit);
+}
+
+static void print_memlock(const struct memlock *memlock)
+{
+	bool waived = memlock->exempt && memlock->limit != RLIM_INFINITY;
+
+	row("Locked memory", "%s%s%s", limit_text(memlock->limit),
+	    waived ? ", waived by CAP_IPC_LOCK" : "",
+	    memlock->user ?
+		    text("; %s for user %s", limit_text(memlock->users_limit), memlock->user) :
+		    "");
 }
 
 static void print_machine(const struct machine *machine)
 {
 	row("System", "Linux %s, rdma-core %s", machine->kernel, machine->rdma_core);
 	print_module(machine);
-	if (machine->memlock == RLIM_INFINITY)
-		row("Locked memory", "unlimited");
-	else
-		row("Locked memory", "%s%s", size_text(machine->memlock),
-		    machine->memlock_applies ? "" : ", which does not bind root");
+	print_memlock(&machine->memlock);
 }
 
 void screen_print(const struct machine *machine, const struct diagnosis *diagnosis)
@@ -142,7 +194,8 @@ void screen_print(const struct machine *machine, const struct diagnosis *diagnos
 		print_functions(machine, adapter);
 		if (adapter->opened) {
 			print_port(adapter);
-			print_traffic(adapter);
+			print_traffic(machine, adapter);
+			print_connections(adapter);
 			print_holders(adapter);
 		}
 	}
@@ -175,7 +228,7 @@ void screen_print_commands(const struct machine *machine)
 
 void screen_print_results(const struct results *results)
 {
-	size_t failures = results_count_failures(results);
+	size_t failures = results_count(results, OUTCOME_FAILED);
 
 	printf("\nSelf-test, %s:\n", results->mode);
 	for (size_t i = 0; i < results->all.count; i++) {
@@ -186,6 +239,8 @@ void screen_print_results(const struct results *results)
 	}
 	if (failures)
 		printf("The self-test FAILED: %zu of %zu.\n", failures, results->all.count);
-	else
+	else if (results_count(results, OUTCOME_PASSED))
 		puts("The self-test passed.");
+	else
+		puts("The self-test could try nothing.");
 }

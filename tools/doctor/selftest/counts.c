@@ -2,7 +2,6 @@
 /* The advertised numbers of objects. To reach them would starve other programs, so we sample. */
 
 #include <errno.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "trial.h"
@@ -11,6 +10,8 @@
 
 /* No more than this part of a limit is taken. */
 #define SHARE 4
+
+static const struct shape smallest = { .type = IBV_QPT_RC, .depth = 1, .sges = 1 };
 
 static int limit_of(const struct ibv_device_attr *limits, enum object_kind kind)
 {
@@ -37,7 +38,6 @@ static void *create_ah(struct trial *trial)
 static void *create(struct trial *trial, enum object_kind kind)
 {
 	struct ibv_srq_init_attr srq = { .attr = { .max_wr = 1, .max_sge = 1 } };
-	struct shape shape = { .type = IBV_QPT_RC, .depth = 1, .sges = 1 };
 	struct endpoint *end = &trial->end;
 
 	switch (kind) {
@@ -48,7 +48,7 @@ static void *create(struct trial *trial, enum object_kind kind)
 	case OBJECT_CQ:
 		return ibv_create_cq(end->context, 1, NULL, NULL, 0);
 	case OBJECT_QP:
-		return endpoint_create_qp(end, shape);
+		return endpoint_create_qp(end, smallest);
 	case OBJECT_SRQ:
 		return ibv_create_srq(end->pd, &srq);
 	default:
@@ -74,6 +74,18 @@ static int destroy(void *object, enum object_kind kind)
 	}
 }
 
+static void explain_shortfall(struct trial *trial, enum object_kind kind, int made, int limit)
+{
+	int error = errno;
+	const char *what = text("only %d of %d", made, limit);
+
+	errno = error;
+	if (kind == OBJECT_PD || kind == OBJECT_AH)
+		trial_fail_call(trial, what, error);
+	else
+		trial_fail_pinning(trial, what, 2 * queue_bytes(smallest));
+}
+
 bool try_count(struct trial *trial)
 {
 	enum object_kind kind = trial->argument;
@@ -86,12 +98,12 @@ bool try_count(struct trial *trial)
 		return false;
 	trial->end.cq = create(trial, OBJECT_CQ);
 	if (!trial->end.cq)
-		return trial_fail_call(trial, "ibv_create_cq", errno);
+		return trial_fail_pinning(trial, "ibv_create_cq", cq_bytes(1));
 
 	for (made = 0; made < count; made++) {
 		objects[made] = create(trial, kind);
 		if (!objects[made]) {
-			trial_fail(trial, "only %d of %d: %s", made, limit, strerror(errno));
+			explain_shortfall(trial, kind, made, limit);
 			break;
 		}
 	}

@@ -49,7 +49,7 @@ bool endpoint_open(struct trial *trial)
 	memset(end->buffer, 0, BUFFER_SIZE);
 	end->mr = ibv_reg_mr(end->pd, end->buffer, BUFFER_SIZE,
 			     IBV_ACCESS_LOCAL_WRITE | remote_access(trial));
-	return end->mr || trial_fail_call(trial, "ibv_reg_mr", errno);
+	return end->mr || trial_fail_pinning(trial, "ibv_reg_mr", BUFFER_SIZE);
 }
 
 struct ibv_qp *endpoint_create_qp(struct endpoint *end, struct shape shape)
@@ -65,8 +65,10 @@ struct ibv_qp *endpoint_create_qp(struct endpoint *end, struct shape shape)
 		.cap.max_recv_sge = end->srq ? 0 : shape.sges,
 		.cap.max_inline_data = shape.inline_size,
 	};
+	struct ibv_qp *qp = ibv_create_qp(end->pd, &attr);
 
-	return ibv_create_qp(end->pd, &attr);
+	end->inline_size = attr.cap.max_inline_data;
+	return qp;
 }
 
 static bool create_queues(struct trial *trial, struct shape shape)
@@ -81,18 +83,21 @@ static bool create_queues(struct trial *trial, struct shape shape)
 	end->cq = ibv_create_cq(end->context, MIN(2 * shape.depth, (uint32_t)limits->max_cqe), NULL,
 				end->channel, 0);
 	if (!end->cq)
-		return trial_fail_call(trial, "ibv_create_cq", errno);
+		return trial_fail_pinning(trial, "ibv_create_cq", cq_bytes(2 * shape.depth));
 
 	if (shape.shared) {
 		end->srq = ibv_create_srq(end->pd, &srq);
 		if (!end->srq)
-			return trial_fail_call(trial, "ibv_create_srq", errno);
+			return trial_fail_pinning(trial, "ibv_create_srq", queue_bytes(shape));
 		/* An SRQ may be larger than any send queue. */
 		shape.depth = MIN(shape.depth, (uint32_t)limits->max_qp_wr);
 		shape.sges = MIN(shape.sges, (uint32_t)limits->max_sge);
 	}
 	end->qp = endpoint_create_qp(end, shape);
-	return end->qp || trial_fail_call(trial, "ibv_create_qp", errno);
+	if (!end->qp)
+		return trial_fail_pinning(trial, "ibv_create_qp", 2 * queue_bytes(shape));
+	return end->inline_size >= shape.inline_size ||
+	       trial_fail_inline(trial, queue_bytes(shape));
 }
 
 struct ibv_ah_attr endpoint_route(const struct trial *trial, const union ibv_gid *gid)

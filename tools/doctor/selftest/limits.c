@@ -2,7 +2,6 @@
 /* The advertised sizes. Where a trial can be of a QP or of an SRQ, a true argument picks the SRQ.
  */
 
-#include <errno.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -127,7 +126,7 @@ bool try_cq_size(struct trial *trial)
 		return false;
 	trial->end.cq = ibv_create_cq(trial->end.context, size, NULL, NULL, 0);
 	if (!trial->end.cq)
-		return trial_fail_call(trial, "ibv_create_cq", errno);
+		return trial_fail_pinning(trial, "ibv_create_cq", cq_bytes(size));
 	return trial_note(trial, "%d", size);
 }
 
@@ -155,7 +154,7 @@ static bool register_region(struct trial *trial, uint8_t *area, size_t size)
 		return trial_pass_over(trial, "there is no memory to map for it");
 	mr = ibv_reg_mr(trial->end.pd, area, size, IBV_ACCESS_LOCAL_WRITE);
 	if (!mr)
-		return trial_fail_call(trial, "ibv_reg_mr", errno);
+		return trial_fail_pinning(trial, "ibv_reg_mr", size);
 	error = ibv_dereg_mr(mr);
 	return !error || trial_fail_call(trial, "ibv_dereg_mr", error);
 }

@@ -5,7 +5,6 @@
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "trial.h"
@@ -43,12 +42,10 @@ static void find_local_gid(int fd, union ibv_gid *gid)
 	socklen_t size = sizeof(local);
 
 	getsockname(fd, &local.any, &size);
-	if (local.any.sa_family == AF_INET6) {
-		memcpy(gid->raw, &local.ipv6.sin6_addr, sizeof(gid->raw));
-		return;
-	}
-	*gid = (union ibv_gid){ .raw = { [10] = 0xff, [11] = 0xff } };
-	memcpy(&gid->raw[12], &local.ipv4.sin_addr, sizeof(local.ipv4.sin_addr));
+	if (local.any.sa_family == AF_INET6)
+		*gid = gid_of_address(AF_INET6, &local.ipv6.sin6_addr);
+	else
+		*gid = gid_of_address(AF_INET, &local.ipv4.sin_addr);
 }
 
 /* Returns a socket, or -1 after saying why not. */

@@ -113,7 +113,7 @@ static bool choose_adapter(struct side *side, const struct machine *machine,
 		if (!may_test(adapter, plan))
 			continue;
 		side->adapter = adapter;
-		side->gid_index = gid ? device_find_gid(adapter->device, gid) : adapter->gid.index;
+		side->gid_index = gid ? adapter_gid_index(adapter, gid) : adapter->gid.index;
 		if (side->gid_index >= 0)
 			return true;
 	}
@@ -168,10 +168,7 @@ static void run_with_peer(struct side *side, const struct machine *machine,
 struct results *selftest_run(const struct machine *machine, const struct selftest_plan *plan)
 {
 	struct results *results = must_have(calloc(1, sizeof(*results)));
-	struct side side = {
-		/* The rest is for a trial's buffer and its other queues. */
-		.lockable = machine->memlock_applies ? machine->memlock / 4 * 3 : UINT64_MAX,
-	};
+	struct side side = { .memlock = &machine->memlock };
 
 	results->mode = !plan->address ? "loopback" : plan->listen ? "target" : "initiator";
 	if (!choose_adapter(&side, machine, plan, NULL))
@@ -184,13 +181,13 @@ struct results *selftest_run(const struct machine *machine, const struct selftes
 	return results;
 }
 
-size_t results_count_failures(const struct results *results)
+size_t results_count(const struct results *results, enum outcome outcome)
 {
-	size_t failures = 0;
+	size_t count = 0;
 
 	for (size_t i = 0; i < results->all.count; i++)
-		failures += results->all.at[i].outcome == OUTCOME_FAILED;
-	return failures;
+		count += results->all.at[i].outcome == outcome;
+	return count;
 }
 
 const char *outcome_name(enum outcome outcome)

@@ -33,7 +33,7 @@ struct results {
 };
 
 struct results *selftest_run(const struct machine *machine, const struct selftest_plan *plan);
-size_t results_count_failures(const struct results *results);
+size_t results_count(const struct results *results, enum outcome outcome);
 const char *outcome_name(enum outcome outcome);
 
 #endif

@@ -14,8 +14,6 @@
 /* Changes with the messages, and with the list or the steps of the trials. */
 #define PROTOCOL "pvrdoc1"
 
-#define MEMORY_BUDGET (64 * MIB)
-
 struct message {
 	char protocol[sizeof(PROTOCOL)];
 	uint8_t is_verdict;
@@ -73,21 +71,6 @@ bool trial_note(struct trial *trial, const char *format, ...)
 	record(trial, OUTCOME_PASSED, format, arguments);
 	va_end(arguments);
 	return true;
-}
-
-bool trial_may_lock(struct trial *trial, uint64_t bytes)
-{
-	return bytes <= trial->side->lockable ||
-	       trial_pass_over(trial, "the locked-memory limit is too low for %s",
-			       size_text(bytes));
-}
-
-bool trial_may_take(struct trial *trial, uint64_t bytes)
-{
-	if (bytes > MEMORY_BUDGET)
-		return trial_pass_over(trial, "it would take %s from other programs",
-				       size_text(bytes));
-	return trial_may_lock(trial, bytes);
 }
 
 static bool cut_off(struct trial *trial, const char *reason)

@@ -23,7 +23,7 @@ struct side {
 	bool cut_off; /* the other side is gone */
 	const struct adapter *adapter;
 	int gid_index;
-	uint64_t lockable; /* bytes */
+	const struct memlock *memlock;
 };
 
 struct verdict {
@@ -50,6 +50,7 @@ struct endpoint {
 	struct ibv_ah *ah;
 	struct ibv_mr *mr;
 	uint8_t *buffer;
+	uint32_t inline_size; /* as granted */
 
 	uint32_t remote_qpn;
 	uint32_t remote_key;
@@ -75,10 +76,16 @@ bool trial_note(struct trial *trial, const char *format, ...) PRINTF(2, 3);
 bool trial_exchange(struct trial *trial, const void *ours, void *theirs, size_t size);
 bool trial_meet(struct trial *trial);
 bool trial_agree(struct trial *trial, uint32_t *limit);
-bool trial_may_lock(struct trial *trial, uint64_t bytes);
-bool trial_may_take(struct trial *trial, uint64_t bytes);
 void trial_agree_verdict(struct trial *trial);
 double seconds_now(void);
+
+/* memory.c */
+uint64_t cq_bytes(uint32_t entries);
+uint64_t queue_bytes(struct shape shape);
+bool trial_may_lock(struct trial *trial, uint64_t bytes);
+bool trial_may_take(struct trial *trial, uint64_t bytes);
+bool trial_fail_pinning(struct trial *trial, const char *call, uint64_t bytes);
+bool trial_fail_inline(struct trial *trial, uint64_t bytes);
 
 /* peer.c */
 int peer_connect(const struct selftest_plan *plan, union ibv_gid *local_gid);
