@@ -4,7 +4,7 @@ obj-m := vmw_pvrdma.o
 
 vmw_pvrdma-y := drivers/module.o drivers/pair/pair.o
 vmw_pvrdma-y += $(addprefix drivers/dev/, \
-	caps.o cmd.o dev.o eq.o irq.o mbox.o pdir.o peek.o regs.o state.o trace.o uar.o)
+	caps.o cmd.o dev.o eq.o irq.o limit.o mbox.o pdir.o peek.o regs.o state.o trace.o uar.o)
 vmw_pvrdma-y += $(addprefix drivers/rdma/, \
 	ah.o backstop.o context.o cq.o disconnect.o event.o gid.o handle.o ibdev.o inspect.o \
 	memory.o mmap.o mr.o notify.o object.o pci.o pd.o pma.o port.o port_attr.o qp.o \

@@ -130,3 +130,9 @@ const char *pvrdma_caps_parse(struct pvrdma_caps *caps, const struct pvrdma_devi
 
 	return pvrdma_caps_check_protocol(raw, version) ?: pvrdma_caps_check_limits(caps);
 }
+
+/* The bytes of its first page that lie before the region use up the page directory too. */
+u64 pvrdma_caps_max_mr_length(const struct pvrdma_caps *caps, u32 offset)
+{
+	return min_t(u64, caps->max_mr_size, PVRDMA_PAGE_DIR_MAX_PAGES * PVRDMA_PAGE_SIZE - offset);
+}

@@ -12,7 +12,7 @@ struct pvrdma_caps {
 	__be64 node_guid;
 	__be64 sys_image_guid;
 	u32 hw_ver;
-	u64 max_mr_size;
+	u64 max_mr_size; /* of a region that starts on a page */
 	u32 max_fast_reg_pages; /* 0 without fast registration */
 	u32 max_uar;
 	u32 max_pd;
@@ -46,5 +46,8 @@ struct pvrdma_caps {
  */
 const char *pvrdma_caps_parse(struct pvrdma_caps *caps, const struct pvrdma_device_caps *raw,
 			      u32 version, u64 uar_npages);
+
+/* The longest region that can start @offset bytes into a page. */
+u64 pvrdma_caps_max_mr_length(const struct pvrdma_caps *caps, u32 offset);
 
 #endif

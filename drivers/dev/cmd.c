@@ -198,7 +198,7 @@ int pvrdma_cmd_modify_qp(struct pvrdma_dev *dev, u32 handle, u32 mask,
 	cmd->qp_handle = cpu_to_le32(handle);
 	cmd->attr_mask = cpu_to_le32(mask);
 	cmd->attrs = *attr;
-	return pvrdma_mbox_exec(dev, PVRDMA_CMD_MODIFY_QP, &req, &resp);
+	return pvrdma_mbox_exec_quietly(dev, PVRDMA_CMD_MODIFY_QP, &req, &resp);
 }
 
 int pvrdma_cmd_query_qp(struct pvrdma_dev *dev, u32 handle, u32 mask, struct pvrdma_qp_attr *attr)

@@ -62,6 +62,7 @@ int pvrdma_cmd_create_cq(struct pvrdma_dev *dev, u32 context_handle, const struc
 
 int pvrdma_cmd_create_qp(struct pvrdma_dev *dev, const struct pvrdma_qp_params *params, u32 *handle,
 			 u32 *qpn);
+/* Leaves it to the caller to log a refusal: see pvrdma_mbox_exec_quietly(). */
 int pvrdma_cmd_modify_qp(struct pvrdma_dev *dev, u32 handle, u32 mask,
 			 const struct pvrdma_qp_attr *attr);
 int pvrdma_cmd_query_qp(struct pvrdma_dev *dev, u32 handle, u32 mask, struct pvrdma_qp_attr *attr);

@@ -37,6 +37,7 @@ int pvrdma_dev_open(struct pvrdma_dev *dev, struct pci_dev *pdev, const struct p
 	dev->pdev = pdev;
 	dev->ops = ops;
 	mutex_init(&dev->lock);
+	pvrdma_limit_log_init(&dev->limit_log);
 	dev->wq = alloc_workqueue("pvrdma", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
 	if (!dev->wq)
 		return -ENOMEM;

@@ -9,6 +9,7 @@
 #include "dev/caps.h"
 #include "dev/eq.h"
 #include "dev/irq.h"
+#include "dev/limit.h"
 #include "dev/mbox.h"
 #include "dev/regs.h"
 #include "dev/uar.h"
@@ -44,6 +45,7 @@ struct pvrdma_dev {
 	struct pvrdma_page shared_region;
 	struct pvrdma_events events;
 	struct pvrdma_irqs irqs;
+	struct pvrdma_limit_log limit_log;
 	struct workqueue_struct *wq; /* makes progress under memory pressure */
 	atomic_long_t npages; /* of DMA memory held */
 

@@ -87,17 +87,22 @@ static int pvrdma_mbox_wait(struct pvrdma_mbox *mbox, enum pvrdma_cmd cmd)
 	return -ETIMEDOUT;
 }
 
-static int pvrdma_mbox_refused(struct pvrdma_dev *dev, enum pvrdma_cmd cmd, u32 code)
+static int pvrdma_mbox_refused(struct pvrdma_dev *dev, u32 code)
 {
 	if (PCI_POSSIBLE_ERROR(code) && !pvrdma_regs_present(dev)) {
 		pvrdma_dev_fail(dev, "the device is gone");
 		return -EIO;
 	}
 
-	/* Not a warning: any user can provoke it. */
-	dev_notice_ratelimited(&dev->pdev->dev, "the device refused %s with code %#x\n",
-			       pvrdma_cmd_name(cmd), code);
+	dev->mbox.refusal_code = code;
 	return -EREMOTEIO;
+}
+
+/* Not a warning: any user can provoke it. */
+void pvrdma_mbox_log_refusal(struct pvrdma_dev *dev, enum pvrdma_cmd cmd)
+{
+	dev_notice_ratelimited(&dev->pdev->dev, "the device refused %s with code %#x\n",
+			       pvrdma_cmd_name(cmd), dev->mbox.refusal_code);
 }
 
 static int pvrdma_mbox_submit(struct pvrdma_dev *dev, enum pvrdma_cmd cmd,
@@ -112,7 +117,7 @@ static int pvrdma_mbox_submit(struct pvrdma_dev *dev, enum pvrdma_cmd cmd,
 
 	code = pvrdma_regs_request(dev);
 	if (code)
-		return pvrdma_mbox_refused(dev, cmd, code);
+		return pvrdma_mbox_refused(dev, code);
 	if (!resp)
 		return 0;
 
@@ -123,11 +128,11 @@ static int pvrdma_mbox_submit(struct pvrdma_dev *dev, enum pvrdma_cmd cmd,
 	}
 
 	memcpy(resp, mbox->response.cpu, sizeof(*resp));
-	return resp->hdr.err ? pvrdma_mbox_refused(dev, cmd, resp->hdr.err) : 0;
+	return resp->hdr.err ? pvrdma_mbox_refused(dev, resp->hdr.err) : 0;
 }
 
-int pvrdma_mbox_exec(struct pvrdma_dev *dev, enum pvrdma_cmd cmd, union pvrdma_cmd_req *req,
-		     union pvrdma_cmd_resp *resp)
+int pvrdma_mbox_exec_quietly(struct pvrdma_dev *dev, enum pvrdma_cmd cmd, union pvrdma_cmd_req *req,
+			     union pvrdma_cmd_resp *resp)
 {
 	struct pvrdma_mbox *mbox = &dev->mbox;
 	int err;
@@ -144,5 +149,15 @@ int pvrdma_mbox_exec(struct pvrdma_dev *dev, enum pvrdma_cmd cmd, union pvrdma_c
 		mbox->nfailures++;
 
 	trace_pvrdma_command(dev->pdev, pvrdma_cmd_name(cmd), err);
+	return err;
+}
+
+int pvrdma_mbox_exec(struct pvrdma_dev *dev, enum pvrdma_cmd cmd, union pvrdma_cmd_req *req,
+		     union pvrdma_cmd_resp *resp)
+{
+	int err = pvrdma_mbox_exec_quietly(dev, cmd, req, resp);
+
+	if (err == -EREMOTEIO)
+		pvrdma_mbox_log_refusal(dev, cmd);
 	return err;
 }

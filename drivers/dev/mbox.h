@@ -15,6 +15,7 @@ struct pvrdma_mbox {
 	/* The device's lock guards the rest. */
 	u64 ncommands;
 	u64 nfailures;
+	u32 refusal_code; /* of the last command that was refused */
 };
 
 int pvrdma_mbox_alloc(struct pvrdma_dev *dev);
@@ -35,6 +36,11 @@ void pvrdma_mbox_interrupt(struct pvrdma_dev *dev);
  */
 int pvrdma_mbox_exec(struct pvrdma_dev *dev, enum pvrdma_cmd cmd, union pvrdma_cmd_req *req,
 		     union pvrdma_cmd_resp *resp);
+
+/* For a caller that may know why the device refuses. It logs that, or else calls the second. */
+int pvrdma_mbox_exec_quietly(struct pvrdma_dev *dev, enum pvrdma_cmd cmd, union pvrdma_cmd_req *req,
+			     union pvrdma_cmd_resp *resp);
+void pvrdma_mbox_log_refusal(struct pvrdma_dev *dev, enum pvrdma_cmd cmd);
 
 const char *pvrdma_cmd_name(enum pvrdma_cmd cmd);
 

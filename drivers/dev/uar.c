@@ -44,7 +44,14 @@ int pvrdma_uar_alloc(struct pvrdma_dev *dev)
 	int index = ida_alloc_range(&dev->uar.user_pages, PVRDMA_UAR_KERNEL_INDEX + 1,
 				    dev->caps.max_uar - 1, GFP_KERNEL);
 
-	return index == -ENOSPC ? -ENOMEM : index;
+	if (index != -ENOSPC)
+		return index;
+
+	pvrdma_limit_report(
+		dev, PVRDMA_LIMIT_CONTEXT_COUNT,
+		"the device's limit is %u, one for each doorbell page, and all are in use",
+		dev->caps.max_uar - 1);
+	return -ENOMEM;
 }
 
 void pvrdma_uar_free(struct pvrdma_dev *dev, u32 index)

@@ -16,8 +16,12 @@ int pvrdma_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct 
 	    rdma_is_multicast_addr((struct in6_addr *)grh->dgid.raw))
 		return -EINVAL;
 
-	if (!atomic_add_unless(&adapter->nahs, 1, adapter->dev.caps.max_ah))
+	if (!atomic_add_unless(&adapter->nahs, 1, adapter->dev.caps.max_ah)) {
+		pvrdma_limit_report(&adapter->dev, PVRDMA_LIMIT_AH_COUNT,
+				    "the device's limit is %u, and all are in use",
+				    adapter->dev.caps.max_ah);
 		return pvrdma_ulp_errno(-ENOMEM);
+	}
 
 	/* The CM makes an address handle for each MAD. See ulp/vlan.c. */
 	if (!memcmp(&grh->dgid, &grh->sgid_attr->gid, sizeof(grh->dgid)))

@@ -47,6 +47,20 @@ static void pvrdma_gids_retry(struct pvrdma_gids *gids)
 	schedule_delayed_work(&gids->work, pvrdma_backoff_next(&gids->backoff));
 }
 
+/* The core refuses the next address without asking us, and names only an errno. */
+static void pvrdma_gids_report_if_full(struct pvrdma_adapter *adapter, const union ib_gid *added)
+{
+	const struct pvrdma_gids *gids = &adapter->port.gids;
+
+	for (u32 i = 0; i < gids->len; i++) {
+		if (!gids->slots[i].wanted)
+			return;
+	}
+	pvrdma_limit_report(&adapter->dev, PVRDMA_LIMIT_GID_COUNT,
+			    "the device's limit is %u, and %pI6c has taken the last", gids->len,
+			    added->raw);
+}
+
 int pvrdma_add_gid(const struct ib_gid_attr *attr, void **context)
 {
 	struct pvrdma_adapter *adapter = to_adapter(attr->device);
@@ -73,6 +87,7 @@ int pvrdma_add_gid(const struct ib_gid_attr *attr, void **context)
 		gids->is_incomplete = true;
 		pvrdma_gids_retry(gids);
 	}
+	pvrdma_gids_report_if_full(adapter, &attr->gid);
 	mutex_unlock(&adapter->dev.lock);
 	return err;
 }

@@ -2,6 +2,7 @@
 /* The memory that an object lends to the device. */
 
 #include <linux/highmem.h>
+#include <linux/sched/signal.h>
 
 #include "rdma/pvrdma.h"
 
@@ -50,10 +51,47 @@ int pvrdma_memory_list(struct pvrdma_dev *dev, struct pvrdma_memory *memory)
 	return 0;
 }
 
+/*
+ * The core's errno does not tell RLIMIT_MEMLOCK from a lack of memory, so this repeats its test.
+ * Of the request's @npages, @nheld were pinned before the failure.
+ */
+static void pvrdma_memory_explain(struct ib_device *ibdev, enum pvrdma_limit limit, int err,
+				  u64 npages, u64 nheld)
+{
+	u64 npinned = atomic64_read(&current->mm->pinned_vm) - nheld;
+	u64 nallowed = rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT;
+	const u32 kib = PAGE_SIZE / SZ_1K;
+
+	if ((err != -ENOMEM && err != -EPERM) || npinned + npages <= nallowed ||
+	    capable(CAP_IPC_LOCK))
+		return;
+
+	pvrdma_limit_report(
+		&to_adapter(ibdev)->dev, limit,
+		"asked to pin %llu KiB, but %llu KiB are pinned and RLIMIT_MEMLOCK is %llu KiB",
+		npages * kib, npinned * kib, nallowed * kib);
+}
+
+struct ib_umem *pvrdma_memory_pin_region(struct ib_device *ibdev, struct ib_udata *udata, u64 addr,
+					 u64 length, int access)
+{
+	struct ib_umem *umem = compat_umem_get_va(ibdev, udata, addr, length, access);
+
+	if (IS_ERR(umem))
+		pvrdma_memory_explain(ibdev, PVRDMA_LIMIT_REGION_MEMLOCK, PTR_ERR(umem),
+				      PFN_UP(offset_in_page(addr) + length), 0);
+	return umem;
+}
+
 int pvrdma_memory_pin_rings(struct ib_device *ibdev, struct ib_udata *udata,
 			    struct pvrdma_memory *memory, const struct pvrdma_user_ring *rings,
 			    u32 nrings)
 {
+	u64 npages = 0;
+
+	for (u32 i = 0; i < nrings; i++)
+		npages += rings[i].npages;
+
 	for (u32 i = 0; i < nrings; i++) {
 		const struct pvrdma_user_ring *ring = &rings[i];
 		struct ib_umem *umem;
@@ -65,8 +103,11 @@ int pvrdma_memory_pin_rings(struct ib_device *ibdev, struct ib_udata *udata,
 
 		umem = compat_umem_get_va(ibdev, udata, ring->addr, ring->npages * PVRDMA_PAGE_SIZE,
 					  IB_ACCESS_LOCAL_WRITE);
-		if (IS_ERR(umem))
+		if (IS_ERR(umem)) {
+			pvrdma_memory_explain(ibdev, PVRDMA_LIMIT_QUEUE_MEMLOCK, PTR_ERR(umem),
+					      npages, pvrdma_umem_npages(memory->umems[0]));
 			return PTR_ERR(umem);
+		}
 		memory->umems[i] = umem;
 	}
 	return pvrdma_memory_list(&to_adapter(ibdev)->dev, memory);

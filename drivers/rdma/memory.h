@@ -26,6 +26,9 @@ struct pvrdma_user_ring {
 	u32 npages;
 };
 
+/* Both say in the log when RLIMIT_MEMLOCK is what stops them. */
+struct ib_umem *pvrdma_memory_pin_region(struct ib_device *ibdev, struct ib_udata *udata, u64 addr,
+					 u64 length, int access);
 /* After a failure too, the caller frees @memory. */
 int pvrdma_memory_pin_rings(struct ib_device *ibdev, struct ib_udata *udata,
 			    struct pvrdma_memory *memory, const struct pvrdma_user_ring *rings,

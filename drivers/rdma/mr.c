@@ -134,14 +134,20 @@ struct ib_mr *pvrdma_get_dma_mr(struct ib_pd *ibpd, int access)
 static int pvrdma_user_mr_validate(struct ib_pd *ibpd, u64 length, u64 iova, int access,
 				   struct ib_dmah *dmah)
 {
-	u64 max_size = to_adapter(ibpd->device)->dev.caps.max_mr_size;
+	struct pvrdma_dev *dev = &to_adapter(ibpd->device)->dev;
+	u32 offset = iova % PVRDMA_PAGE_SIZE;
+	u64 max_length = pvrdma_caps_max_mr_length(&dev->caps, offset);
 
 	if (dmah || access & ~PVRDMA_USER_ACCESS)
 		return -EOPNOTSUPP;
-	if (!length || length > max_size || iova + length - 1 < iova ||
-	    iova % PVRDMA_PAGE_SIZE + length > PVRDMA_PAGE_DIR_MAX_PAGES * PVRDMA_PAGE_SIZE)
+
+	if (length > max_length) {
+		pvrdma_limit_report(dev, PVRDMA_LIMIT_REGION_SIZE,
+				    "asked for %llu bytes, but the limit is %llu at page offset %u",
+				    length, max_length, offset);
 		return -EINVAL;
-	return 0;
+	}
+	return !length || iova + length - 1 < iova ? -EINVAL : 0;
 }
 
 /* Takes over @umem. */
@@ -181,7 +187,7 @@ struct ib_mr *pvrdma_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 
 	if (err)
 		return ERR_PTR(err);
 
-	umem = compat_umem_get_va(ibpd->device, udata, start, length, access);
+	umem = pvrdma_memory_pin_region(ibpd->device, udata, start, length, access);
 	if (IS_ERR(umem))
 		return ERR_CAST(umem);
 
@@ -214,7 +220,8 @@ struct ib_mr *pvrdma_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max_
 
 	if (type != IB_MR_TYPE_MEM_REG || !dev->caps.max_fast_reg_pages)
 		return ERR_PTR(-EOPNOTSUPP);
-	if (!max_num_sg || max_num_sg > dev->caps.max_fast_reg_pages)
+	if (!max_num_sg || pvrdma_limit_check(dev, PVRDMA_LIMIT_FAST_REG_PAGES, max_num_sg,
+					      dev->caps.max_fast_reg_pages))
 		return ERR_PTR(-EINVAL);
 
 	mr = pvrdma_mr_alloc(ibpd, max_num_sg);

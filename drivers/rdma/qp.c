@@ -150,12 +150,30 @@ static int pvrdma_qp_validate(const struct pvrdma_caps *caps, const struct ib_qp
 	return 0;
 }
 
-static int pvrdma_qp_size(const struct pvrdma_caps *caps, u32 max_wr, u32 max_sge, bool is_user,
-			  struct pvrdma_queue_size *size)
+static int pvrdma_qp_check_limits(struct pvrdma_dev *dev, const struct ib_qp_init_attr *init,
+				  const struct ib_udata *udata)
 {
-	if (max_wr > caps->max_qp_wr || max_sge > caps->max_sge)
-		return -EINVAL;
+	u32 max_wr = dev->caps.max_qp_wr, max_sge = dev->caps.max_sge;
+	const struct ib_qp_cap *cap = &init->cap;
+	int err;
 
+	err = pvrdma_limit_check(dev, PVRDMA_LIMIT_SQ_DEPTH, cap->max_send_wr, max_wr);
+	if (!err)
+		err = pvrdma_limit_check(dev, PVRDMA_LIMIT_SQ_SGES, cap->max_send_sge, max_sge);
+	if (!err && !init->srq)
+		err = pvrdma_limit_check(dev, PVRDMA_LIMIT_RQ_DEPTH, cap->max_recv_wr, max_wr);
+	if (!err && !init->srq)
+		err = pvrdma_limit_check(dev, PVRDMA_LIMIT_RQ_SGES, cap->max_recv_sge, max_sge);
+
+	/* The stock provider has a shorter reply. It may ask for any size, and is granted none. */
+	if (!err && udata && udata->outlen >= offsetofend(struct pvrdma_create_qp_resp, pd_handle))
+		err = pvrdma_limit_check(dev, PVRDMA_LIMIT_INLINE_SIZE, cap->max_inline_data,
+					 PVRDMA_MAX_INLINE_DATA);
+	return err;
+}
+
+static int pvrdma_qp_size(u32 max_wr, u32 max_sge, bool is_user, struct pvrdma_queue_size *size)
+{
 	size->nslots = pvrdma_ring_slots(max_wr);
 	size->max_sge = max(max_sge, 1U);
 
@@ -165,15 +183,14 @@ static int pvrdma_qp_size(const struct pvrdma_caps *caps, u32 max_wr, u32 max_sg
 
 static int pvrdma_qp_lay_out(struct pvrdma_qp *qp, const struct ib_qp_init_attr *init, bool is_user)
 {
-	const struct pvrdma_caps *caps = &to_adapter(qp->ibqp.device)->dev.caps;
 	const struct ib_qp_cap *cap = &init->cap;
 	int err;
 
-	err = pvrdma_qp_size(caps, cap->max_send_wr, cap->max_send_sge, is_user, &qp->sq_size);
+	err = pvrdma_qp_size(cap->max_send_wr, cap->max_send_sge, is_user, &qp->sq_size);
 	if (err || init->srq)
 		return err;
 
-	return pvrdma_qp_size(caps, cap->max_recv_wr, cap->max_recv_sge, is_user, &qp->rq_size);
+	return pvrdma_qp_size(cap->max_recv_wr, cap->max_recv_sge, is_user, &qp->rq_size);
 }
 
 static void pvrdma_qp_init(struct pvrdma_qp *qp, const struct ib_qp_init_attr *init)
@@ -281,7 +298,8 @@ int pvrdma_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 	if (err)
 		return err;
 
-	err = pvrdma_qp_lay_out(qp, init, udata);
+	err = pvrdma_qp_check_limits(&adapter->dev, init, udata) ?:
+								   pvrdma_qp_lay_out(qp, init, udata);
 	if (err)
 		return err;
 

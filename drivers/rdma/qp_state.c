@@ -39,12 +39,42 @@ static int pvrdma_qp_check_attr(const struct pvrdma_adapter *adapter, const stru
 	return 0;
 }
 
+/* The device gives no reason. A limit that it has left blank cannot be one. */
+static void pvrdma_qp_log_refusal(struct pvrdma_adapter *adapter, const struct ib_qp_attr *attr,
+				  int mask)
+{
+	struct pvrdma_dev *dev = &adapter->dev;
+	const struct {
+		int bit;
+		enum pvrdma_limit limit;
+		u32 request, max;
+	} sizes[] = {
+		{ IB_QP_MAX_QP_RD_ATOMIC, PVRDMA_LIMIT_INITIATOR_DEPTH, attr->max_rd_atomic,
+		  dev->caps.max_qp_init_rd_atom },
+		{ IB_QP_MAX_DEST_RD_ATOMIC, PVRDMA_LIMIT_RESPONDER_DEPTH, attr->max_dest_rd_atomic,
+		  dev->caps.max_qp_rd_atom },
+		{ IB_QP_PATH_MTU, PVRDMA_LIMIT_PATH_MTU, ib_mtu_enum_to_int(attr->path_mtu),
+		  ib_mtu_enum_to_int(adapter->port.active_mtu) },
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
+		if (mask & sizes[i].bit && sizes[i].max &&
+		    pvrdma_limit_check(dev, sizes[i].limit, sizes[i].request, sizes[i].max))
+			return;
+	}
+	pvrdma_mbox_log_refusal(dev, PVRDMA_CMD_MODIFY_QP);
+}
+
 static int pvrdma_qp_command(struct pvrdma_qp *qp, const struct ib_qp_attr *attr, int mask)
 {
 	struct pvrdma_qp_attr encoded;
+	int err;
 
 	pvrdma_encode_qp_attr(&encoded, attr, mask);
-	return pvrdma_cmd_modify_qp(&qp->object.adapter->dev, qp->object.handle, mask, &encoded);
+	err = pvrdma_cmd_modify_qp(&qp->object.adapter->dev, qp->object.handle, mask, &encoded);
+	if (err == -EREMOTEIO)
+		pvrdma_qp_log_refusal(qp->object.adapter, attr, mask);
+	return err;
 }
 
 /* For a QP that its owner is giving up. Our record of its state stays as it is. */

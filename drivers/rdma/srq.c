@@ -47,10 +47,12 @@ static const struct pvrdma_object_type pvrdma_kernel_srq_type = {
 	.restore = PVRDMA_RESTORE_AT_RESTART,
 };
 
-static int pvrdma_srq_size(const struct pvrdma_caps *caps, const struct ib_srq_attr *attr,
-			   bool is_user, struct pvrdma_queue_size *size)
+static int pvrdma_srq_size(struct pvrdma_dev *dev, const struct ib_srq_attr *attr, bool is_user,
+			   struct pvrdma_queue_size *size)
 {
-	if (!attr->max_wr || attr->max_wr > caps->max_srq_wr || attr->max_sge > caps->max_srq_sge)
+	if (!attr->max_wr ||
+	    pvrdma_limit_check(dev, PVRDMA_LIMIT_SRQ_DEPTH, attr->max_wr, dev->caps.max_srq_wr) ||
+	    pvrdma_limit_check(dev, PVRDMA_LIMIT_SRQ_SGES, attr->max_sge, dev->caps.max_srq_sge))
 		return -EINVAL;
 
 	size->nslots = pvrdma_ring_slots(attr->max_wr);
@@ -129,7 +131,7 @@ int pvrdma_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struc
 	if (init->srq_type != IB_SRQT_BASIC)
 		return -EOPNOTSUPP;
 
-	err = pvrdma_srq_size(&dev->caps, &init->attr, udata, &srq->size);
+	err = pvrdma_srq_size(dev, &init->attr, udata, &srq->size);
 	if (err)
 		return err;
 

@@ -15,23 +15,27 @@
 const struct pvrdma_kind_info pvrdma_kinds[PVRDMA_NUM_KINDS] = {
 	[PVRDMA_KIND_CONTEXT] = {
 		.name = "context",
+		.limit = PVRDMA_LIMIT_CONTEXT_COUNT,
 		.destroy = PVRDMA_CMD_DESTROY_UC,
 		.max_handle = U32_MAX,
 	},
 	[PVRDMA_KIND_PD] = {
 		.name = "PD",
+		.limit = PVRDMA_LIMIT_PD_COUNT,
 		.destroy = PVRDMA_CMD_DESTROY_PD,
 		.max_handle = PVRDMA_UAR_HANDLE_MASK,
 		.kernel_reserve = 16,
 	},
 	[PVRDMA_KIND_MR] = {
 		.name = "MR",
+		.limit = PVRDMA_LIMIT_MR_COUNT,
 		.destroy = PVRDMA_CMD_DESTROY_MR,
 		.max_handle = U32_MAX,
 		.kernel_reserve = 4096,
 	},
 	[PVRDMA_KIND_CQ] = {
 		.name = "CQ",
+		.limit = PVRDMA_LIMIT_CQ_COUNT,
 		.destroy = PVRDMA_CMD_DESTROY_CQ,
 		.max_handle = PVRDMA_UAR_HANDLE_MASK,
 		.kernel_reserve = 64,
@@ -39,6 +43,7 @@ const struct pvrdma_kind_info pvrdma_kinds[PVRDMA_NUM_KINDS] = {
 	},
 	[PVRDMA_KIND_SRQ] = {
 		.name = "SRQ",
+		.limit = PVRDMA_LIMIT_SRQ_COUNT,
 		.destroy = PVRDMA_CMD_DESTROY_SRQ,
 		.max_handle = PVRDMA_UAR_HANDLE_MASK,
 		.kernel_reserve = 16,
@@ -46,6 +51,7 @@ const struct pvrdma_kind_info pvrdma_kinds[PVRDMA_NUM_KINDS] = {
 	},
 	[PVRDMA_KIND_QP] = {
 		.name = "QP",
+		.limit = PVRDMA_LIMIT_QP_COUNT,
 		.destroy = PVRDMA_CMD_DESTROY_QP,
 		.max_handle = PVRDMA_QP_TABLE_SIZE - 1,
 		.kernel_reserve = 64,
@@ -111,10 +117,10 @@ int pvrdma_table_claim(const struct pvrdma_object *object)
 		return 0;
 	}
 
-	dev_notice_ratelimited(
-		&dev->pdev->dev,
-		"no new %s: the device's limit is %u, of which the last %u are for the kernel\n",
-		kind->name, limit, limit - user_limit);
+	pvrdma_limit_report(
+		dev, kind->limit,
+		"the device's limit is %u, of which the last %u are for the kernel, and %u are in use",
+		limit, limit - user_limit, table->count);
 	return -ENOMEM;
 }
 

@@ -6,6 +6,7 @@
 #include <linux/xarray.h>
 
 #include "dev/cmd.h"
+#include "dev/limit.h"
 
 struct pvrdma_adapter;
 struct pvrdma_caps;
@@ -27,6 +28,7 @@ enum pvrdma_kind {
 /**
  * struct pvrdma_kind_info - what differs between the kinds
  * @name: for messages
+ * @limit: what to report when there can be no more
  * @destroy: the command
  * @max_handle: what doorbells, address vectors and CQEs can hold
  * @kernel_reserve: how many of the last free ones user space cannot have, so that storage can
@@ -35,6 +37,7 @@ enum pvrdma_kind {
  */
 struct pvrdma_kind_info {
 	const char *name;
+	enum pvrdma_limit limit;
 	enum pvrdma_cmd destroy;
 	u32 max_handle;
 	u32 kernel_reserve;

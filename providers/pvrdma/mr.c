@@ -15,14 +15,12 @@ static struct pvrdma_mr *to_mr(struct verbs_mr *vmr)
 	return container_of(vmr, struct pvrdma_mr, verbs);
 }
 
-static int pvrdma_mr_check(struct ibv_pd *pd, uint64_t iova, size_t length, int access)
+/* Either driver refuses a region that is too long, and says so in the kernel log. */
+static int pvrdma_mr_check(size_t length, int access)
 {
 	if (!check_comp_mask(access, PVRDMA_DEVICE_ACCESS | PVRDMA_IGNORED_ACCESS))
 		return EOPNOTSUPP;
-	if (!length || length > to_context(pd->context)->limits.max_mr_size ||
-	    length > PVRDMA_MAX_REGION_SIZE - iova % PVRDMA_PAGE_SIZE)
-		return EINVAL;
-	return 0;
+	return length ? 0 : EINVAL;
 }
 
 /* Registers the range that @mr describes. */
@@ -32,7 +30,7 @@ static int pvrdma_mr_create(struct pvrdma_mr *mr, struct ibv_pd *pd, int access)
 	struct ibv_reg_mr cmd;
 	int err;
 
-	err = pvrdma_mr_check(pd, mr->iova, mr->length, access);
+	err = pvrdma_mr_check(mr->length, access);
 	if (err)
 		return err;
 	if (mr->iova != (uintptr_t)mr->addr &&
@@ -67,7 +65,7 @@ struct ibv_mr *pvrdma_reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint6
 struct ibv_mr *pvrdma_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length,
 				    uint64_t iova, int fd, int access)
 {
-	int err = pvrdma_mr_check(pd, iova, length, access);
+	int err = pvrdma_mr_check(length, access);
 	struct pvrdma_mr *mr;
 
 	if (err)

@@ -173,6 +173,12 @@ struct pvrdma_create_srq_resp {
 	__u32 reserved;
 };
 
+/*
+ * The most inline data that a provider emulates. If it has room for the whole of
+ * pvrdma_create_qp_resp, it may pass a larger request on, to have the driver refuse and log it.
+ */
+#define PVRDMA_MAX_INLINE_DATA 1024
+
 struct pvrdma_create_qp {
 	__aligned_u64 rbuf_addr;
 	__aligned_u64 sbuf_addr;

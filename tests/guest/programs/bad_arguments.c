@@ -14,6 +14,7 @@
 #define MAX_SGE 2
 #define BUFFER_SIZE 4096
 #define BEYOND_ANY_DEPTH (1 << 20)
+#define LARGEST_REGION (1 << 30)
 
 static struct ibv_device_attr limits;
 
@@ -40,8 +41,8 @@ static void bad_regions(struct endpoint *endpoint)
 	struct ibv_pd *pd = endpoint->pd;
 
 	CHECK_REFUSED(ibv_reg_mr(pd, buffer, 0, 0), EINVAL);
-	CHECK_REFUSED(ibv_reg_mr(pd, buffer, limits.max_mr_size + 1, 0), EINVAL);
-	CHECK_REFUSED(ibv_reg_mr(pd, buffer + 1, limits.max_mr_size, 0), EINVAL);
+	CHECK_REFUSED(ibv_reg_mr(pd, buffer, LARGEST_REGION + 1, 0), EINVAL);
+	CHECK_REFUSED(ibv_reg_mr(pd, buffer + 1, LARGEST_REGION, 0), EINVAL);
 	CHECK_REFUSED(ibv_reg_mr(pd, NULL, BUFFER_SIZE, 0), EFAULT);
 	CHECK_REFUSED(ibv_reg_mr(pd, read_only, BUFFER_SIZE, IBV_ACCESS_LOCAL_WRITE), EFAULT);
 	CHECK_REFUSED(ibv_reg_mr(pd, buffer, 1, IBV_ACCESS_REMOTE_WRITE), EINVAL);
