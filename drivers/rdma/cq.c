@@ -99,7 +99,8 @@ int pvrdma_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 
 	if (attr->flags)
 		return -EOPNOTSUPP;
-	if (!attr->cqe || attr->cqe > adapter->dev.caps.max_cqe)
+	if (!attr->cqe || pvrdma_limit_check(&adapter->dev, PVRDMA_LIMIT_CQ_DEPTH, attr->cqe,
+					     adapter->dev.caps.max_cqe))
 		return -EINVAL;
 
 	/* The stock provider takes the size in the reply for that of the ring. */

@@ -150,26 +150,20 @@ static int pvrdma_qp_validate(const struct pvrdma_caps *caps, const struct ib_qp
 	return 0;
 }
 
-static int pvrdma_qp_check_limits(struct pvrdma_dev *dev, const struct ib_qp_init_attr *init,
-				  const struct ib_udata *udata)
+static int pvrdma_qp_check_limits(struct pvrdma_dev *dev, const struct ib_qp_init_attr *init)
 {
 	u32 max_wr = dev->caps.max_qp_wr, max_sge = dev->caps.max_sge;
 	const struct ib_qp_cap *cap = &init->cap;
-	int err;
 
-	err = pvrdma_limit_check(dev, PVRDMA_LIMIT_SQ_DEPTH, cap->max_send_wr, max_wr);
-	if (!err)
-		err = pvrdma_limit_check(dev, PVRDMA_LIMIT_SQ_SGES, cap->max_send_sge, max_sge);
-	if (!err && !init->srq)
-		err = pvrdma_limit_check(dev, PVRDMA_LIMIT_RQ_DEPTH, cap->max_recv_wr, max_wr);
-	if (!err && !init->srq)
-		err = pvrdma_limit_check(dev, PVRDMA_LIMIT_RQ_SGES, cap->max_recv_sge, max_sge);
-
-	/* The stock provider has a shorter reply. It may ask for any size, and is granted none. */
-	if (!err && udata && udata->outlen >= offsetofend(struct pvrdma_create_qp_resp, pd_handle))
-		err = pvrdma_limit_check(dev, PVRDMA_LIMIT_INLINE_SIZE, cap->max_inline_data,
-					 PVRDMA_MAX_INLINE_DATA);
-	return err;
+	if (pvrdma_limit_check(dev, PVRDMA_LIMIT_SQ_DEPTH, cap->max_send_wr, max_wr) ||
+	    pvrdma_limit_check(dev, PVRDMA_LIMIT_SQ_SGES, cap->max_send_sge, max_sge))
+		return -EINVAL;
+	if (init->srq)
+		return 0;
+	if (pvrdma_limit_check(dev, PVRDMA_LIMIT_RQ_DEPTH, cap->max_recv_wr, max_wr) ||
+	    pvrdma_limit_check(dev, PVRDMA_LIMIT_RQ_SGES, cap->max_recv_sge, max_sge))
+		return -EINVAL;
+	return 0;
 }
 
 static int pvrdma_qp_size(u32 max_wr, u32 max_sge, bool is_user, struct pvrdma_queue_size *size)
@@ -211,7 +205,7 @@ static void pvrdma_qp_free(struct pvrdma_qp *qp)
 	pvrdma_memory_free(&to_adapter(qp->ibqp.device)->dev, &qp->object.memory);
 }
 
-static int pvrdma_user_qp_pin(struct pvrdma_qp *qp, struct ib_udata *udata)
+static int pvrdma_user_qp_pin(struct pvrdma_qp *qp, u32 max_inline_data, struct ib_udata *udata)
 {
 	struct pvrdma_user_ring rings[2];
 	struct pvrdma_create_qp req;
@@ -220,6 +214,12 @@ static int pvrdma_user_qp_pin(struct pvrdma_qp *qp, struct ib_udata *udata)
 	err = ib_copy_validate_udata_in(udata, req, qp_addr);
 	if (err)
 		return err;
+
+	/* With rings, the request is the stock provider's, which may ask for any inline size. */
+	if (!req.sbuf_size &&
+	    pvrdma_limit_check(&to_adapter(qp->ibqp.device)->dev, PVRDMA_LIMIT_INLINE_SIZE,
+			       max_inline_data, PVRDMA_MAX_INLINE_DATA))
+		return -EINVAL;
 
 	rings[0] = (struct pvrdma_user_ring){
 		.addr = req.sbuf_addr,
@@ -235,12 +235,12 @@ static int pvrdma_user_qp_pin(struct pvrdma_qp *qp, struct ib_udata *udata)
 				       qp->ibqp.srq ? 1 : 2);
 }
 
-static int pvrdma_user_qp_create(struct pvrdma_qp *qp, struct ib_udata *udata)
+static int pvrdma_user_qp_create(struct pvrdma_qp *qp, u32 max_inline_data, struct ib_udata *udata)
 {
 	struct pvrdma_create_qp_resp resp = {};
 	int err;
 
-	err = pvrdma_user_qp_pin(qp, udata);
+	err = pvrdma_user_qp_pin(qp, max_inline_data, udata);
 	if (err)
 		return err;
 
@@ -298,13 +298,16 @@ int pvrdma_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 	if (err)
 		return err;
 
-	err = pvrdma_qp_check_limits(&adapter->dev, init, udata) ?:
-								   pvrdma_qp_lay_out(qp, init, udata);
+	err = pvrdma_qp_check_limits(&adapter->dev, init);
+	if (err)
+		return err;
+
+	err = pvrdma_qp_lay_out(qp, init, udata);
 	if (err)
 		return err;
 
 	pvrdma_qp_init(qp, init);
-	err = udata ? pvrdma_user_qp_create(qp, udata) :
+	err = udata ? pvrdma_user_qp_create(qp, init->cap.max_inline_data, udata) :
 		      pvrdma_ulp_errno(pvrdma_kernel_qp_create(qp));
 	if (err) {
 		pvrdma_qp_free(qp);

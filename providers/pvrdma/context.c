@@ -18,7 +18,9 @@ static void pvrdma_trim_device_attr(struct ibv_device_attr *attr)
 	attr->max_qp_wr = pvrdma_usable_ring_size(attr->max_qp_wr);
 	attr->max_srq_wr = pvrdma_usable_ring_size(attr->max_srq_wr);
 	attr->max_cqe = pvrdma_usable_ring_size(attr->max_cqe);
-	attr->max_mr_size = min_t(uint64_t, attr->max_mr_size, PVRDMA_MAX_REGION_SIZE);
+	/* A region that starts inside a page takes one page more. */
+	attr->max_mr_size = min_t(uint64_t, attr->max_mr_size,
+				  PVRDMA_MAX_REGION_SIZE - PVRDMA_PAGE_SIZE);
 	if (!(attr->page_size_cap & PVRDMA_PAGE_SIZE))
 		attr->page_size_cap = PVRDMA_PAGE_SIZE;
 	/* ESXi reports none. An adapter that shares nothing with others is its own system. */

@@ -23,7 +23,6 @@
 #include "watch.h"
 
 #define PVRDMA_PORT 1
-#define PVRDMA_MAX_INLINE 1024
 #define PVRDMA_NUM_OPCODES (IBV_WR_ATOMIC_FETCH_AND_ADD + 1)
 /* What one page directory describes (U12). */
 #define PVRDMA_MAX_REGION_SIZE (1ULL << 30)
@@ -110,6 +109,7 @@ struct pvrdma_context {
 	struct pvrdma_backstop backstop;
 	struct pvrdma_mr_table mrs;
 	atomic_size_t inline_bytes; /* pinned for all QPs */
+	atomic_bool has_refused_inline;
 	atomic_uint nchanges; /* of QPs' states, as far as the program can know of them */
 
 	pid_t pid;

@@ -30,11 +30,10 @@ static bool pvrdma_qp_serves_depth(const struct pvrdma_context *context, uint32_
 
 static int pvrdma_qp_check_cap(const struct ibv_qp_init_attr_ex *attr)
 {
-	const struct pvrdma_context *context = to_context(attr->pd->context);
+	struct pvrdma_context *context = to_context(attr->pd->context);
 	const struct ibv_qp_cap *cap = &attr->cap;
 	uint32_t max_sge = context->limits.max_sge;
-	/* The driver is shown only what is too much for us too, or it might name the wrong limit.
-	 */
+	/* Only the size that we refuse, or the driver might blame a depth that we would serve. */
 	struct ibv_qp_cap excess = { 1, 1, 1, 1, 0 };
 
 	if (!pvrdma_qp_serves_depth(context, cap->max_send_wr))
@@ -45,8 +44,12 @@ static int pvrdma_qp_check_cap(const struct ibv_qp_init_attr_ex *attr)
 		excess.max_recv_wr = cap->max_recv_wr;
 	else if (!attr->srq && cap->max_recv_sge > max_sge)
 		excess.max_recv_sge = cap->max_recv_sge;
+	else if (cap->max_inline_data <= PVRDMA_MAX_INLINE_DATA)
+		return 0;
+	else if (atomic_exchange(&context->has_refused_inline, true))
+		return EINVAL; /* libfabric bisects for this limit, and would fill the log */
 	else
-		return cap->max_inline_data > PVRDMA_MAX_INLINE ? EINVAL : 0;
+		excess.max_inline_data = cap->max_inline_data;
 	return pvrdma_qp_refuse(attr, excess);
 }
 

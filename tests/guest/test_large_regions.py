@@ -11,7 +11,7 @@ ON_OUR_DRIVER = [OURS, Stack("ours", "stock")]
 ON_IN_TREE_DRIVER = Stack("in-tree", "ours")
 
 
-@pytest.mark.parametrize("stack", ON_OUR_DRIVER)
+@pytest.mark.parametrize("stack", [*ON_OUR_DRIVER, ON_IN_TREE_DRIVER])
 def test_the_advertised_size_at_the_end_of_a_page(cluster):
     cluster.client.run("largest_region unaligned")
 

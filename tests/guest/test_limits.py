@@ -11,9 +11,9 @@ from harness.stack import OURS, Stack
 from harness.wait import wait_for
 from harness.workloads import PINGPONG_PORT
 
-# Ours serves some of these requests itself.
 STOCK_PROVIDER = Stack("ours", "stock")
 MTU_2048 = 4
+LONG_CQ = f"no new CQ: asked for {1 << 24} CQEs, but the limit is 262144"
 
 
 def driver_messages(guest):
@@ -39,31 +39,46 @@ def guest(cluster):
     return cluster.client
 
 
-@pytest.mark.parametrize("stack", [STOCK_PROVIDER])
+@pytest.mark.parametrize("stack", [OURS, STOCK_PROVIDER])
 def test_queue_sizes(guest):
     assert logged_by(guest, "past_limit queues") == [
-        "no new QP: asked for 4096 send WRs, but the limit is 1024",
-        "no new QP: asked for 4096 receive WRs, but the limit is 1024",
+        "no new QP: asked for 65536 send WRs, but the limit is 1024",
+        "no new QP: asked for 65536 receive WRs, but the limit is 1024",
         "no new QP: asked for 32 send SGEs, but the limit is 16",
         "no new QP: asked for 32 receive SGEs, but the limit is 16",
-        "no new SRQ: asked for 4096 WRs, but the limit is 1024",
+        "no new SRQ: asked for 65536 WRs, but the limit is 1024",
+        "no new SRQ: asked for 32 SGEs, but the limit is 16",
+        LONG_CQ,
+    ]
+
+
+def test_a_resize(guest):
+    assert logged_by(guest, "past_limit resize") == [LONG_CQ]
+
+
+def test_a_depth_that_our_provider_serves_is_not_blamed(guest):
+    assert logged_by(guest, "past_limit deep_and_wide") == [
+        "no new QP: asked for 32 receive SGEs, but the limit is 16",
         "no new SRQ: asked for 32 SGEs, but the limit is 16",
     ]
 
 
-@pytest.mark.parametrize("stack", [STOCK_PROVIDER])
-def test_inline_data_is_refused_only_to_a_provider_that_emulates_it(guest):
-    assert logged_by(guest, "past_limit much_inline_data") == []
-    expected = "no new QP: asked for 1025 bytes of inline data, but the limit is 1024"
-    assert logged_by(guest, "bad_requests").count(expected) == 1
+def test_inline_data_is_logged_once_for_a_context(guest):
+    assert logged_by(guest, "past_limit inline_is_refused") == [
+        "no new QP: asked for 4096 bytes of inline data, but the limit is 1024"
+    ]
 
 
 @pytest.mark.parametrize("stack", [STOCK_PROVIDER])
+def test_the_stock_provider_may_ask_for_any_inline_size(guest):
+    assert logged_by(guest, "past_limit inline_is_ignored") == []
+
+
 def test_a_flood_is_cut_short_and_hides_no_other_limit(guest):
     *flood, last = logged_by(guest, "past_limit flood")
     assert set(flood) == {"no new SRQ: asked for 32 SGEs, but the limit is 16"}
     assert len(flood) < 1000
-    assert last == "no new SRQ: asked for 4096 WRs, but the limit is 1024"
+    assert last == "no new SRQ: asked for 65536 WRs, but the limit is 1024"
 
 
 @pytest.mark.parametrize("stack", [OURS, STOCK_PROVIDER])

@@ -174,8 +174,8 @@ struct pvrdma_create_srq_resp {
 };
 
 /*
- * The most inline data that a provider emulates. If it has room for the whole of
- * pvrdma_create_qp_resp, it may pass a larger request on, to have the driver refuse and log it.
+ * The most inline data that a provider emulates. It passes a larger request on with no rings, as it
+ * does one that is too deep, to have the driver refuse it and log the limit.
  */
 #define PVRDMA_MAX_INLINE_DATA 1024
 

@@ -71,7 +71,6 @@ static int create_qp(uint8_t type, struct ibv_qp_cap cap, struct pvrdma_create_q
 		.max_recv_wr = cap.max_recv_wr,
 		.max_send_sge = cap.max_send_sge,
 		.max_recv_sge = cap.max_recv_sge,
-		.max_inline_data = cap.max_inline_data,
 		.qp_type = type,
 	};
 
@@ -83,15 +82,9 @@ static void bad_qps(uint64_t buffer)
 	const struct pvrdma_create_qp good = { buffer + 2 * PAGE, buffer, PAGE, 2 * PAGE, 0 };
 	const struct ibv_qp_cap fits = { 32, 128, 1, 1, 0 };
 	const struct ibv_qp_cap misfits[] = {
-		{ 64, 128, 1, 1, 0 },
-		{ 32, 256, 1, 1, 0 },
-		{ 32, 128, 4, 1, 0 },
-		{ 31, 128, 1, 1, 0 },
-		{ 0, 128, 1, 1, 0 },
-		{ 32, 128, 0, 1, 0 },
-		{ 1u << 31, 1, 1, 1, 0 },
-		{ 1, 1, 1u << 28, 1, 0 },
-		{ 32, 128, 1, 1, PVRDMA_MAX_INLINE_DATA + 1 },
+		{ 64, 128, 1, 1, 0 },	  { 32, 256, 1, 1, 0 },	    { 32, 128, 4, 1, 0 },
+		{ 31, 128, 1, 1, 0 },	  { 0, 128, 1, 1, 0 },	    { 32, 128, 0, 1, 0 },
+		{ 1u << 31, 1, 1, 1, 0 }, { 1, 1, 1u << 28, 1, 0 },
 	};
 	struct pvrdma_create_qp misaligned = good, unmapped = good;
 

@@ -9,8 +9,10 @@
 
 #define KIB 1024
 #define NOBODY 65534
-#define DEEP 4096
+#define DEEP 65536
+#define SERVED 4096 /* by our provider, though deeper than the device's queues */
 #define WIDE 32
+#define LONG_CQ (1 << 24)
 #define FLOOD 1000
 
 static struct ibv_context *context;
@@ -45,11 +47,29 @@ static void queues(void)
 		CHECK_REFUSED(create_qp(caps[i]), EINVAL);
 	CHECK_REFUSED(create_srq(DEEP, 1), EINVAL);
 	CHECK_REFUSED(create_srq(1, WIDE), EINVAL);
+	CHECK_REFUSED(ibv_create_cq(context, LONG_CQ, NULL, NULL, 0), EINVAL);
 }
 
-static void much_inline_data(void)
+static void resize(void)
+{
+	CHECK_EQ(ibv_resize_cq(cq, LONG_CQ), EINVAL);
+}
+
+static void deep_and_wide(void)
+{
+	CHECK_REFUSED(create_qp((struct ibv_qp_cap){ SERVED, SERVED, 1, WIDE, 0 }), EINVAL);
+	CHECK_REFUSED(create_srq(SERVED, WIDE), EINVAL);
+}
+
+static void inline_is_ignored(void)
 {
 	MUST(create_qp((struct ibv_qp_cap){ 1, 1, 1, 1, 4 * KIB }));
+}
+
+static void inline_is_refused(void)
+{
+	for (uint32_t size = 4 * KIB; size > KIB; size /= 2)
+		CHECK_REFUSED(create_qp((struct ibv_qp_cap){ 1, 1, 1, 1, size }), EINVAL);
 }
 
 static void flood(void)
@@ -83,9 +103,15 @@ static void memlock(void)
 int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
-		{ "queues", queues },	{ "much_inline_data", much_inline_data },
-		{ "flood", flood },	{ "contexts", contexts },
-		{ "memlock", memlock }, {},
+		{ "queues", queues },
+		{ "resize", resize },
+		{ "deep_and_wide", deep_and_wide },
+		{ "inline_is_ignored", inline_is_ignored },
+		{ "inline_is_refused", inline_is_refused },
+		{ "flood", flood },
+		{ "contexts", contexts },
+		{ "memlock", memlock },
+		{},
 	};
 
 	context = open_device();

@@ -399,7 +399,7 @@ static void truthful_queries(void)
 	struct ibv_qp *qp;
 
 	CHECK_EQ(ibv_query_device_ex(self.context, NULL, &extended), 0);
-	CHECK_EQ(extended.orig_attr.max_mr_size, 1 << 30);
+	CHECK_EQ(extended.orig_attr.max_mr_size, (1 << 30) - 4096);
 	CHECK(!((extended.device_cap_flags_ex | extended.orig_attr.device_cap_flags) &
 		IBV_DEVICE_MEM_MGT_EXTENSIONS));
 	CHECK(!strcmp(extended.orig_attr.fw_ver, "3.0.0"));

@@ -262,7 +262,8 @@ int ibv_cmd_create_qp_ex(struct ibv_context *context, struct verbs_qp *vqp,
 	if (exceeds(attr->cap.max_send_wr, FAKE_MAX_WR) ||
 	    exceeds(attr->cap.max_send_sge, FAKE_MAX_SGE) ||
 	    exceeds(attr->cap.max_recv_wr, FAKE_MAX_WR) ||
-	    exceeds(attr->cap.max_recv_sge, FAKE_MAX_SGE))
+	    exceeds(attr->cap.max_recv_sge, FAKE_MAX_SGE) ||
+	    exceeds(attr->cap.max_inline_data, PVRDMA_MAX_INLINE_DATA))
 		return EINVAL;
 	if (object_create(FAKE_QP, &handle))
 		return ENOSPC;
