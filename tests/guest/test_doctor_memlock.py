@@ -37,7 +37,9 @@ def guest(cluster):
 
 
 def check_only_memlock_held_back(answer):
-    assert (answer.status, answer.trials("FAILED")) == (0, {})
+    tried = bool(answer.trials("passed"))
+    assert (answer.status, answer.facts["self_test"]["passed"]) == (0 if tried else 1, tried)
+    assert answer.trials("FAILED") == {}
     reasons = set(answer.trials("not tried").values())
     assert reasons and all("memlock" in each or "stock provider" in each for each in reasons)
 
@@ -96,10 +98,10 @@ def test_self_test_under_any_limit(guest):
         answer = ask(guest, "--self-test", f"ulimit -l {kib}; {AS_NOBODY}")
         check_only_memlock_held_back(answer)
         passed.append(len(answer.trials("passed")))
-    guest.console.allow("could not get umem")  # the in-tree driver's
     assert passed[0] == 0 and passed == sorted(passed)
     assert "send" in answer.trials("passed")
-    screen = guest.run(f"ulimit -l 0; {AS_NOBODY} pvrdma-doctor --self-test")
+    screen = guest.attempt(f"ulimit -l 0; {AS_NOBODY} pvrdma-doctor --self-test").output
+    guest.console.allow("could not get umem")  # the in-tree driver's
     assert screen.endswith("The self-test could try nothing.\n")
 
 

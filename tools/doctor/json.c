@@ -167,7 +167,7 @@ static void put_results(struct json_object *object, const struct results *result
 	struct json_object *all;
 
 	put_string(object, "mode", results->mode);
-	put(object, "passed", json_object_new_boolean(!results_count(results, OUTCOME_FAILED)));
+	put(object, "passed", json_object_new_boolean(results_passed(results)));
 	all = put_object(object, "results");
 	for (size_t i = 0; i < results->all.count; i++) {
 		const struct result *result = &results->all.at[i];

@@ -146,7 +146,7 @@ int main(int argc, char **argv)
 	}
 	finish_output(stdout, "the output");
 
-	if (diagnosis.status == EXIT_READY && results && results_count(results, OUTCOME_FAILED))
+	if (diagnosis.status == EXIT_READY && results && !results_passed(results))
 		return EXIT_PROBLEM;
 	return diagnosis.status;
 }

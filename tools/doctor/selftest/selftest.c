@@ -190,6 +190,12 @@ size_t results_count(const struct results *results, enum outcome outcome)
 	return count;
 }
 
+/* A self-test that could try nothing has shown nothing. */
+bool results_passed(const struct results *results)
+{
+	return results_count(results, OUTCOME_PASSED) && !results_count(results, OUTCOME_FAILED);
+}
+
 const char *outcome_name(enum outcome outcome)
 {
 	static const char *const names[] = {

@@ -34,6 +34,7 @@ struct results {
 
 struct results *selftest_run(const struct machine *machine, const struct selftest_plan *plan);
 size_t results_count(const struct results *results, enum outcome outcome);
+bool results_passed(const struct results *results);
 const char *outcome_name(enum outcome outcome);
 
 #endif
