@@ -74,8 +74,9 @@ def check_rping(cluster, address):
     assert cost.bytes >= 2 * PINGS * (PING_SIZE - 1), "the data went some other way than by RDMA"
 
 
-def forget_neighbours(cluster):
-    cluster.run_on_both("ip neighbour flush all")
+def know(guest, peer, address, name):
+    mac = Ethernet(peer).run("cat /sys/class/net/$dev/address").strip()
+    guest.run(f"ip neighbour replace {address} lladdr {mac} dev {name}")
 
 
 def netdev(guest):
@@ -91,23 +92,42 @@ def test_rping_on_each_of_several_vlans_and_beside_them(cluster):
 
 
 def test_a_link_local_address_that_the_parent_has_too(cluster):
-    """The server listens on one netdev, and the core rejects a request from any other."""
-    address = link_local(cluster.server)
-    with vlans(cluster, 10, 20):
-        forget_neighbours(cluster)
-        for name in "v10", "v20", netdev(cluster.server):
-            for guest in cluster.guests:
-                await_gid(guest, name, link_local(guest))
-            check_rping(cluster, f"{address}%{name}")
+    """The request counts as the parent's, so only a listener on every address takes it."""
+    with vlans(cluster, 10):
+        for guest in cluster.guests:
+            await_gid(guest, "v10", link_local(guest))
+        options = f"-V -C {PINGS} -a"
+        _, output = cluster.run_pair(f"rping -s {options} ::",
+                                     f"rping -c -v {options} {link_local(cluster.server)}%v10",
+                                     RDMA_CM_LISTENING)
+    assert output.count("ping data") == PINGS
 
 
 def test_a_vlan_takes_no_link_local_peer_from_its_parent(cluster):
+    """The server knows the client only on the VLAN, and the client has no need to ask."""
     address, parent = link_local(cluster.server), netdev(cluster.server)
     with vlans(cluster, 10):
-        forget_neighbours(cluster)
-        for name in parent, "v10":
-            cluster.client.run(f"ping -c 1 {address}%{name}")
+        know(cluster.client, cluster.server, address, parent)
+        cluster.server.run("ip neighbour flush all")
+        know(cluster.server, cluster.client, link_local(cluster.client), "v10")
         check_rping(cluster, f"{address}%{parent}")
+    cluster.client.run(f"ip neighbour delete {address} dev {parent}")
+
+
+def test_an_address_that_two_vlans_have(cluster):
+    """The VLAN that knows the sender gets the request. If both do, neither does."""
+    server, client = cluster.server, cluster.client
+    address, sender = ipv4(server, 10), ipv4(client, 10)
+    with vlans(cluster, 10, 20):
+        server.run(f"ip address add {address}/32 dev v20")
+        await_gid(server, "v20", address)
+        know(server, client, sender, "v10")
+        check_rping(cluster, address)
+
+        know(server, client, sender, "v20")
+        client.start(f"rping -c -a {address}")
+        server.wait_until(f"dmesg | grep 'several VLANs have ::ffff:{address}'")
+        client.stop_processes()
 
 
 def test_loopback(cluster):

@@ -20,95 +20,86 @@
 
 /*
  * Several netdevs can have one address: a VLAN has its parent's link-local address, unless it has
- * another MAC. These are the reasons to choose one, weakest first. Between equals the untagged
- * netdev wins, so that adding a VLAN takes no peer away from it.
+ * another MAC. These are the reasons to choose one, weakest first.
  */
 enum pvrdma_vlan_reason {
 	PVRDMA_VLAN_NO_REASON,
 	PVRDMA_VLAN_HAS_ADDRESS,
 	PVRDMA_VLAN_KNOWS_SENDER, /* which had to ask for our MAC there before it could send */
+	PVRDMA_VLAN_IS_UNTAGGED, /* so that adding a VLAN takes no peer away from its parent */
 	PVRDMA_VLAN_IS_SENDER, /* in loopback */
 };
 
-struct pvrdma_vlan_candidate {
-	u16 id;
-	enum pvrdma_vlan_reason reason;
-	unsigned long heard; /* when the sender's neighbour entry last changed, in jiffies */
-};
-
-/* Under RCU, which also keeps @gid's netdev. */
-static const struct neighbour *pvrdma_vlan_find_sender(const struct ib_gid_attr *gid,
-						       const union ib_gid *sender)
+static bool pvrdma_vlan_knows_sender(const struct ib_gid_attr *gid, const union ib_gid *sender)
 {
 	const struct in6_addr *address = (const struct in6_addr *)sender->raw;
-	struct net_device *netdev = rcu_dereference(gid->ndev);
 	const struct neighbour *neighbour = NULL;
-
-	if (!netdev)
-		return NULL;
-
-	if (ipv6_addr_v4mapped(address))
-		neighbour = __ipv4_neigh_lookup_noref(netdev, (__force u32)address->s6_addr32[3]);
-	else if (IS_BUILTIN(CONFIG_IPV6) && ipv6_mod_enabled())
-		neighbour = __ipv6_neigh_lookup_noref(netdev, address);
-	return neighbour && READ_ONCE(neighbour->nud_state) & NUD_VALID ? neighbour : NULL;
-}
-
-static struct pvrdma_vlan_candidate pvrdma_vlan_assess(const struct ib_gid_attr *gid,
-						       const union ib_gid *sender)
-{
-	struct pvrdma_vlan_candidate candidate = { .reason = PVRDMA_VLAN_HAS_ADDRESS };
-	const struct pvrdma_gids *gids = &to_adapter(gid->device)->port.gids;
-	const struct neighbour *neighbour;
-
-	if (rdma_read_gid_l2_fields(gid, &candidate.id, NULL))
-		return (struct pvrdma_vlan_candidate){ .reason = PVRDMA_VLAN_NO_REASON };
+	struct net_device *netdev;
+	bool is_known;
 
 	rcu_read_lock();
-	neighbour = pvrdma_vlan_find_sender(gid, sender);
-	if (neighbour) {
-		candidate.reason = PVRDMA_VLAN_KNOWS_SENDER;
-		candidate.heard = READ_ONCE(neighbour->updated);
-	}
+	netdev = rcu_dereference(gid->ndev);
+	if (netdev && ipv6_addr_v4mapped(address))
+		neighbour = __ipv4_neigh_lookup_noref(netdev, (__force u32)address->s6_addr32[3]);
+	else if (netdev && IS_BUILTIN(CONFIG_IPV6) && ipv6_mod_enabled())
+		neighbour = __ipv6_neigh_lookup_noref(netdev, address);
+	is_known = neighbour && READ_ONCE(neighbour->nud_state) & NUD_VALID;
 	rcu_read_unlock();
+	return is_known;
+}
 
+/* For a @gid that has the MAD's destination address. Also gives its VLAN's @id. */
+static enum pvrdma_vlan_reason pvrdma_vlan_assess(const struct ib_gid_attr *gid,
+						  const union ib_gid *sender, u16 *id)
+{
+	const struct pvrdma_gids *gids = &to_adapter(gid->device)->port.gids;
+
+	if (rdma_read_gid_l2_fields(gid, id, NULL))
+		return PVRDMA_VLAN_NO_REASON;
 	if (gid->index == READ_ONCE(gids->loopback_index) &&
 	    !memcmp(sender, &gid->gid, sizeof(*sender)))
-		candidate.reason = PVRDMA_VLAN_IS_SENDER;
-	return candidate;
+		return PVRDMA_VLAN_IS_SENDER;
+	if (*id == PVRDMA_NO_VLAN)
+		return PVRDMA_VLAN_IS_UNTAGGED;
+	return pvrdma_vlan_knows_sender(gid, sender) ? PVRDMA_VLAN_KNOWS_SENDER :
+						       PVRDMA_VLAN_HAS_ADDRESS;
 }
 
-static bool pvrdma_vlan_is_likelier(const struct pvrdma_vlan_candidate *one,
-				    const struct pvrdma_vlan_candidate *other)
-{
-	if (one->reason != other->reason)
-		return one->reason > other->reason;
-	if (one->id == PVRDMA_NO_VLAN || other->id == PVRDMA_NO_VLAN)
-		return one->id == PVRDMA_NO_VLAN;
-	return time_after(one->heard, other->heard);
-}
-
+/* A tie is not guessed at, since the wrong VLAN can be another tenant's. */
 static u16 pvrdma_vlan_choose(struct pvrdma_adapter *adapter, const union ib_gid *sender,
 			      const union ib_gid *destination)
 {
-	struct pvrdma_vlan_candidate best = { .id = PVRDMA_NO_VLAN };
+	enum pvrdma_vlan_reason best_reason = PVRDMA_VLAN_NO_REASON;
+	u16 best_id = PVRDMA_NO_VLAN;
+	bool is_tied = false;
 
 	for (u32 i = 0; i < adapter->port.gids.len; i++) {
 		const struct ib_gid_attr *gid = rdma_get_gid_attr(&adapter->ibdev, PVRDMA_PORT_NUM,
 								  i);
+		enum pvrdma_vlan_reason reason = PVRDMA_VLAN_NO_REASON;
+		u16 id = PVRDMA_NO_VLAN;
 
 		if (IS_ERR(gid))
 			continue;
-
-		if (!memcmp(&gid->gid, destination, sizeof(*destination))) {
-			struct pvrdma_vlan_candidate candidate = pvrdma_vlan_assess(gid, sender);
-
-			if (pvrdma_vlan_is_likelier(&candidate, &best))
-				best = candidate;
-		}
+		if (!memcmp(&gid->gid, destination, sizeof(*destination)))
+			reason = pvrdma_vlan_assess(gid, sender, &id);
 		rdma_put_gid_attr(gid);
+
+		if (reason > best_reason) {
+			best_reason = reason;
+			best_id = id;
+			is_tied = false;
+		} else if (reason != PVRDMA_VLAN_NO_REASON && reason == best_reason) {
+			is_tied |= id != best_id;
+		}
 	}
-	return best.id;
+	if (!is_tied)
+		return best_id;
+
+	dev_notice_ratelimited(&adapter->dev.pdev->dev,
+			       "no answer to a connection message: several VLANs have %pI6c\n",
+			       destination->raw);
+	return PVRDMA_NO_VLAN;
 }
 
 /* Asked for each MAD, since a bond or bridge can change its VLAN and keep its GIDs. */
