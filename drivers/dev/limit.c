@@ -21,6 +21,7 @@ static const struct {
 	[PVRDMA_LIMIT_INLINE_SIZE] = { "no new QP", "bytes of inline data" },
 	[PVRDMA_LIMIT_SRQ_DEPTH] = { "no new SRQ", "WRs" },
 	[PVRDMA_LIMIT_SRQ_SGES] = { "no new SRQ", "SGEs" },
+	[PVRDMA_LIMIT_SRQ_LIMIT] = { "SRQ not armed", "WRs as its srq_limit" },
 	[PVRDMA_LIMIT_CQ_DEPTH] = { "no new CQ", "CQEs" },
 	[PVRDMA_LIMIT_FAST_REG_PAGES] = { "no new MR", "pages for fast registration" },
 	[PVRDMA_LIMIT_INITIATOR_DEPTH] = { "the device refused MODIFY_QP", "outgoing RDMA reads" },

@@ -174,9 +174,11 @@ int pvrdma_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 {
 	struct pvrdma_cq *cq = to_cq(ibcq);
 
-	/* It reads the ring's header, which the quarantine may be about to take. */
-	if (cq->object.context)
+	/* A user CQ's events read its header page, which the quarantine may be about to take. */
+	if (cq->object.context) {
+		pvrdma_cq_notify_enable(cq, false);
 		cancel_delayed_work_sync(&cq->notify.wake_work);
+	}
 	pvrdma_object_destroy(&cq->object);
 	pvrdma_cq_notify_cleanup(cq);
 	if (cq->notify.base)

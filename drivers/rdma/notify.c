@@ -61,15 +61,33 @@ void pvrdma_cq_notify_later(struct pvrdma_cq *cq)
 		pvrdma_notify_put(&cq->notify);
 }
 
-/* Returns whether the provider had marked the CQ as armed. */
+/* Returns whether the provider has noted an arm that no event has answered. */
 static bool pvrdma_user_cq_spend_arm(struct pvrdma_cq *cq)
 {
 	struct sg_table pages = compat_umem_sgt(cq->object.memory.umems[0]);
 	struct pvrdma_queue_header *header = kmap_local_page(sg_page(pages.sgl));
-	bool was_armed = READ_ONCE(header->arm) && xchg(&header->arm, 0);
+	bool was_armed = true;
 
+	lockdep_assert_held(&cq->notify.lock);
+
+	if (READ_ONCE(header->earlier_arms) != cq->notify.earlier_arms)
+		cq->notify.earlier_arms++;
+	else
+		was_armed = READ_ONCE(header->arm) && xchg(&header->arm, 0);
 	kunmap_local(header);
 	return was_armed;
+}
+
+/* A CQ that is not enabled keeps its arm for its first QP, or may have lost its pages. */
+static void pvrdma_user_cq_notify(struct pvrdma_cq *cq, bool only_if_armed)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&cq->notify.lock, flags);
+	if (cq->notify.is_enabled && (pvrdma_user_cq_spend_arm(cq) || !only_if_armed) &&
+	    cq->ibcq.comp_handler)
+		cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
+	spin_unlock_irqrestore(&cq->notify.lock, flags);
 }
 
 /* Each part of a grown CQ is armed on the device, but one arm must give only one event. */
@@ -77,17 +95,12 @@ static void pvrdma_user_cq_notified(struct pvrdma_cq *cq)
 {
 	struct pvrdma_cq *base = pvrdma_cq_base(cq);
 
-	if (pvrdma_user_cq_spend_arm(base) || !READ_ONCE(base->notify.has_parts))
-		pvrdma_cq_notify(base);
+	pvrdma_user_cq_notify(base, READ_ONCE(base->notify.has_parts));
 }
 
 static void pvrdma_cq_wake_work(struct work_struct *work)
 {
-	struct pvrdma_cq *cq = container_of(work, struct pvrdma_cq, notify.wake_work.work);
-
-	/* Without a QP so far, the CQ has no events, and keeps its arm for the first. */
-	if (READ_ONCE(cq->notify.is_enabled) && pvrdma_user_cq_spend_arm(cq))
-		pvrdma_cq_notify(cq);
+	pvrdma_user_cq_notify(container_of(work, struct pvrdma_cq, notify.wake_work.work), true);
 }
 
 void pvrdma_cq_wake(struct pvrdma_cq *cq)

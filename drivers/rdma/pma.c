@@ -10,6 +10,7 @@
 #include "rdma/stats.h"
 
 #define PVRDMA_PMA_OCTETS_PER_WORD 4
+#define PVRDMA_PMA_MAX_HELD_STEP SZ_4G
 
 /*
  * The others count faults of a cable or a switch, and raise alerts as such. We know of none: a
@@ -23,7 +24,8 @@ static void pvrdma_pma_errors(struct pvrdma_adapter *adapter, struct ib_pma_port
 /*
  * An RDMA read is posted as a send is, but its data arrives. Posts go on while we add up the
  * counters, so a read may be seen among the reads and not yet among the posts. The difference
- * would then step back, which a monitor takes for a restart from zero.
+ * would then step back, which a monitor takes for a restart from zero. A long step back is let
+ * through, or one wild value in a program's counter page would stop the count for good.
  */
 static u64 pvrdma_pma_sent_bytes(struct pvrdma_adapter *adapter, const u64 *sums)
 {
@@ -31,7 +33,7 @@ static u64 pvrdma_pma_sent_bytes(struct pvrdma_adapter *adapter, const u64 *sums
 
 	lockdep_assert_held(&adapter->dev.lock);
 
-	if ((s64)(nbytes - adapter->port.sent_bytes) > 0)
+	if (adapter->port.sent_bytes - nbytes > PVRDMA_PMA_MAX_HELD_STEP)
 		adapter->port.sent_bytes = nbytes;
 	return adapter->port.sent_bytes;
 }

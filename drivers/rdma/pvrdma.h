@@ -209,6 +209,7 @@ struct pvrdma_mr {
  * @wake_work: gives a user CQ the event that PVRDMA_METHOD_WAKE_CQ has asked for
  * @base: the user CQ that this one has joined, and whose handlers it uses; or else NULL
  * @has_parts: another CQ has joined this one, now or earlier
+ * @earlier_arms: how many of those in a user CQ's header have had their event; under @lock
  */
 struct pvrdma_notify {
 	spinlock_t lock; /* guards changes to is_enabled */
@@ -221,6 +222,7 @@ struct pvrdma_notify {
 	struct delayed_work wake_work;
 	struct pvrdma_cq *base;
 	bool has_parts;
+	u32 earlier_arms;
 };
 
 struct pvrdma_cq {

@@ -157,10 +157,12 @@ int pvrdma_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_sr
 	int err = -EIO;
 
 	/* The device cannot resize (U22), and does not say that it can. */
-	if (mask & ~IB_SRQ_LIMIT || (mask && attr->srq_limit > srq->size.nslots))
+	if (mask & ~IB_SRQ_LIMIT)
 		return -EINVAL;
 	if (!mask)
 		return 0;
+	if (pvrdma_limit_check(dev, PVRDMA_LIMIT_SRQ_LIMIT, attr->srq_limit, srq->size.nslots))
+		return -EINVAL;
 
 	pvrdma_object_lock(&srq->object);
 	if (pvrdma_object_is_live(&srq->object))

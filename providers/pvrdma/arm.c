@@ -5,13 +5,30 @@
 #include "flush.h"
 #include "refill.h"
 
+static bool pvrdma_cq_had_cqe_since_last_arm(struct pvrdma_cq *base)
+{
+	atomic_uint *at_arm = &base->growth.tails_at_arm;
+	uint32_t before = atomic_load_explicit(at_arm, memory_order_relaxed), tails = 0;
+	struct pvrdma_cq *part;
+
+	pvrdma_cq_for_each_part(part, base)
+		tails += pvrdma_index_load(&part->ring.shared->prod_tail);
+	atomic_store_explicit(at_arm, tails, memory_order_relaxed);
+	return tails != before;
+}
+
 /* Tells the driver, which lets only one of a grown CQ's parts answer the arm. */
 static void pvrdma_cq_note_arm(struct pvrdma_cq *base, bool solicited_only)
 {
 	uint32_t arm = PVRDMA_ARM_SOLICITED | (solicited_only ? 0 : PVRDMA_ARM_UNSOLICITED);
+	struct pvrdma_queue_header *header = pvrdma_buf_header(&base->buf);
 
-	if (base->verbs.cq.channel && pvrdma_cq_has_methods(base))
-		__atomic_fetch_or(&pvrdma_buf_header(&base->buf)->arm, arm, __ATOMIC_SEQ_CST);
+	if (!base->verbs.cq.channel || !pvrdma_cq_has_methods(base))
+		return;
+	/* The event for the last arm may be on its way, and must not be taken for this one's. */
+	if (pvrdma_cq_had_cqe_since_last_arm(base) && pvrdma_cq_pending_arm(base))
+		__atomic_fetch_add(&header->earlier_arms, 1, __ATOMIC_SEQ_CST);
+	__atomic_fetch_or(&header->arm, arm, __ATOMIC_SEQ_CST);
 }
 
 static void pvrdma_cq_arm_part(struct pvrdma_cq *part, bool solicited_only)

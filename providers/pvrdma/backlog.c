@@ -38,6 +38,7 @@ static void pvrdma_backlog_set_counted(struct pvrdma_backlog *backlog, bool is_c
 	if (backlog->is_counted == is_counted)
 		return;
 	backlog->is_counted = is_counted;
+	backlog->is_new = is_counted;
 	for (size_t i = 0; i < ARRAY_SIZE(backlog->attr.nbacklogs); i++)
 		atomic_fetch_add(backlog->attr.nbacklogs[i], is_counted ? 1 : -1);
 }
@@ -70,10 +71,13 @@ static bool pvrdma_backlog_awaits_cqe(const struct pvrdma_backlog *backlog)
 	return backlog->signalled != backlog->completed;
 }
 
-/*
- * Returns false if there is no WQE, or no slot for it. The device frees a slot before it writes the
- * CQE, or the stock provider too would refuse a post that follows the completion.
- */
+/* The device may free a slot later than it writes the CQE, so room alone is not enough. */
+static bool pvrdma_backlog_device_is_full(struct pvrdma_backlog *backlog)
+{
+	return !pvrdma_backlog_room(backlog) || pvrdma_producer_peek(&backlog->device_ring) < 0;
+}
+
+/* Returns false if there is no WQE, or no slot for it. */
 static bool pvrdma_backlog_give_one(struct pvrdma_backlog *backlog)
 {
 	const struct pvrdma_backlog_attr *attr = &backlog->attr;
@@ -93,7 +97,7 @@ static bool pvrdma_backlog_give_one(struct pvrdma_backlog *backlog)
 
 	if (attr->signals_all || (le32toh(wqe->send_flags) & PVRDMA_SEND_SIGNALED)) {
 		backlog->signalled = backlog->given;
-	} else if (!pvrdma_backlog_room(backlog) && !pvrdma_backlog_awaits_cqe(backlog)) {
+	} else if (!pvrdma_backlog_awaits_cqe(backlog) && pvrdma_backlog_device_is_full(backlog)) {
 		wqe->send_flags |= htole32(PVRDMA_SEND_SIGNALED);
 		wqe->wr_id |= htole64(PVRDMA_COOKIE_MARKER);
 		backlog->signalled = backlog->given;
@@ -131,11 +135,11 @@ static void pvrdma_backlog_refill(struct pvrdma_backlog *backlog)
 
 /*
  * For WQEs that the queue has just published. With @at_once, no doorbell is left waiting. Returns
- * whether they are the first that the device has no room for.
+ * whether a backlog has begun since the last post. A poll may have been the first to find it.
  */
 noinline bool pvrdma_backlog_post(struct pvrdma_backlog *backlog, bool at_once)
 {
-	bool has_begun = false;
+	bool has_begun;
 	uint32_t nwrs;
 
 	pvrdma_lock(&backlog->lock);
@@ -143,12 +147,13 @@ noinline bool pvrdma_backlog_post(struct pvrdma_backlog *backlog, bool at_once)
 		pvrdma_backlog_refill(backlog);
 	} else {
 		nwrs = pvrdma_backlog_give(backlog);
-		has_begun = backlog->is_counted;
-		if (nwrs && (at_once || !pvrdma_backlog_room(backlog)))
+		if (nwrs && (at_once || pvrdma_backlog_device_is_full(backlog)))
 			pvrdma_doorbell_ring(backlog->attr.doorbell);
 		else if (nwrs)
 			pvrdma_doorbell_post(backlog->attr.doorbell, nwrs);
 	}
+	has_begun = backlog->is_new;
+	backlog->is_new = false;
 	pvrdma_unlock(&backlog->lock);
 	return has_begun;
 }

@@ -50,6 +50,7 @@ struct pvrdma_backlog_attr {
  * @signalled: likewise, the newest signalled WR that the device has been given
  * @given: likewise, the newest WR that the device has been given
  * @is_counted: in @attr.nbacklogs
+ * @is_new: it is counted, and no post has been told so yet
  * @is_paused: the device is about to reset or forget the queue
  * @has_rung_for_flush: since the device was last given a WR
  */
@@ -66,6 +67,7 @@ struct pvrdma_backlog {
 	uint32_t signalled;
 	uint32_t given;
 	bool is_counted;
+	bool is_new;
 	bool is_paused;
 	bool has_rung_for_flush;
 };

@@ -220,6 +220,7 @@ static void pvrdma_cq_free_parts(struct pvrdma_cq *base, struct pvrdma_cq *kept)
 
 int pvrdma_destroy_cq(struct ibv_cq *ibcq)
 {
+	bool may_be_woken = ibcq->channel && !pvrdma_context_is_inherited(ibcq->context);
 	struct pvrdma_cq *base = to_cq(ibcq), *part;
 	int err = 0;
 
@@ -227,19 +228,23 @@ int pvrdma_destroy_cq(struct ibv_cq *ibcq)
 	if (pvrdma_cq_is_grown(base) && pvrdma_cq_has_queues(base))
 		return pvrdma_result(EBUSY);
 
-	/* The last command waits for the events to be acknowledged. Until then, a thread may poll.
-	 */
+	/* The kernel also refuses a CQ that another thread is just asking it to wake. */
+	if (may_be_woken)
+		pvrdma_refill_remove_channel_cq(base);
+
+	/* A thread may poll until the last command, which waits for events to be acknowledged. */
 	pvrdma_cq_for_each_part(part, base) {
 		err = libibverbs.ibv_cmd_destroy_cq(&part->verbs.cq);
 		if (err)
 			break;
 	}
 	pvrdma_cq_free_parts(base, part ?: base);
-	if (err)
+	if (err) {
+		if (may_be_woken)
+			pvrdma_refill_add_channel_cq(base);
 		return pvrdma_result(err);
+	}
 
-	if (ibcq->channel && !pvrdma_context_is_inherited(ibcq->context))
-		pvrdma_refill_remove_channel_cq(base);
 	pvrdma_cq_free(base);
 	return 0;
 }

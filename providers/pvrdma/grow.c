@@ -10,6 +10,7 @@
 #include <stdio.h>
 
 #include "cq_ring.h"
+#include "table.h"
 
 /* Negative if a ring is corrupt. */
 static int pvrdma_cq_count_cqes(struct pvrdma_cq *base)
@@ -29,24 +30,63 @@ static int pvrdma_cq_count_cqes(struct pvrdma_cq *base)
 	return total;
 }
 
-/*
- * If the sends or the receives of the existing QPs can overflow their ring, the program may be
- * resizing for their sake, and a new part would not help them. Sends and receives are not added
- * up, since most programs use far fewer of one kind than they ask for.
- */
+/* One that was connected with no receive, and has had none since, is taken to be one-sided. */
+static bool pvrdma_qp_may_receive(struct pvrdma_qp *qp)
+{
+	return atomic_load(&qp->state) < IBV_QPS_RTR || pvrdma_rq_was_ever_posted_to(qp->rq);
+}
+
+/* An SRQ counts once in each @census, however many QPs share it. */
+static uint32_t pvrdma_qp_count_recv_depth(struct pvrdma_qp *qp, uint64_t census)
+{
+	struct pvrdma_srq *srq;
+
+	if (pvrdma_qp_owns_rq(qp))
+		return qp->asked_recv_depth;
+	srq = container_of(qp->rq, struct pvrdma_srq, rq);
+	if (srq->census == census)
+		return 0;
+	srq->census = census;
+	return srq->rq.attr.depth;
+}
+
+/* How many completions the QPs that feed @part can be expected to leave in it. */
+static uint64_t pvrdma_cq_demand(struct pvrdma_cq *part)
+{
+	struct pvrdma_qp_table *table = &pvrdma_cq_context(part)->qps;
+	uint64_t sends = 0, receives = 0, likely_receives = 0;
+
+	pthread_mutex_lock(&table->mutex);
+	table->census++;
+	for (uint32_t handle = 0; handle <= PVRDMA_CQE_QP_MASK; handle++) {
+		struct pvrdma_qp *qp = pvrdma_qp_table_find(table->slots, handle);
+
+		if (qp && qp->send_cq == part)
+			sends += qp->asked_send_depth;
+		if (qp && qp->recv_cq == part) {
+			uint32_t depth = pvrdma_qp_count_recv_depth(qp, table->census);
+
+			receives += depth;
+			likely_receives += pvrdma_qp_may_receive(qp) ? depth : 0;
+		}
+	}
+	pthread_mutex_unlock(&table->mutex);
+	return max(sends + likely_receives, receives);
+}
+
+/* The program may then be resizing for their sake, and a new part would not help them. */
 static bool pvrdma_cq_is_too_small_for_its_qps(struct pvrdma_cq *part, uint32_t cqe)
 {
 	static atomic_flag has_explained = ATOMIC_FLAG_INIT;
-	uint32_t depth = max(atomic_load(&part->growth.send_depth),
-			     atomic_load(&part->growth.recv_depth));
+	uint64_t demand = pvrdma_cq_demand(part);
 
-	if (depth <= part->ring.nslots)
+	if (demand <= part->ring.nslots)
 		return false;
 	/* Only we know of this limit, so the kernel log cannot name it. */
 	if (!atomic_flag_test_and_set(&has_explained))
 		fprintf(stderr,
-			"libpvrdma: a CQ of %u cannot grow to %u: its QPs, with %u WRs, would keep the old size\n",
-			part->ring.nslots, cqe, depth);
+			"libpvrdma: a CQ of %u cannot grow to %u: its QPs, with %llu WRs, would keep the old size\n",
+			part->ring.nslots, cqe, (unsigned long long)demand);
 	return true;
 }
 
@@ -116,15 +156,11 @@ void pvrdma_qp_attach_cqs(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex
 	qp->send_cq = pvrdma_cq_attach_queue(to_cq(attr->send_cq));
 	qp->recv_cq = pvrdma_cq_attach_queue(to_cq(attr->recv_cq));
 	qp->asked_send_depth = attr->cap.max_send_wr;
-	qp->asked_recv_depth = attr->srq ? 0 : attr->cap.max_recv_wr;
-	atomic_fetch_add(&qp->send_cq->growth.send_depth, qp->asked_send_depth);
-	atomic_fetch_add(&qp->recv_cq->growth.recv_depth, qp->asked_recv_depth);
+	qp->asked_recv_depth = attr->cap.max_recv_wr;
 }
 
 void pvrdma_qp_detach_cqs(struct pvrdma_qp *qp)
 {
-	atomic_fetch_sub(&qp->recv_cq->growth.recv_depth, qp->asked_recv_depth);
-	atomic_fetch_sub(&qp->send_cq->growth.send_depth, qp->asked_send_depth);
 	atomic_fetch_sub(&qp->recv_cq->growth.nqueues, 1);
 	atomic_fetch_sub(&qp->send_cq->growth.nqueues, 1);
 }

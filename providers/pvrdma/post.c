@@ -42,7 +42,7 @@ static int pvrdma_send_set_data(struct pvrdma_qp *qp, struct pvrdma_wqe *wqe,
 
 static int pvrdma_send_stage(struct pvrdma_qp *qp, const struct ibv_send_wr *wr, bool is_datagram)
 {
-	struct pvrdma_wqe wqe = { .is_datagram = is_datagram };
+	struct pvrdma_wqe wqe = { .is_datagram = is_datagram, .is_final = true };
 	int err;
 
 	err = pvrdma_wqe_begin(qp, &wqe, wr->wr_id, wr->opcode, wr->send_flags);

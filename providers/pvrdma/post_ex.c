@@ -51,6 +51,7 @@ static int pvrdma_wr_post_batch(struct ibv_qp_ex *qpx, bool is_deep)
 	err = qp->wr_error;
 	if (err)
 		pvrdma_sq_rollback(&qp->sq);
+	pvrdma_sq_count_reads(&qp->sq);
 	pvrdma_qp_end_post(qp, err, is_deep);
 	return pvrdma_result(err);
 }

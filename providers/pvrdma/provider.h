@@ -31,6 +31,7 @@
 struct pvrdma_qp_table {
 	pthread_mutex_t mutex; /* serialises changes */
 	struct pvrdma_qp **slots;
+	uint64_t census; /* numbers the walks in which grow.c adds up queues' depths */
 };
 
 /* The MRs by PD and lkey: after a reset, a new MR can have the lkey of another PD's dead one. */
@@ -66,21 +67,19 @@ struct pvrdma_lookahead {
  * @base: the part that the program knows; a CQ that never grew is its own
  * @older: the part that was made before this one; NULL for the base
  * @nqueues: the work queues that feed this part
- * @send_depth: what the program asked for, in all of those that are send queues
- * @recv_depth: likewise, but without SRQs
  * @mutex: serialises resizes. This and the rest are used only in the base.
  * @newest: the part that new QPs feed; NULL until the CQ grows
  * @next_to_poll: so that the parts take turns; NULL for the newest
+ * @tails_at_arm: the sum of the parts' tail indices when the CQ was last armed
  */
 struct pvrdma_growth {
 	struct pvrdma_cq *base;
 	struct pvrdma_cq *older;
 	atomic_uint nqueues;
-	atomic_uint send_depth;
-	atomic_uint recv_depth;
 	pthread_mutex_t mutex;
 	struct pvrdma_cq *newest; /* atomic */
 	struct pvrdma_cq *next_to_poll; /* atomic */
+	atomic_uint tails_at_arm;
 };
 
 TAILQ_HEAD(pvrdma_feeders, pvrdma_feeder);
@@ -179,6 +178,7 @@ struct pvrdma_srq {
 	struct ibv_srq ibv;
 	struct pvrdma_rq rq;
 	struct pvrdma_buf buf;
+	uint64_t census; /* the QP table's, when this SRQ was last counted */
 };
 
 /* The WR that is being built. */
@@ -187,7 +187,8 @@ struct pvrdma_wqe {
 	const struct pvrdma_opcode *opcode;
 	uint64_t length;
 	uint32_t inline_length;
-	bool is_datagram; /* set before the WR is begun */
+	bool is_datagram; /* set before the WR is begun, as is the next */
+	bool is_final; /* no rollback can take it back */
 };
 
 struct pvrdma_qp {
@@ -217,7 +218,7 @@ struct pvrdma_qp {
 	uint32_t handle;
 	uint32_t pd_handle; /* as the device knew the PD when the QP was created */
 	uint32_t asked_send_depth;
-	uint32_t asked_recv_depth; /* 0 with an SRQ */
+	uint32_t asked_recv_depth;
 	atomic_bool dying;
 	bool speaks_roce_v1; /* known only for UD */
 	bool was_denied_inline;

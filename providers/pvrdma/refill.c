@@ -29,15 +29,26 @@ static int pvrdma_refill_from_cqe(void *part, const struct pvrdma_cqe *cqe)
 	return false;
 }
 
+/*
+ * Markers stay in a CQ whose lock is elided until it is polled. Each one that we act on lets its
+ * queue cause another, so we stop before they can overflow the ring.
+ */
+static bool pvrdma_refill_has_room_for_markers(struct pvrdma_cq *cq, uint32_t ncqes)
+{
+	return !cq->lock.elided || ncqes + atomic_load(&cq->lookahead.nqueues) <= cq->ring.nslots;
+}
+
 /* Reads the CQEs between @head and @tail that it has not read. Returns whether one is a marker. */
 static bool pvrdma_refill_from_ring(struct pvrdma_cq *cq, uint32_t head, uint32_t tail)
 {
-	bool has_marker = false;
 	uint32_t nslots = cq->ring.nslots, polls = atomic_load(&cq->poller.polls);
+	uint32_t ncqes = pvrdma_index_wrap(tail - head, nslots);
+	bool has_room = pvrdma_refill_has_room_for_markers(cq, ncqes);
 	struct pvrdma_lookahead *ahead = &cq->lookahead;
+	bool has_marker = false;
 
 	if (polls != ahead->polls_at_index ||
-	    pvrdma_index_wrap(ahead->index - head, nslots) > pvrdma_index_wrap(tail - head, nslots))
+	    pvrdma_index_wrap(ahead->index - head, nslots) > ncqes)
 		ahead->index = head;
 	ahead->polls_at_index = polls;
 
@@ -48,7 +59,8 @@ static bool pvrdma_refill_from_ring(struct pvrdma_cq *cq, uint32_t head, uint32_
 		pvrdma_read_barrier();
 		if (pvrdma_index_load(&cq->ring.shared->cons_head) != head)
 			break;
-		has_marker |= pvrdma_refill_from_cqe(cq, &cqe);
+		if (has_room || !pvrdma_cqe_is_marker(&cqe))
+			has_marker |= pvrdma_refill_from_cqe(cq, &cqe);
 		ahead->idle_visits = 0;
 	}
 	return has_marker;
@@ -70,8 +82,7 @@ static void pvrdma_refill_from_cq(struct pvrdma_cq *cq, bool fetch)
 	pvrdma_lock(&cq->lock);
 	head = pvrdma_index_load(&cq->ring.shared->cons_head);
 	tail = pvrdma_index_load(&cq->ring.shared->prod_tail);
-	/* The program has left no room for markers. Only its own thread may change an unlocked CQ.
-	 */
+	/* The program left no room for markers. Only its own thread may change an unlocked CQ. */
 	if (pvrdma_indices_valid(tail, head, cq->ring.nslots) &&
 	    pvrdma_refill_from_ring(cq, head, tail) && !cq->lock.elided)
 		pvrdma_consumer_purge(&cq->ring, pvrdma_refill_cqe_at, pvrdma_refill_from_cqe, cq);

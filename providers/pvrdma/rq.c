@@ -382,3 +382,13 @@ bool pvrdma_rq_has_wrs(struct pvrdma_rq *rq)
 	pvrdma_unlock(&rq->lock);
 	return has_wrs;
 }
+
+bool pvrdma_rq_was_ever_posted_to(struct pvrdma_rq *rq)
+{
+	uint32_t posted;
+
+	pvrdma_lock(&rq->lock);
+	posted = rq->posted;
+	pvrdma_unlock(&rq->lock);
+	return posted;
+}

@@ -58,6 +58,7 @@ bool pvrdma_rq_retire(struct pvrdma_rq *rq, uint64_t cookie, struct pvrdma_recv_
 bool pvrdma_rq_try_retire(struct pvrdma_rq *rq, uint64_t cookie, uint64_t *wr_id);
 bool pvrdma_rq_retire_oldest(struct pvrdma_rq *rq, struct pvrdma_recv_record *record);
 bool pvrdma_rq_has_wrs(struct pvrdma_rq *rq);
+bool pvrdma_rq_was_ever_posted_to(struct pvrdma_rq *rq);
 
 /* These matter only to a deep queue. */
 void pvrdma_rq_pause(struct pvrdma_rq *rq, bool paused);

@@ -144,12 +144,31 @@ void pvrdma_sq_stage(struct pvrdma_sq *sq, const struct pvrdma_sq_slot *slot, ui
 	sq->staged_bytes += nbytes;
 }
 
+void pvrdma_sq_stage_read(struct pvrdma_sq *sq, uint64_t nbytes)
+{
+	sq->nstaged_reads++;
+	sq->staged_read_bytes += nbytes;
+}
+
+/* Once no rollback can follow. It is no part of the commit, so that other WRs pay nothing. */
+void pvrdma_sq_count_reads(struct pvrdma_sq *sq)
+{
+	if (!sq->nstaged_reads)
+		return;
+	pvrdma_count(sq->doorbell.counters, PVRDMA_COUNTER_READ_BYTES, sq->staged_read_bytes);
+	pvrdma_count(sq->doorbell.counters, PVRDMA_COUNTER_READ_MESSAGES, sq->nstaged_reads);
+	sq->staged_read_bytes = 0;
+	sq->nstaged_reads = 0;
+}
+
 /* Forgets what was staged since the last commit. */
 void pvrdma_sq_rollback(struct pvrdma_sq *sq)
 {
 	pvrdma_producer_unstage(&sq->ring, pvrdma_producer_unpublished(&sq->ring));
 	sq->staged = atomic_load_explicit(&sq->posted, memory_order_relaxed);
 	sq->staged_bytes = 0;
+	sq->staged_read_bytes = 0;
+	sq->nstaged_reads = 0;
 }
 
 /* Puts what was staged into the ring, and returns the number of WRs. */

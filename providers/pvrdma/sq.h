@@ -39,6 +39,8 @@ struct pvrdma_sq {
 	struct pvrdma_lock lock; /* guards all that posting changes */
 	struct pvrdma_producer ring;
 	uint64_t staged_bytes; /* since the last commit */
+	uint64_t staged_read_bytes; /* since they were last counted */
+	uint32_t nstaged_reads; /* likewise */
 
 	/*
 	 * Running tallies, whose low halves are sequence numbers. Posting and polling share no
@@ -71,6 +73,8 @@ int pvrdma_sq_open(struct pvrdma_sq *sq, uint64_t wr_id, uint32_t wc_opcode, boo
 		   struct pvrdma_sq_slot *slot);
 void *pvrdma_sq_inline_slot(const struct pvrdma_sq *sq);
 void pvrdma_sq_stage(struct pvrdma_sq *sq, const struct pvrdma_sq_slot *slot, uint64_t nbytes);
+void pvrdma_sq_stage_read(struct pvrdma_sq *sq, uint64_t nbytes);
+void pvrdma_sq_count_reads(struct pvrdma_sq *sq);
 void pvrdma_sq_rollback(struct pvrdma_sq *sq);
 void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once);
 bool pvrdma_sq_commit_deep(struct pvrdma_sq *sq, bool at_once);

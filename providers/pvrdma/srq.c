@@ -134,8 +134,13 @@ int pvrdma_modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask
 
 	if (!mask)
 		return 0;
-	/* The device watches the limit, and sees only its own ring. */
-	if (mask != IBV_SRQ_LIMIT || attr->srq_limit > rq->attr.nslots)
+	if (mask != IBV_SRQ_LIMIT)
+		return pvrdma_result(EINVAL);
+	/*
+	 * The device watches the limit, and sees only its own ring. Our driver refuses more, and
+	 * logs it. The in-tree one, which announces no features, would pass it on.
+	 */
+	if (attr->srq_limit > rq->attr.nslots && !to_context(ibsrq->context)->features)
 		return pvrdma_result(EINVAL);
 	return libibverbs.ibv_cmd_modify_srq(ibsrq, attr, mask, &cmd, sizeof(cmd));
 }

@@ -148,21 +148,29 @@ int pvrdma_wqe_append_inline(struct pvrdma_qp *qp, struct pvrdma_wqe *wqe, const
 	return pvrdma_wqe_set_sges(qp, wqe, &sge, 1);
 }
 
-static bool pvrdma_wqe_is_complete(const struct pvrdma_wqe *wqe)
+/* For a read or an atomic. */
+static int pvrdma_wqe_end_inbound(struct pvrdma_qp *qp, const struct pvrdma_wqe *wqe)
 {
-	/* Every address vector has a port. */
-	if (wqe->is_datagram)
-		return le32toh(wqe->slot.hdr->wr.ud.av.port_pd);
-	if (unlikely(wqe->opcode->operands == PVRDMA_OPERANDS_ATOMIC))
-		return le32toh(wqe->slot.hdr->num_sge) == 1 &&
-		       le32toh(pvrdma_wqe_sges(wqe)->length) == sizeof(uint64_t);
-	return true;
+	if (wqe->opcode->operands == PVRDMA_OPERANDS_ATOMIC)
+		return le32toh(wqe->slot.hdr->num_sge) == 1 && wqe->length == sizeof(uint64_t) ?
+			       0 :
+			       EINVAL;
+
+	pvrdma_sq_stage_read(&qp->sq, wqe->length);
+	if (wqe->is_final)
+		pvrdma_sq_count_reads(&qp->sq);
+	return 0;
 }
 
 int pvrdma_wqe_end(struct pvrdma_qp *qp, const struct pvrdma_wqe *wqe)
 {
-	if (unlikely(!pvrdma_wqe_is_complete(wqe)))
+	if (wqe->is_datagram) {
+		/* Every address vector has a port. */
+		if (unlikely(!le32toh(wqe->slot.hdr->wr.ud.av.port_pd)))
+			return EINVAL;
+	} else if (unlikely(!wqe->opcode->is_outbound) && pvrdma_wqe_end_inbound(qp, wqe)) {
 		return EINVAL;
+	}
 	pvrdma_sq_stage(&qp->sq, &wqe->slot, wqe->length);
 	return 0;
 }

@@ -33,6 +33,13 @@ def test_growing_cq(cluster, case):
     cluster.client.run(f"growing_cq {case}")
 
 
+@pytest.mark.prefers_debug_kernel
+def test_a_grown_cq_answers_an_arm_that_overtakes_an_event(cluster):
+    """On one of the two CPUs, the program runs beside the interrupt."""
+    for cpu in 0, 1:
+        cluster.client.run(f"taskset -c {cpu} growing_cq arms_in_quick_succession")
+
+
 @pytest.mark.parametrize("stack, setting", [(OURS, "off"), (ON_IN_TREE_DRIVER, "on")])
 def test_a_cq_that_cannot_grow(cluster, setting):
     cluster.client.run(f"PVRDMA_DEEP_QUEUES={setting} growing_cq refused")

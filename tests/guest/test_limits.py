@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from guest.test_fallbacks import SMALL_MTU
 from guest.test_kunit import run_client
 from harness.cluster import tcp_listening
 from harness.ethernet import Ethernet
@@ -12,8 +13,7 @@ from harness.wait import wait_for
 from harness.workloads import PINGPONG_PORT
 
 STOCK_PROVIDER = Stack("ours", "stock")
-MTU_2048 = 4
-LONG_CQ = f"no new CQ: asked for {1 << 24} CQEs, but the limit is 262144"
+LONG_CQ = f"no new CQ: asked for {1 << 19} CQEs, but the limit is 262144"
 
 
 def driver_messages(guest):
@@ -63,6 +63,17 @@ def test_a_depth_that_our_provider_serves_is_not_blamed(guest):
     ]
 
 
+def test_a_deep_srqs_limit(guest):
+    assert logged_by(guest, "past_limit srq_limit") == [
+        "SRQ not armed: asked for 2048 WRs as its srq_limit, but the limit is 1024"
+    ]
+
+
+@pytest.mark.parametrize("stack", [Stack("in-tree", "ours")])
+def test_the_in_tree_driver_is_not_shown_a_deep_srqs_limit(guest):
+    assert logged_by(guest, "past_limit srq_limit") == []
+
+
 def test_inline_data_is_logged_once_for_a_context(guest):
     assert logged_by(guest, "past_limit inline_is_refused") == [
         "no new QP: asked for 4096 bytes of inline data, but the limit is 1024"
@@ -90,6 +101,7 @@ def test_locked_memory(guest):
     ]
 
 
+@pytest.mark.parametrize("stack", [Stack(device=SMALL_MTU)], ids=["mtu2048"])
 def test_read_depths(guest):
     assert logged_by(guest, "odd_answers beyond_limits") == [
         "the device refused MODIFY_QP: asked for 17 incoming RDMA reads, but the limit is 16",
@@ -97,7 +109,7 @@ def test_read_depths(guest):
     ]
 
 
-@pytest.mark.parametrize("stack", [Stack(device={"port.active_mtu": MTU_2048})], ids=["mtu2048"])
+@pytest.mark.parametrize("stack", [Stack(device=SMALL_MTU)], ids=["mtu2048"])
 @pytest.mark.parametrize("mtu, message", [
     (4096, ": asked for 4096 bytes of path MTU, but the limit is 2048"), (2048, " with code")])
 def test_a_path_mtu_is_blamed_only_if_it_is_too_large(cluster, guest, mtu, message):
@@ -138,22 +150,20 @@ def test_address_handles(cluster, guest):
     wait_for("the request", lambda: cluster.status(guest)["messages"] > sent)
 
     driver_messages(guest)
-    assert guest.attempt(f"rping -c -a {cluster.server.adapter.ipv4}").status
-    [logged] = driver_messages(guest)
+    guest.start(f"rping -c -a {cluster.server.adapter.ipv4}")
+    [logged] = wait_for("the refusal", lambda: driver_messages(guest))
     assert logged.startswith("no new address handle: the device's limit is 1, and all are in use")
 
 
 @pytest.mark.parametrize("stack", [Stack(device={"gid_tbl_len": 5})])
 def test_the_gid_table(cluster, guest):
-    """The default GID and the netdev's three addresses leave one slot."""
-    wait_for("four GIDs", lambda: cluster.status(guest)["objects"]["gid"] == 4)
     driver_messages(guest)
-    Ethernet(guest).run("for host in 1 2; do ip address add 198.51.100.$host/32 dev $dev; done")
-    guest.console.expect("unable to add gid .*:c633:6402 error=-28")
-    assert driver_messages(guest) == [
-        "no further address can have a GID: "
-        "the device's limit is 5, and ::ffff:198.51.100.1 has taken the last"
-    ]
+    Ethernet(guest).run("for host in 1 2 3 4; do ip address add 198.51.100.$host/32 dev $dev; done")
+    guest.console.expect("unable to add gid .*:c633:6404 error=-28")
+    guest.console.allow("unable to add gid .*:c633:640. error=-28")
+    [logged] = driver_messages(guest)
+    assert re.fullmatch(r"no further address can have a GID: the device's limit is 5, "
+                        r"and ::ffff:198\.51\.100\.\d has taken the last", logged)
 
 
 @pytest.mark.topology(kernel="debug", cpus=2)

@@ -36,6 +36,27 @@ def test_sends_count_at_both_ends_and_nothing_else_moves(cluster):
         }
 
 
+@pytest.mark.parametrize("interface", ["post_send", "wr"])
+def test_the_data_of_a_programs_reads_is_received(cluster, interface):
+    """The program also builds reads that it then takes back."""
+    before = port_counters(cluster.client)
+    cluster.client.run(f"counted_traffic {interface}")
+    assert changes(cluster.client, before) == {
+        "port_xmit_data": 400 // OCTETS_PER_WORD,
+        "port_rcv_data": 2 * 1000 // OCTETS_PER_WORD,
+        "port_xmit_packets": 3,
+        "unicast_xmit_packets": 3,
+        "port_rcv_packets": 2,
+        "unicast_rcv_packets": 2,
+    }
+
+
+def test_a_wild_count_that_is_taken_back_stops_nothing(cluster):
+    before = port_counters(cluster.client)
+    cluster.client.run("counted_traffic wild_count")
+    assert changes(cluster.client, before)["port_xmit_data"] == 400 // OCTETS_PER_WORD
+
+
 def test_the_data_of_a_kernel_clients_reads_is_received(cluster):
     """An NVMe-oF target fetches what its host writes by RDMA reads."""
     storage = Nvme(cluster)

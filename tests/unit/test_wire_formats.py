@@ -87,7 +87,9 @@ EXTENSIONS = {
 WHOLE = "-"
 
 EXTENSION_LAYOUTS = {
-    "pvrdma_queue_header": {WHOLE: (0, 24), "rings": (0, 16), "fate": (16, 4), "arm": (20, 4)},
+    "pvrdma_queue_header": {
+        WHOLE: (0, 28), "rings": (0, 16), "fate": (16, 4), "arm": (20, 4), "earlier_arms": (24, 4),
+    },
     "pvrdma_backstop_slot": {WHOLE: (0, 64), "note": (0, 8), "reserved": (8, 56)},
     "pvrdma_backstop_page": {
         WHOLE: (0, 4096),

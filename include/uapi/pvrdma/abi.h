@@ -122,12 +122,15 @@ static inline enum pvrdma_counter pvrdma_error_counter(__u32 wc_status)
  * that is not lost.
  *
  * A provider may set @arm of a CQ, atomically, before it rings the doorbell that arms it. The
- * driver clears it before it reports the completion event.
+ * driver clears it before it reports the completion event. If @arm is still set although a CQE
+ * may have spent it on the device, the provider first adds one to @earlier_arms. For each such
+ * step, the driver reports one event that leaves @arm set.
  */
 struct pvrdma_queue_header {
 	struct pvrdma_ring_state rings;
 	__u32 fate;
 	__u32 arm;
+	__u32 earlier_arms;
 };
 
 /* Bits of pvrdma_queue_header.arm. An arm for any completion sets both. */

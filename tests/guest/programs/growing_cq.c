@@ -16,6 +16,7 @@
 #define SPDK_CQE 4096
 #define SPDK_DEPTH 512
 #define SPDK_QPS 24
+#define QUICK_ROUNDS 1000
 
 static struct endpoint self;
 static struct ibv_comp_channel *channel;
@@ -133,6 +134,24 @@ static struct ibv_cq *grown_cq_open(void)
 	return cq;
 }
 
+/* A poll can find the completion before the driver has its interrupt. */
+static void arms_in_quick_succession(void)
+{
+	struct ibv_cq *cq = grown_cq_open();
+	struct ibv_qp *qp = qp_open(cq, SMALL);
+
+	for (int round = 0; round < QUICK_ROUNDS; round++) {
+		for (int i = 0; i < 2; i++) {
+			CHECK_EQ(ibv_req_notify_cq(cq, false), 0);
+			post(qp, IBV_WR_RDMA_WRITE, i);
+			CHECK_EQ(next_completion(cq).wr_id, i);
+		}
+		await_cq_event(cq);
+		await_cq_event(cq);
+	}
+	check_no_further_event();
+}
+
 static void overflow(void)
 {
 	struct ibv_qp *qp = qp_open(grown_cq_open(), 4 * SMALL);
@@ -208,10 +227,15 @@ static void bad_joins(void)
 int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
-		{ "as_spdk", as_spdk },	    { "one_event_for_each_arm", one_event_for_each_arm },
-		{ "overflow", overflow },   { "across_a_reset", across_a_reset },
-		{ "refused", refused },	    { "too_late", too_late },
-		{ "bad_joins", bad_joins }, {},
+		{ "as_spdk", as_spdk },
+		{ "one_event_for_each_arm", one_event_for_each_arm },
+		{ "overflow", overflow },
+		{ "across_a_reset", across_a_reset },
+		{ "refused", refused },
+		{ "too_late", too_late },
+		{ "bad_joins", bad_joins },
+		{ "arms_in_quick_succession", arms_in_quick_succession },
+		{},
 	};
 
 	self = loopback_open(IBV_QPT_RC, 1);

@@ -12,7 +12,7 @@
 #define DEEP 65536
 #define SERVED 4096 /* by our provider, though deeper than the device's queues */
 #define WIDE 32
-#define LONG_CQ (1 << 24)
+#define LONG_CQ (1 << 19)
 #define FLOOD 1000
 
 static struct ibv_context *context;
@@ -61,6 +61,13 @@ static void deep_and_wide(void)
 	CHECK_REFUSED(create_srq(SERVED, WIDE), EINVAL);
 }
 
+static void srq_limit(void)
+{
+	struct ibv_srq_attr attr = { .srq_limit = SERVED / 2 };
+
+	CHECK_EQ(ibv_modify_srq(MUST(create_srq(SERVED, 1)), &attr, IBV_SRQ_LIMIT), EINVAL);
+}
+
 static void inline_is_ignored(void)
 {
 	MUST(create_qp((struct ibv_qp_cap){ 1, 1, 1, 1, 4 * KIB }));
@@ -106,6 +113,7 @@ int main(int argc, char **argv)
 		{ "queues", queues },
 		{ "resize", resize },
 		{ "deep_and_wide", deep_and_wide },
+		{ "srq_limit", srq_limit },
 		{ "inline_is_ignored", inline_is_ignored },
 		{ "inline_is_refused", inline_is_refused },
 		{ "flood", flood },

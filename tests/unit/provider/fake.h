@@ -36,12 +36,14 @@ struct fake_settings {
 	bool has_no_recovery; /* likewise */
 	bool has_no_cq_methods; /* likewise */
 	bool answers_arms; /* with completion events */
+	bool delays_interrupts; /* until fake_interrupt() */
 	bool refuses_backstop; /* as a seccomp filter might */
 	bool speaks_roce_v1;
 	void (*before_doorbell)(void); /* the provider's, as if it had lost its CPU just then */
 	void (*after_doorbell)(void); /* likewise */
 	int failing_command; /* counts down; the command that finds 1 fails with ENOSPC */
 	void (*after_destroy_qp)(void);
+	void (*after_destroy_cq)(void);
 	/* Called with the device locked, so a failed assertion in it would hang the teardown. */
 	void (*on_run)(const struct pvrdma_sq_wqe_hdr *send);
 	void (*edit_cqe)(struct pvrdma_cqe *cqe);
@@ -82,6 +84,8 @@ void fake_begin_reset(void);
 void fake_end_reset(void);
 /* The completion events since the last call. Without answers_arms, only a lost CQ gets any. */
 unsigned int fake_take_events(struct ibv_cq *cq);
+/* Has the driver handle the delayed notifications of a CQ and its parts. */
+void fake_interrupt(struct ibv_cq *cq);
 /* Gives the events that PVRDMA_METHOD_WAKE_CQ has asked for. */
 void fake_expire_wakes(void);
 /* Likewise, the REQ_NOTIFY_CQ commands. */

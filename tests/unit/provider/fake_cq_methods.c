@@ -7,15 +7,36 @@
 
 #include "fake_objects.h"
 
-static bool spend_arm(const struct fake_cq *cq)
+static bool spend_arm(struct fake_cq *cq)
 {
-	return __atomic_exchange_n(&objects.headers[FAKE_CQ][cq - objects.cqs]->arm, 0,
-				   __ATOMIC_SEQ_CST);
+	struct pvrdma_queue_header *header = objects.headers[FAKE_CQ][cq - objects.cqs];
+
+	if (__atomic_load_n(&header->earlier_arms, __ATOMIC_SEQ_CST) == cq->earlier_arms)
+		return __atomic_exchange_n(&header->arm, 0, __ATOMIC_SEQ_CST);
+	cq->earlier_arms++;
+	return true;
+}
+
+static void notify(struct fake_cq *base)
+{
+	base->nevents += spend_arm(base) || !base->has_parts;
 }
 
 void fake_cq_notified(struct fake_cq *cq)
 {
-	cq->base->nevents += spend_arm(cq->base) || !cq->base->has_parts;
+	if (fake.delays_interrupts)
+		cq->base->ndelayed++;
+	else
+		notify(cq->base);
+}
+
+void fake_interrupt(struct ibv_cq *cq)
+{
+	struct fake_cq *base = &objects.cqs[cq->handle];
+
+	LOCK_OBJECTS();
+	for (; base->ndelayed; base->ndelayed--)
+		notify(base);
 }
 
 int pvrdma_call_cq_method(int cmd_fd, uint32_t driver_id, uint16_t method, uint16_t first_attr,
@@ -26,7 +47,7 @@ int pvrdma_call_cq_method(int cmd_fd, uint32_t driver_id, uint16_t method, uint1
 	LOCK_OBJECTS();
 	assert(!fake.has_no_cq_methods && first_attr == PVRDMA_ATTR_CQ && cq->base == cq);
 	if (method == PVRDMA_METHOD_WAKE_CQ) {
-		assert(nhandles == 1);
+		assert(nhandles == 1 && objects.live[FAKE_CQ][handles[0]]);
 		cq->is_to_be_woken = true;
 		return 0;
 	}

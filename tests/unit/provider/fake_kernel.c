@@ -185,6 +185,8 @@ int ibv_cmd_create_cq(struct ibv_context *context, int cqe, struct ibv_comp_chan
 	fake_cq->nheld = 0;
 	fake_cq->device_arm = 0;
 	fake_cq->base = fake_cq;
+	fake_cq->earlier_arms = 0;
+	fake_cq->ndelayed = 0;
 	fake_cq->has_parts = false;
 	fake_cq->is_to_be_woken = false;
 	objects.headers[FAKE_CQ][cq->handle] = (void *)header;
@@ -196,7 +198,11 @@ int ibv_cmd_create_cq(struct ibv_context *context, int cqe, struct ibv_comp_chan
 
 int ibv_cmd_destroy_cq(struct ibv_cq *cq)
 {
-	return object_destroy(FAKE_CQ, cq->handle);
+	int err = object_destroy(FAKE_CQ, cq->handle);
+
+	if (!err && fake.after_destroy_cq)
+		fake.after_destroy_cq();
+	return err;
 }
 
 static void wq_init(struct fake_wq *wq, struct pvrdma_ring *shared, uint64_t slots, uint32_t nslots,

@@ -3,6 +3,7 @@
 
 #include <limits.h>
 
+#include "provider.h"
 #include "support.h"
 
 #define DEEP (8 * FAKE_MAX_WR)
@@ -145,6 +146,69 @@ static void test_polling_another_cq_keeps_the_backlog_moving(void **state)
 	assert_int_equal(ibv_destroy_cq(other), 0);
 }
 
+static void test_a_backlog_that_a_poll_finds_first_is_still_announced(void **state)
+{
+	struct pvrdma_sq *sq = &to_qp(bench_qp(DEEP, 1))->sq;
+
+	fake.stalled = true;
+	post_run(bench.qp, FAKE_MAX_WR);
+	fake_run(bench.qp, UINT_MAX);
+	/* The poster has published these, and another thread polls before it gets further. */
+	sq->backlog->indices.prod_tail = htole32(3 * FAKE_MAX_WR);
+	expect_completion(bench.cq, LAST_ID);
+	assert_true(pvrdma_backlog_post(sq->backlog, false));
+	assert_false(pvrdma_backlog_post(sq->backlog, false));
+}
+
+static void begin_backlog(void)
+{
+	fake.after_destroy_cq = NULL;
+	post_writes(bench.qp, DEEP);
+}
+
+/* The fake driver checks that no dead CQ is woken. */
+static void test_a_backlog_wakes_no_cq_that_is_being_destroyed(void **state)
+{
+	struct ibv_cq *doomed = make_channel_cq(1);
+
+	fake.stalled = true;
+	bench_qp(DEEP, 1);
+	assert_int_equal(ibv_req_notify_cq(doomed, false), 0);
+	fake.after_destroy_cq = begin_backlog;
+	assert_int_equal(ibv_destroy_cq(doomed), 0);
+	assert_int_equal(fake_sends_fetched(bench.qp), FAKE_MAX_WR);
+}
+
+static void free_the_last_slot(void)
+{
+	fake.before_doorbell = NULL;
+	fake_sq_indices(bench.qp)->cons_head = htole32(FAKE_MAX_WR);
+}
+
+static void test_a_slot_that_is_freed_after_its_cqe_stalls_nothing(void **state)
+{
+	fake.stalled = true;
+	post_run(bench_qp(DEEP, 1), DEEP);
+	fake_run(bench.qp, UINT_MAX);
+	fake_sq_indices(bench.qp)->cons_head = htole32(FAKE_MAX_WR - 1);
+	fake.before_doorbell = free_the_last_slot;
+	fake.stalled = false;
+	expect_completion(bench.cq, LAST_ID);
+}
+
+static void test_markers_do_not_overflow_a_single_threaded_cq(void **state)
+{
+	struct ibv_cq_init_attr_ex attr = { .cqe = 1,
+					    .comp_mask = IBV_CQ_INIT_ATTR_MASK_FLAGS,
+					    .flags = IBV_CREATE_CQ_ATTR_SINGLE_THREADED };
+
+	assert_int_equal(ibv_destroy_cq(bench.cq), 0);
+	bench.cq = ibv_cq_ex_to_cq(ibv_create_cq_ex(bench.context, &attr));
+	post_run(bench_qp(MAX_DEPTH, 1), MAX_DEPTH);
+	assert_int_equal(fake_count_completions(bench.cq), bench.cq->cqe);
+	expect_completion(bench.cq, LAST_ID);
+}
+
 static void post_numbered(uint64_t first, uint64_t end)
 {
 	for (uint64_t wr_id = first; wr_id < end; wr_id++)
@@ -235,6 +299,10 @@ int main(void)
 		BENCH_TEST(test_refills_share_doorbells),
 		BENCH_TEST(test_a_sleeper_on_any_cq_keeps_the_backlog_moving),
 		BENCH_TEST(test_polling_another_cq_keeps_the_backlog_moving),
+		BENCH_TEST(test_a_backlog_that_a_poll_finds_first_is_still_announced),
+		BENCH_TEST(test_a_backlog_wakes_no_cq_that_is_being_destroyed),
+		BENCH_TEST(test_a_slot_that_is_freed_after_its_cqe_stalls_nothing),
+		BENCH_TEST(test_markers_do_not_overflow_a_single_threaded_cq),
 		BENCH_TEST(test_every_wr_is_flushed_once_and_in_order),
 		BENCH_TEST(test_a_corrupt_ring_refuses_posts),
 		BENCH_TEST(test_a_cqe_for_a_wr_in_the_backlog_is_dropped),

@@ -95,6 +95,15 @@ static int poll_some(void)
 	return count;
 }
 
+/* A held CQE can reach the ring and leave the arm unspent. A second arm then counts as another. */
+static void arm(void)
+{
+	if (model.is_armed && fake.holds_completions)
+		return;
+	assert_int_equal(ibv_req_notify_cq(bench.cq, false), 0);
+	model.is_armed = true;
+}
+
 static void step(void)
 {
 	struct stream *stream = &model.streams[random_below(MAX_QPS)];
@@ -103,8 +112,7 @@ static void step(void)
 	if (choice < 30) {
 		poll_some();
 	} else if (choice < 40) {
-		assert_int_equal(ibv_req_notify_cq(bench.cq, false), 0);
-		model.is_armed = true;
+		arm();
 	} else if (!stream->qp) {
 		begin_stream(stream);
 	} else if (choice < 65) {
@@ -230,6 +238,40 @@ static void test_a_solicited_arm_passes_to_a_new_part(void **state)
 	assert_int_equal(fake_take_events(bench.cq), 1);
 }
 
+static void test_an_arm_that_overtakes_an_event_gets_its_own(void **state)
+{
+	fake.answers_arms = true;
+	fake.delays_interrupts = true;
+	assert_int_equal(ibv_req_notify_cq(bench.cq, false), 0);
+	complete_write(old_qp, 0);
+	expect_completion(bench.cq, 0);
+	for (int again = 0; again <= 1; again++)
+		assert_int_equal(ibv_req_notify_cq(bench.cq, false), 0);
+	fake_interrupt(bench.cq);
+	assert_int_equal(fake_take_events(bench.cq), 1);
+
+	complete_write(new_qp, 1);
+	complete_write(old_qp, 1);
+	fake_interrupt(bench.cq);
+	assert_int_equal(fake_take_events(bench.cq), 1);
+}
+
+static void test_an_arm_that_overtook_an_event_passes_to_a_new_part(void **state)
+{
+	fake.answers_arms = true;
+	fake.delays_interrupts = true;
+	assert_int_equal(ibv_req_notify_cq(bench_channel_cq(64), false), 0);
+	retire_all(bench_qp(1, 1));
+	assert_int_equal(ibv_req_notify_cq(bench.cq, false), 0);
+	fake_interrupt(bench.cq);
+	assert_int_equal(ibv_destroy_qp(bench.qp), 0);
+
+	assert_int_equal(ibv_resize_cq(bench.cq, 128), 0);
+	complete_write(bench_qp(1, 1), 0);
+	fake_interrupt(bench.cq);
+	assert_int_equal(fake_take_events(bench.cq), 2);
+}
+
 static void test_the_extended_interface_polls_every_part(void **state)
 {
 	struct ibv_cq_ex *cqx = (struct ibv_cq_ex *)bench.cq;
@@ -339,6 +381,36 @@ static void test_no_growth_is_promised_to_qps_that_cannot_have_it(void **state)
 	}
 }
 
+static void test_receives_count_with_the_sends_unless_a_connected_qp_has_had_none(void **state)
+{
+	bench_channel_cq(64);
+	bench_qp(64, 64);
+	assert_int_equal(move_qp(bench.qp, IBV_QPS_INIT), 0);
+	assert_int_equal(ibv_resize_cq(bench.cq, 128), EOPNOTSUPP);
+	assert_int_equal(post_receive(bench.qp, 0, bench_sge(0, 1)), 0);
+	assert_int_equal(move_qp(bench.qp, IBV_QPS_RTS), 0);
+	assert_int_equal(ibv_resize_cq(bench.cq, 128), EOPNOTSUPP);
+
+	assert_int_equal(ibv_destroy_qp(bench.qp), 0);
+	bench_qp(64, 64);
+	assert_int_equal(ibv_resize_cq(bench.cq, 128), 0);
+}
+
+static void test_an_srq_counts_once(void **state)
+{
+	struct ibv_qp *second, *third;
+
+	bench_channel_cq(64);
+	bench_srq(32);
+	assert_int_equal(post_receive(bench_qp(16, 0), 0, bench_sge(0, 1)), 0);
+	second = make_qp(qp_attr(IBV_QPT_RC, 16, 0));
+	third = make_qp(qp_attr(IBV_QPT_RC, 1, 0));
+	assert_int_equal(ibv_resize_cq(bench.cq, 128), EOPNOTSUPP);
+	assert_int_equal(ibv_destroy_qp(third), 0);
+	assert_int_equal(ibv_resize_cq(bench.cq, 128), 0);
+	assert_int_equal(ibv_destroy_qp(second), 0);
+}
+
 static void test_growth_needs_the_drivers_methods(void **state)
 {
 	bench_teardown(state);
@@ -355,6 +427,8 @@ int main(void)
 		GROWN_TEST(test_no_part_rings_poll_while_another_has_a_cqe),
 		GROWN_TEST(test_a_part_whose_qps_are_gone_costs_no_exit),
 		GROWN_TEST(test_a_solicited_arm_passes_to_a_new_part),
+		GROWN_TEST(test_an_arm_that_overtakes_an_event_gets_its_own),
+		BENCH_TEST(test_an_arm_that_overtook_an_event_passes_to_a_new_part),
 		GROWN_TEST(test_the_extended_interface_polls_every_part),
 		GROWN_TEST(test_shrinking_counts_every_parts_completions),
 		GROWN_TEST(test_a_cq_in_use_is_not_destroyed_in_part),
@@ -363,6 +437,8 @@ int main(void)
 		GROWN_TEST(test_a_failed_resize_changes_nothing),
 		BENCH_TEST(test_a_failed_destroy_leaves_a_cq_that_works),
 		BENCH_TEST(test_no_growth_is_promised_to_qps_that_cannot_have_it),
+		BENCH_TEST(test_receives_count_with_the_sends_unless_a_connected_qp_has_had_none),
+		BENCH_TEST(test_an_srq_counts_once),
 		BENCH_TEST(test_growth_needs_the_drivers_methods),
 	};
 
