@@ -39,8 +39,8 @@ static void pvrdma_backlog_set_counted(struct pvrdma_backlog *backlog, bool is_c
 		return;
 	backlog->is_counted = is_counted;
 	backlog->is_new = is_counted;
-	for (size_t i = 0; i < ARRAY_SIZE(backlog->attr.nbacklogs); i++)
-		atomic_fetch_add(backlog->attr.nbacklogs[i], is_counted ? 1 : -1);
+	atomic_fetch_add(backlog->attr.context_count, is_counted ? 1 : -1);
+	atomic_fetch_add(backlog->attr.cq_count, is_counted ? 1 : -1);
 }
 
 void pvrdma_backlog_free(struct pvrdma_backlog *backlog)

@@ -24,7 +24,8 @@
  * @stride: of a WQE
  * @signals_all: the device signals every WR, whatever its flags
  * @doorbell: the queue's, which the backlog's lock guards in place of the queue's own
- * @nbacklogs: the context's and the CQ's counts of backlogs that are not empty
+ * @context_count: the context's count of backlogs that are not empty
+ * @cq_count: likewise, the CQ's
  */
 struct pvrdma_backlog_attr {
 	struct pvrdma_queue_header *header;
@@ -34,7 +35,8 @@ struct pvrdma_backlog_attr {
 	uint32_t stride;
 	bool signals_all;
 	struct pvrdma_doorbell *doorbell;
-	atomic_uint *nbacklogs[2];
+	atomic_uint *context_count;
+	atomic_uint *cq_count;
 };
 
 /**
@@ -49,7 +51,7 @@ struct pvrdma_backlog_attr {
  * @completed: a sequence number, which follows the newest WR that has been seen to complete
  * @signalled: likewise, the newest signalled WR that the device has been given
  * @given: likewise, the newest WR that the device has been given
- * @is_counted: in @attr.nbacklogs
+ * @is_counted: in those two counts
  * @is_new: it is counted, and no post has been told so yet
  * @is_paused: the device is about to reset or forget the queue
  * @has_rung_for_flush: since the device was last given a WR

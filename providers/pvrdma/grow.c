@@ -77,13 +77,13 @@ static uint64_t pvrdma_cq_demand(struct pvrdma_cq *part)
 /* The program may then be resizing for their sake, and a new part would not help them. */
 static bool pvrdma_cq_is_too_small_for_its_qps(struct pvrdma_cq *part, uint32_t cqe)
 {
-	static atomic_flag has_explained = ATOMIC_FLAG_INIT;
+	static bool has_explained;
 	uint64_t demand = pvrdma_cq_demand(part);
 
 	if (demand <= part->ring.nslots)
 		return false;
 	/* Only we know of this limit, so the kernel log cannot name it. */
-	if (!atomic_flag_test_and_set(&has_explained))
+	if (!__atomic_exchange_n(&has_explained, true, __ATOMIC_RELAXED))
 		fprintf(stderr,
 			"libpvrdma: a CQ of %u cannot grow to %u: its QPs, with %llu WRs, would keep the old size\n",
 			part->ring.nslots, cqe, (unsigned long long)demand);

@@ -108,7 +108,7 @@ struct pvrdma_context {
 	struct pvrdma_backstop backstop;
 	struct pvrdma_mr_table mrs;
 	atomic_size_t inline_bytes; /* pinned for all QPs */
-	atomic_bool has_refused_inline;
+	bool has_refused_inline; /* atomic */
 	atomic_uint nchanges; /* of QPs' states, as far as the program can know of them */
 
 	pid_t pid;

@@ -44,12 +44,15 @@ static int pvrdma_qp_check_cap(const struct ibv_qp_init_attr_ex *attr)
 		excess.max_recv_wr = cap->max_recv_wr;
 	else if (!attr->srq && cap->max_recv_sge > max_sge)
 		excess.max_recv_sge = cap->max_recv_sge;
-	else if (cap->max_inline_data <= PVRDMA_MAX_INLINE_DATA)
-		return 0;
-	else if (atomic_exchange(&context->has_refused_inline, true))
-		return EINVAL; /* libfabric bisects for this limit, and would fill the log */
-	else
+	else if (cap->max_inline_data > PVRDMA_MAX_INLINE_DATA)
 		excess.max_inline_data = cap->max_inline_data;
+	else
+		return 0;
+
+	/* libfabric bisects for the inline limit, and would fill the log. */
+	if (excess.max_inline_data &&
+	    __atomic_exchange_n(&context->has_refused_inline, true, __ATOMIC_RELAXED))
+		return EINVAL;
 	return pvrdma_qp_refuse(attr, excess);
 }
 
@@ -115,7 +118,8 @@ static struct pvrdma_backlog *pvrdma_qp_alloc_backlog(struct pvrdma_qp *qp,
 		.stride = pvrdma_sq_stride(queue->max_sge),
 		.signals_all = qp->implied_send_flags & IBV_SEND_SIGNALED,
 		.doorbell = &qp->sq.doorbell,
-		.nbacklogs = { &context->refill.nbacklogs, &qp->send_cq->lookahead.nsend_backlogs },
+		.context_count = &context->refill.nbacklogs,
+		.cq_count = &qp->send_cq->lookahead.nsend_backlogs,
 	};
 	struct pvrdma_backlog *backlog = pvrdma_backlog_alloc(&attr);
 

@@ -28,7 +28,7 @@ def test_perftest_with_a_deep_send_queue(cluster):
 
 
 @pytest.mark.parametrize("stack", DEVICES)
-@pytest.mark.parametrize("case", ["as_spdk", "one_event_for_each_arm"])
+@pytest.mark.parametrize("case", ["as_spdk", "one_event_per_arm"])
 def test_growing_cq(cluster, case):
     cluster.client.run(f"growing_cq {case}")
 

@@ -51,7 +51,7 @@ def test_queues(cluster, release):
 
 @EACH_RELEASE
 def test_a_cq_grows(cluster, release):
-    check_feature(cluster.client, release, "growing_cq one_event_for_each_arm")
+    check_feature(cluster.client, release, "growing_cq one_event_per_arm")
 
 
 @EACH_RELEASE

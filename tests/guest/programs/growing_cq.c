@@ -102,28 +102,28 @@ static void check_one_event(struct ibv_qp *first, struct ibv_qp *second)
 	check_no_further_event();
 }
 
-static void one_event_for_each_arm(void)
+static void one_event_per_arm(void)
 {
 	struct ibv_cq *cq = cq_open(SMALL);
-	struct ibv_qp *old = qp_open(cq, SMALL), *new;
+	struct ibv_qp *earlier = qp_open(cq, SMALL), *later;
 
 	CHECK_EQ(ibv_req_notify_cq(cq, false), 0);
 	CHECK_EQ(ibv_resize_cq(cq, 2 * SMALL), 0);
-	new = qp_open(cq, SMALL);
-	check_one_event(new, old);
+	later = qp_open(cq, SMALL);
+	check_one_event(later, earlier);
 	CHECK_EQ(ibv_req_notify_cq(cq, false), 0);
-	check_one_event(old, new);
+	check_one_event(earlier, later);
 
 	/* That arm is spent, so it does not pass to the next part. */
-	CHECK_EQ(ibv_destroy_qp(new), 0);
+	CHECK_EQ(ibv_destroy_qp(later), 0);
 	CHECK_EQ(ibv_resize_cq(cq, 4 * SMALL), 0);
-	new = qp_open(cq, SMALL);
-	post(new, IBV_WR_RDMA_WRITE, 3);
+	later = qp_open(cq, SMALL);
+	post(later, IBV_WR_RDMA_WRITE, 3);
 	CHECK_EQ(next_completion(cq).wr_id, 3);
 	check_no_further_event();
 
 	/* This would wait for ever if libibverbs had miscounted the events. */
-	CHECK(!ibv_destroy_qp(old) && !ibv_destroy_qp(new) && !ibv_destroy_cq(cq));
+	CHECK(!ibv_destroy_qp(earlier) && !ibv_destroy_qp(later) && !ibv_destroy_cq(cq));
 }
 
 static struct ibv_cq *grown_cq_open(void)
@@ -228,7 +228,7 @@ int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
 		{ "as_spdk", as_spdk },
-		{ "one_event_for_each_arm", one_event_for_each_arm },
+		{ "one_event_per_arm", one_event_per_arm },
 		{ "overflow", overflow },
 		{ "across_a_reset", across_a_reset },
 		{ "refused", refused },

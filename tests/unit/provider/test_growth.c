@@ -109,19 +109,18 @@ static void step(void)
 	struct stream *stream = &model.streams[random_below(MAX_QPS)];
 	unsigned int choice = random_below(100);
 
-	if (choice < 30) {
+	if (choice < 30)
 		poll_some();
-	} else if (choice < 40) {
+	else if (choice < 40)
 		arm();
-	} else if (!stream->qp) {
+	else if (!stream->qp)
 		begin_stream(stream);
-	} else if (choice < 65) {
+	else if (choice < 65)
 		post_some(stream);
-	} else if (choice < 97) {
+	else if (choice < 97)
 		run_some(stream);
-	} else {
+	else
 		end_stream(stream);
-	}
 }
 
 static void settle(struct stream *stream)
