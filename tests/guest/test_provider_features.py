@@ -32,8 +32,10 @@ BOTH_DRIVERS = [OURS, ON_IN_TREE_DRIVER]
         "truthful_queries",
     ],
 )
-def test_queues(cluster, feature):
+def test_queues(cluster, stack, feature):
     cluster.client.run(f"queue_features {feature}")
+    if (stack.driver, feature) == ("in-tree", "deep_srq"):
+        cluster.client.console.expect("shared receive queue size invalid")  # its word for a limit
 
 
 @pytest.mark.parametrize("stack", BOTH_DRIVERS)

@@ -35,7 +35,10 @@ def from_packages(debian_11):
 
 
 def test_main_job_storage_and_self_test(debian_11, from_clone, from_packages):
-    make_disks([tree.staged(NO_NFS_SERVICES) for tree in (from_clone, from_packages)], "")
+    trees = [tree.staged(NO_NFS_SERVICES) for tree in (from_clone, from_packages)]
+    for tree in trees:
+        follow(tree, "Locked memory")
+    make_disks(trees, "")
     with booted(debian_11, "vmxnet3") as cluster:
         for guest in cluster.guests:
             guest.environment["PATH"] = "/usr/local/bin:/usr/sbin:/usr/bin"

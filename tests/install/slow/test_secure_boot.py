@@ -9,7 +9,7 @@ import pytest
 from harness.cluster import RDMA_CM_LISTENING
 from harness.disk import logged_in, make_disks
 from harness.doctor import Answer
-from harness.installation import MAKE_INSTALL, SMALL_MODULE, follow_readme
+from harness.installation import MAKE_INSTALL, SMALL_MODULE, follow, follow_readme
 from harness.manual import documented
 from harness.secure_boot import (SecureBootCluster, add_key_tools_archive, in_db, in_mok_list,
                                  validation_off)
@@ -152,6 +152,7 @@ def test_with_an_enrolled_key(clean, with_archive, beside_package, shared_certif
         cp /mnt/shared/dkms-2.8 /opt; cp /mnt/shared/{shared_certificate.name} /opt/other.der
     """)
     follow_readme(from_clone)
+    follow(from_clone, "Locked memory")
     own_certificate = take(from_clone, "/var/lib/dkms/mok.pub")
     from_package = beside_package.staged(as_user(commands("Signing a binary package", 1)))
 
