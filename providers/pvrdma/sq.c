@@ -222,7 +222,7 @@ void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once)
 	pvrdma_sq_end_commit(sq, nwrs);
 }
 
-/* Likewise, for a deep queue. Returns whether its backlog was empty, and no longer is. */
+/* Likewise, for a deep queue. Returns whether a backlog has begun since the last post. */
 bool pvrdma_sq_commit_deep(struct pvrdma_sq *sq, bool at_once)
 {
 	uint32_t nwrs = pvrdma_sq_publish(sq, at_once);

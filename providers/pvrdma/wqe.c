@@ -148,13 +148,16 @@ int pvrdma_wqe_append_inline(struct pvrdma_qp *qp, struct pvrdma_wqe *wqe, const
 	return pvrdma_wqe_set_sges(qp, wqe, &sge, 1);
 }
 
+static bool pvrdma_wqe_has_one_word(const struct pvrdma_wqe *wqe)
+{
+	return le32toh(wqe->slot.hdr->num_sge) == 1 && wqe->length == sizeof(uint64_t);
+}
+
 /* For a read or an atomic. */
 static int pvrdma_wqe_end_inbound(struct pvrdma_qp *qp, const struct pvrdma_wqe *wqe)
 {
 	if (wqe->opcode->operands == PVRDMA_OPERANDS_ATOMIC)
-		return le32toh(wqe->slot.hdr->num_sge) == 1 && wqe->length == sizeof(uint64_t) ?
-			       0 :
-			       EINVAL;
+		return pvrdma_wqe_has_one_word(wqe) ? 0 : EINVAL;
 
 	pvrdma_sq_stage_read(&qp->sq, wqe->length);
 	if (wqe->is_final)

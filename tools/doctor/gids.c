@@ -41,8 +41,7 @@ static const char *read_attribute(struct ibv_context *context, const char *name,
 			 text("ports/%d/gid_attrs/%s/%d", PORT_NUMBER, name, index));
 }
 
-/* Or 0 if unknown. To link with this call would keep the doctor from running before rdma-core 32.
- */
+/* Or 0 if unknown. Linking this call would keep the doctor from running before rdma-core 32. */
 static int interface_index(struct ibv_context *context, int index)
 {
 	typeof(_ibv_query_gid_ex) *query = dlsym(RTLD_DEFAULT, "_ibv_query_gid_ex");
