@@ -91,7 +91,7 @@ destroy_wq:
 
 void pvrdma_dev_close(struct pvrdma_dev *dev)
 {
-	WARN_ON(dev->state != PVRDMA_DEV_HELD);
+	WARN_ON(dev->state != PVRDMA_DEV_STOPPED);
 
 	pvrdma_irqs_free(dev);
 	pvrdma_events_free(dev);

@@ -31,7 +31,7 @@ struct pvrdma_dev_ops {
 
 /* docs/architecture.md has the transitions. Only a running device touches memory. */
 enum pvrdma_dev_state {
-	PVRDMA_DEV_HELD, /* halted on purpose: suspended, in a PCI reset, or not in use */
+	PVRDMA_DEV_STOPPED, /* halted on purpose: suspended, in a PCI reset, or not in use */
 	PVRDMA_DEV_FAILED, /* halted after a fault, and to be started again */
 	PVRDMA_DEV_RUNNING,
 };
@@ -61,7 +61,7 @@ void pvrdma_dev_close(struct pvrdma_dev *dev);
 
 /* These need the lock. Failing a device that is not running does nothing. */
 int pvrdma_dev_start(struct pvrdma_dev *dev);
-void pvrdma_dev_hold(struct pvrdma_dev *dev);
+void pvrdma_dev_stop(struct pvrdma_dev *dev);
 __printf(2, 3) void pvrdma_dev_fail(struct pvrdma_dev *dev, const char *format, ...);
 void pvrdma_dev_unquiesce(struct pvrdma_dev *dev);
 

@@ -61,7 +61,7 @@ static const struct pvrdma_eq_type pvrdma_notify_type = {
 };
 
 /* Reports the entries that are there now, and returns whether there were any. */
-static bool pvrdma_eq_pass(struct pvrdma_eq *eq)
+static bool pvrdma_eq_report_entries(struct pvrdma_eq *eq)
 {
 	struct pvrdma_consumer *ring = &eq->ring;
 	int count = pvrdma_consumer_refresh(ring);
@@ -94,7 +94,7 @@ void pvrdma_eq_drain(struct pvrdma_eq *eq)
 	unsigned long flags;
 
 	spin_lock_irqsave(&eq->lock, flags);
-	if (eq->running && pvrdma_eq_pass(eq)) {
+	if (eq->running && pvrdma_eq_report_entries(eq)) {
 		/* The device may skip the interrupt if it saw our old head: look once more. */
 		virt_mb();
 		if (pvrdma_consumer_refresh(&eq->ring))

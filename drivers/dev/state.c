@@ -119,9 +119,9 @@ static void pvrdma_dev_halt(struct pvrdma_dev *dev, enum pvrdma_dev_state state)
 	dev->ops->halted(dev);
 }
 
-void pvrdma_dev_hold(struct pvrdma_dev *dev)
+void pvrdma_dev_stop(struct pvrdma_dev *dev)
 {
-	pvrdma_dev_halt(dev, PVRDMA_DEV_HELD);
+	pvrdma_dev_halt(dev, PVRDMA_DEV_STOPPED);
 }
 
 void pvrdma_dev_fail(struct pvrdma_dev *dev, const char *format, ...)

@@ -12,7 +12,7 @@
 #define PVRDMA_BACKSTOP_MIN_LINGER_TICKS 2
 #define PVRDMA_BACKSTOP_MAX_LINGER_TICKS 25U
 /* These two bound the work of a tick, whatever the pages hold. */
-#define PVRDMA_BACKSTOP_MAX_WATCHED 128
+#define PVRDMA_BACKSTOP_MAX_SCANNED 128
 #define PVRDMA_BACKSTOP_MAX_RINGS 16
 
 static struct pvrdma_backstop *pvrdma_backstop_of(const struct pvrdma_context *context)
@@ -94,17 +94,17 @@ static void pvrdma_backstop_set_state(struct pvrdma_context *context, enum pvrdm
 
 	lockdep_assert_held(&backstop->lock);
 
-	if (notes->state == PVRDMA_NOTES_WATCHED && state != PVRDMA_NOTES_WATCHED) {
+	if (notes->state == PVRDMA_NOTES_SCANNED && state != PVRDMA_NOTES_SCANNED) {
 		list_del(&notes->node);
-		backstop->nwatched--;
-	} else if (notes->state != PVRDMA_NOTES_WATCHED && state == PVRDMA_NOTES_WATCHED) {
-		list_add_tail(&notes->node, &backstop->watched);
-		backstop->nwatched++;
+		backstop->nscanned--;
+	} else if (notes->state != PVRDMA_NOTES_SCANNED && state == PVRDMA_NOTES_SCANNED) {
+		list_add_tail(&notes->node, &backstop->scanned);
+		backstop->nscanned++;
 		notes->linger_ticks = PVRDMA_BACKSTOP_MIN_LINGER_TICKS;
 	}
 	notes->state = state;
 	notes->quiet_ticks = 0;
-	WRITE_ONCE(notes->page->is_ticking, state == PVRDMA_NOTES_WATCHED);
+	WRITE_ONCE(notes->page->is_ticking, state == PVRDMA_NOTES_SCANNED);
 }
 
 static void pvrdma_backstop_count_busy_tick(struct pvrdma_context *context)
@@ -112,7 +112,7 @@ static void pvrdma_backstop_count_busy_tick(struct pvrdma_context *context)
 	struct pvrdma_notes *notes = &context->notes;
 
 	notes->linger_ticks = min(notes->linger_ticks + 1, PVRDMA_BACKSTOP_MAX_LINGER_TICKS);
-	pvrdma_backstop_set_state(context, PVRDMA_NOTES_WATCHED);
+	pvrdma_backstop_set_state(context, PVRDMA_NOTES_SCANNED);
 }
 
 /* The provider is told one tick early, so the last scan finds a note written in the meantime. */
@@ -144,7 +144,7 @@ static enum hrtimer_restart pvrdma_backstop_tick(struct hrtimer *timer)
 
 	raw_spin_lock(&backstop->lock);
 	WRITE_ONCE(backstop->nticks, backstop->nticks + 1);
-	list_for_each_entry_safe(context, next, &backstop->watched, notes.node) {
+	list_for_each_entry_safe(context, next, &backstop->scanned, notes.node) {
 		bool in_use = false;
 		int nrung = pvrdma_backstop_scan(context, budget, &in_use);
 
@@ -158,15 +158,15 @@ static enum hrtimer_restart pvrdma_backstop_tick(struct hrtimer *timer)
 			list_move_tail(&context->notes.node, &served);
 		budget -= nrung;
 	}
-	list_splice_tail(&served, &backstop->watched);
+	list_splice_tail(&served, &backstop->scanned);
 
-	if (backstop->nwatched)
+	if (backstop->nscanned)
 		pvrdma_backstop_schedule(backstop);
 	raw_spin_unlock(&backstop->lock);
 	return HRTIMER_NORESTART;
 }
 
-static int pvrdma_backstop_watch(struct pvrdma_context *context)
+static int pvrdma_backstop_add_context(struct pvrdma_context *context)
 {
 	struct pvrdma_backstop *backstop = pvrdma_backstop_of(context);
 	enum pvrdma_notes_state state = context->notes.state;
@@ -174,15 +174,15 @@ static int pvrdma_backstop_watch(struct pvrdma_context *context)
 
 	if (state == PVRDMA_NOTES_CLOSED)
 		return -EIO;
-	if (state == PVRDMA_NOTES_IDLE && backstop->nwatched == PVRDMA_BACKSTOP_MAX_WATCHED)
+	if (state == PVRDMA_NOTES_IDLE && backstop->nscanned == PVRDMA_BACKSTOP_MAX_SCANNED)
 		return -EBUSY;
 
 	/* If the timer is not running, this scan serves as the first of a note's two ticks. */
-	if (!backstop->nwatched) {
+	if (!backstop->nscanned) {
 		pvrdma_backstop_scan(context, 0, &in_use);
 		pvrdma_backstop_schedule(backstop);
 	}
-	pvrdma_backstop_set_state(context, PVRDMA_NOTES_WATCHED);
+	pvrdma_backstop_set_state(context, PVRDMA_NOTES_SCANNED);
 	return 0;
 }
 
@@ -193,7 +193,7 @@ int pvrdma_backstop_start(struct pvrdma_context *context)
 
 	raw_spin_lock_irq(&backstop->lock);
 	WRITE_ONCE(backstop->nstarts, backstop->nstarts + 1);
-	err = pvrdma_backstop_watch(context);
+	err = pvrdma_backstop_add_context(context);
 	raw_spin_unlock_irq(&backstop->lock);
 	return err;
 }
@@ -270,7 +270,7 @@ void pvrdma_backstop_sync(struct pvrdma_backstop *backstop)
 void pvrdma_backstop_init(struct pvrdma_backstop *backstop)
 {
 	raw_spin_lock_init(&backstop->lock);
-	INIT_LIST_HEAD(&backstop->watched);
+	INIT_LIST_HEAD(&backstop->scanned);
 	hrtimer_setup(&backstop->timer, pvrdma_backstop_tick, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL_HARD);
 }

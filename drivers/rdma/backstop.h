@@ -13,8 +13,8 @@ struct pvrdma_context;
  * @timer: expires in hard interrupt context, also on PREEMPT_RT, where a spinning real-time
  *	thread could otherwise starve it
  * @lock: guards all below, and every &struct pvrdma_notes. It is held while a note is rung.
- * @watched: the contexts whose pages the timer looks at
- * @nwatched: their number
+ * @scanned: the contexts whose pages the timer looks at
+ * @nscanned: their number
  * @nticks: how often the timer has expired
  * @nstarts: how many system calls have asked for it
  * @nmisses: how many abandoned notes it has rung for
@@ -22,8 +22,8 @@ struct pvrdma_context;
 struct pvrdma_backstop {
 	struct hrtimer timer;
 	raw_spinlock_t lock;
-	struct list_head watched;
-	u32 nwatched;
+	struct list_head scanned;
+	u32 nscanned;
 	unsigned long nticks;
 	unsigned long nstarts;
 	unsigned long nmisses;
@@ -31,7 +31,7 @@ struct pvrdma_backstop {
 
 enum pvrdma_notes_state {
 	PVRDMA_NOTES_IDLE, /* until the provider starts the backstop */
-	PVRDMA_NOTES_WATCHED, /* until the page has stayed empty for a while */
+	PVRDMA_NOTES_SCANNED, /* until the page has stayed empty for a while */
 	PVRDMA_NOTES_CLOSED, /* while the device does not have the context */
 };
 
@@ -39,7 +39,7 @@ enum pvrdma_notes_state {
  * struct pvrdma_notes - a user context's part of the backstop
  * @page: mapped by the process, which can write anything to it at any time
  * @state: whether the timer looks at @page
- * @node: in &pvrdma_backstop.watched
+ * @node: in &pvrdma_backstop.scanned
  * @quiet_ticks: ticks since one last found a note, or a trace of one
  * @linger_ticks: how many quiet ticks end the watch
  * @seen: each note as the last tick found it

@@ -6,7 +6,7 @@
 #include "rdma/context.h"
 #include "rdma/stats.h"
 
-static int pvrdma_context_create(struct pvrdma_object *object, u32 *handle)
+static int pvrdma_context_create_on_device(struct pvrdma_object *object, u32 *handle)
 {
 	return pvrdma_cmd_create_uc(&object->adapter->dev, object->memory.uar_index, handle);
 }
@@ -20,7 +20,7 @@ static int pvrdma_context_attach(struct pvrdma_object *object)
 static const struct pvrdma_object_type pvrdma_context_type = {
 	.kind = PVRDMA_KIND_CONTEXT,
 	.restore = PVRDMA_RESTORE_ON_DEMAND,
-	.create = pvrdma_context_create,
+	.create_on_device = pvrdma_context_create_on_device,
 	.attach = pvrdma_context_attach,
 };
 

@@ -6,7 +6,7 @@
 #include "rdma/notify.h"
 #include "rdma/ulp/poll.h"
 
-static int pvrdma_cq_create(struct pvrdma_object *object, u32 *handle)
+static int pvrdma_cq_create_on_device(struct pvrdma_object *object, u32 *handle)
 {
 	struct pvrdma_cq *cq = container_of(object, struct pvrdma_cq, object);
 
@@ -48,13 +48,13 @@ static void pvrdma_user_cq_fail(struct pvrdma_object *object)
 
 static const struct pvrdma_object_type pvrdma_user_cq_type = {
 	.kind = PVRDMA_KIND_CQ,
-	.create = pvrdma_cq_create,
+	.create_on_device = pvrdma_cq_create_on_device,
 	.fail = pvrdma_user_cq_fail,
 };
 
 static const struct pvrdma_object_type pvrdma_kernel_cq_type = {
 	.kind = PVRDMA_KIND_CQ,
-	.create = pvrdma_cq_create,
+	.create_on_device = pvrdma_cq_create_on_device,
 	.attach = pvrdma_kernel_cq_attach,
 	.pause = pvrdma_kernel_cq_detach,
 	.detach = pvrdma_kernel_cq_detach,

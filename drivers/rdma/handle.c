@@ -29,7 +29,7 @@ void pvrdma_handle_return(struct pvrdma_object *object, u32 handle)
 
 static int pvrdma_handle_request_any(struct pvrdma_object *object, u32 *handle)
 {
-	int err = object->type->create(object, handle);
+	int err = object->type->create_on_device(object, handle);
 
 	if (!err || err == -EPROTO)
 		pvrdma_quarantine_release(object->adapter, object->type->kind, *handle);

@@ -12,7 +12,7 @@
 /* The low byte of a fast-registration key is the client's to choose. */
 #define PVRDMA_KEY_VARIANT_MASK 0xff
 
-static int pvrdma_mr_create(struct pvrdma_object *object, u32 *handle)
+static int pvrdma_mr_create_on_device(struct pvrdma_object *object, u32 *handle)
 {
 	struct pvrdma_mr *mr = container_of(object, struct pvrdma_mr, object);
 	struct pvrdma_mr_result result;
@@ -63,7 +63,7 @@ static void pvrdma_user_mr_forget(struct pvrdma_object *object)
 
 static const struct pvrdma_object_type pvrdma_user_mr_type = {
 	.kind = PVRDMA_KIND_MR,
-	.create = pvrdma_mr_create,
+	.create_on_device = pvrdma_mr_create_on_device,
 	.fail = pvrdma_user_mr_fail,
 	.find_namesake = pvrdma_user_mr_find_namesake,
 	.forget = pvrdma_user_mr_forget,
@@ -71,16 +71,16 @@ static const struct pvrdma_object_type pvrdma_user_mr_type = {
 
 static const struct pvrdma_object_type pvrdma_fast_reg_mr_type = {
 	.kind = PVRDMA_KIND_MR,
-	.create = pvrdma_mr_create,
+	.create_on_device = pvrdma_mr_create_on_device,
 };
 
 static const struct pvrdma_object_type pvrdma_dma_mr_type = {
 	.kind = PVRDMA_KIND_MR,
-	.create = pvrdma_mr_create,
+	.create_on_device = pvrdma_mr_create_on_device,
 	.restore = PVRDMA_RESTORE_AT_RESTART,
 };
 
-static struct pvrdma_mr *pvrdma_mr_alloc(struct ib_pd *ibpd, u32 max_mapped)
+static struct pvrdma_mr *pvrdma_mr_new(struct ib_pd *ibpd, u32 max_mapped)
 {
 	struct pvrdma_mr *mr = kzalloc(struct_size(mr, mapped, max_mapped), GFP_KERNEL);
 
@@ -99,19 +99,16 @@ static void pvrdma_mr_free(struct pvrdma_mr *mr)
 	kfree(mr);
 }
 
-/* Takes over @mr. @err is that of the steps before. */
-static struct ib_mr *pvrdma_mr_finish(struct pvrdma_mr *mr, const struct pvrdma_object_type *type,
-				      int err)
+/* Creates the MR on the device, or else frees it. */
+static struct ib_mr *pvrdma_mr_register(struct pvrdma_mr *mr, const struct pvrdma_object_type *type)
 {
-	if (err)
-		err = pvrdma_object_errno(&mr->object, err);
-	else
-		err = pvrdma_object_create(mr->pd->object.adapter, &mr->object, type);
-	if (!err)
-		return &mr->ibmr;
+	int err = pvrdma_object_create(mr->pd->object.adapter, &mr->object, type);
 
-	pvrdma_mr_free(mr);
-	return ERR_PTR(err);
+	if (err) {
+		pvrdma_mr_free(mr);
+		return ERR_PTR(err);
+	}
+	return &mr->ibmr;
 }
 
 struct ib_mr *pvrdma_get_dma_mr(struct ib_pd *ibpd, int access)
@@ -121,14 +118,14 @@ struct ib_mr *pvrdma_get_dma_mr(struct ib_pd *ibpd, int access)
 	if (access & ~(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_OPTIONAL))
 		return ERR_PTR(-EOPNOTSUPP);
 
-	mr = pvrdma_mr_alloc(ibpd, 0);
+	mr = pvrdma_mr_new(ibpd, 0);
 	if (!mr)
 		return ERR_PTR(pvrdma_ulp_errno(-ENOMEM));
 
 	mr->params.flags = PVRDMA_MR_FLAG_DMA;
 	mr->params.access = pvrdma_encode_access(access);
 	mr->ibmr.lkey = PVRDMA_DMA_LKEY;
-	return pvrdma_mr_finish(mr, &pvrdma_dma_mr_type, 0);
+	return pvrdma_mr_register(mr, &pvrdma_dma_mr_type);
 }
 
 static int pvrdma_user_mr_validate(struct ib_pd *ibpd, u64 length, u64 iova, int access,
@@ -150,31 +147,46 @@ static int pvrdma_user_mr_validate(struct ib_pd *ibpd, u64 length, u64 iova, int
 	return !length || iova + length - 1 < iova ? -EINVAL : 0;
 }
 
-/* Takes over @umem. */
-static struct ib_mr *pvrdma_user_mr_register(struct ib_pd *ibpd, struct ib_umem *umem, u64 iova,
-					     int access)
+/* Builds the page directory for the MR's pinned memory, and the rest of what CREATE_MR needs. */
+static int pvrdma_user_mr_describe(struct pvrdma_mr *mr, u64 iova, int access)
 {
-	struct pvrdma_mr *mr = pvrdma_mr_alloc(ibpd, 0);
-	int err = -EINVAL;
+	struct pvrdma_memory *memory = &mr->object.memory;
+	int err;
+
+	if (!ib_umem_find_best_pgsz(memory->umems[0], PVRDMA_PAGE_SIZE, iova))
+		return -EINVAL;
+	err = pvrdma_memory_list(&mr->pd->object.adapter->dev, memory);
+	if (err)
+		return err;
+	mr->params = (struct pvrdma_mr_params){
+		.access = pvrdma_encode_access(access),
+		.iova = iova,
+		.length = memory->umems[0]->length,
+		.pdir_dma = memory->buf.pdir.directory.dma,
+		.npages = memory->buf.pdir.npages,
+	};
+	return 0;
+}
+
+/* The new MR owns @umem. If this fails, it releases @umem. */
+static struct ib_mr *pvrdma_umem_register(struct ib_pd *ibpd, struct ib_umem *umem, u64 iova,
+					  int access)
+{
+	struct pvrdma_mr *mr = pvrdma_mr_new(ibpd, 0);
+	int err;
 
 	if (!mr) {
 		ib_umem_release(umem);
 		return ERR_PTR(-ENOMEM);
 	}
-
 	mr->object.memory.umems[0] = umem;
-	if (ib_umem_find_best_pgsz(umem, PVRDMA_PAGE_SIZE, iova))
-		err = pvrdma_memory_list(&to_adapter(ibpd->device)->dev, &mr->object.memory);
-	if (!err) {
-		mr->params = (struct pvrdma_mr_params){
-			.access = pvrdma_encode_access(access),
-			.iova = iova,
-			.length = umem->length,
-			.pdir_dma = mr->object.memory.buf.pdir.directory.dma,
-			.npages = mr->object.memory.buf.pdir.npages,
-		};
+	err = pvrdma_user_mr_describe(mr, iova, access);
+	if (err) {
+		err = pvrdma_object_errno(&mr->object, err);
+		pvrdma_mr_free(mr);
+		return ERR_PTR(err);
 	}
-	return pvrdma_mr_finish(mr, &pvrdma_user_mr_type, err);
+	return pvrdma_mr_register(mr, &pvrdma_user_mr_type);
 }
 
 struct ib_mr *pvrdma_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova, int access,
@@ -191,7 +203,7 @@ struct ib_mr *pvrdma_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 
 	if (IS_ERR(umem))
 		return ERR_CAST(umem);
 
-	return pvrdma_user_mr_register(ibpd, umem, iova, access);
+	return pvrdma_umem_register(ibpd, umem, iova, access);
 }
 
 struct ib_mr *pvrdma_reg_user_mr_dmabuf(struct ib_pd *ibpd, u64 offset, u64 length, u64 iova,
@@ -209,7 +221,7 @@ struct ib_mr *pvrdma_reg_user_mr_dmabuf(struct ib_pd *ibpd, u64 offset, u64 leng
 	if (IS_ERR(dmabuf))
 		return ERR_CAST(dmabuf);
 
-	return pvrdma_user_mr_register(ibpd, &dmabuf->umem, iova, access);
+	return pvrdma_umem_register(ibpd, &dmabuf->umem, iova, access);
 }
 
 struct ib_mr *pvrdma_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max_num_sg)
@@ -217,6 +229,7 @@ struct ib_mr *pvrdma_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max_
 	struct pvrdma_dev *dev = &to_adapter(ibpd->device)->dev;
 	struct pvrdma_mr *mr;
 	struct ib_mr *ibmr;
+	int err;
 
 	if (type != IB_MR_TYPE_MEM_REG || !dev->caps.max_fast_reg_pages)
 		return ERR_PTR(-EOPNOTSUPP);
@@ -224,15 +237,18 @@ struct ib_mr *pvrdma_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max_
 					      dev->caps.max_fast_reg_pages))
 		return ERR_PTR(-EINVAL);
 
-	mr = pvrdma_mr_alloc(ibpd, max_num_sg);
+	mr = pvrdma_mr_new(ibpd, max_num_sg);
 	if (!mr)
 		return ERR_PTR(pvrdma_ulp_errno(-ENOMEM));
 
 	mr->params.flags = PVRDMA_MR_FLAG_FRMR;
 	mr->params.npages = max_num_sg;
-	ibmr = pvrdma_mr_finish(mr, &pvrdma_fast_reg_mr_type,
-				pvrdma_pdir_alloc(dev, &mr->object.memory.buf.pdir, max_num_sg));
-
+	err = pvrdma_pdir_alloc(dev, &mr->object.memory.buf.pdir, max_num_sg);
+	if (err) {
+		pvrdma_mr_free(mr);
+		return ERR_PTR(pvrdma_ulp_errno(err));
+	}
+	ibmr = pvrdma_mr_register(mr, &pvrdma_fast_reg_mr_type);
 	/* One of this region's keys would be taken for the DMA key. */
 	if (!IS_ERR(ibmr) && (ibmr->lkey | PVRDMA_KEY_VARIANT_MASK) == PVRDMA_DMA_LKEY) {
 		pvrdma_dereg_mr(ibmr, NULL);

@@ -64,7 +64,7 @@ static void pvrdma_object_remove(struct pvrdma_object *object)
 	if (!pvrdma_object_withdraw(object))
 		return;
 
-	if (object->type->disarm && object->type->disarm(object))
+	if (object->type->stop_dma && object->type->stop_dma(object))
 		pvrdma_dev_fail(&object->adapter->dev, "it would not stop a kernel %s",
 				pvrdma_kind_of(object)->name);
 	if (!pvrdma_object_is_live(object))
@@ -105,7 +105,7 @@ static int pvrdma_object_install(struct pvrdma_object *object)
 	return err;
 }
 
-static int pvrdma_object_wake(struct pvrdma_object *object)
+static int pvrdma_object_restore_on_demand(struct pvrdma_object *object)
 {
 	if (pvrdma_object_is_live(object))
 		return 0;
@@ -117,14 +117,14 @@ static int pvrdma_object_wake(struct pvrdma_object *object)
 }
 
 /* The user context is created first, since a user PD is created with its handle. */
-static int pvrdma_object_wake_parents(struct pvrdma_object *object)
+static int pvrdma_object_restore_parents(struct pvrdma_object *object)
 {
 	int err = 0;
 
 	if (object->context && object->parents[0])
-		err = pvrdma_object_wake(&object->context->object);
+		err = pvrdma_object_restore_on_demand(&object->context->object);
 	for (int i = 0; !err && i < PVRDMA_MAX_PARENTS && object->parents[i]; i++)
-		err = pvrdma_object_wake(object->parents[i]);
+		err = pvrdma_object_restore_on_demand(object->parents[i]);
 	return err;
 }
 
@@ -191,7 +191,7 @@ int pvrdma_object_create(struct pvrdma_adapter *adapter, struct pvrdma_object *o
 	err = pvrdma_table_claim(object);
 	if (!err) {
 		list_add_tail(&object->node, &adapter->objects);
-		err = pvrdma_object_wake_parents(object) ?: pvrdma_object_install(object);
+		err = pvrdma_object_restore_parents(object) ?: pvrdma_object_install(object);
 		if (err)
 			pvrdma_object_unlist(object);
 	}

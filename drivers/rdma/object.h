@@ -29,10 +29,10 @@ enum pvrdma_restore {
  * struct pvrdma_object_type - how to keep an object; all calls come under the device's lock
  * @kind: its table
  * @restore: whether it becomes dormant or dead when the device loses it
- * @create: issues the create command, at first and to restore it. Its parents are live.
+ * @create_on_device: issues the create command, at first and to restore it. Its parents are live.
  * @attach: optional; it has become live
  * @pause: optional; it is about to be destroyed, so no doorbell may name it from now on
- * @disarm: optional; the device has refused to destroy it. Stops it from moving data, or
+ * @stop_dma: optional; the device has refused to destroy it. Stops it from moving data, or
  *	returns an error if that would be unsafe to leave.
  * @detach: optional; it is no longer live
  * @fail: optional; tells its owner, after @detach, that it has died
@@ -43,10 +43,10 @@ enum pvrdma_restore {
 struct pvrdma_object_type {
 	enum pvrdma_kind kind;
 	enum pvrdma_restore restore;
-	int (*create)(struct pvrdma_object *object, u32 *handle);
+	int (*create_on_device)(struct pvrdma_object *object, u32 *handle);
 	int (*attach)(struct pvrdma_object *object);
 	void (*pause)(struct pvrdma_object *object);
-	int (*disarm)(struct pvrdma_object *object);
+	int (*stop_dma)(struct pvrdma_object *object);
 	void (*detach)(struct pvrdma_object *object);
 	void (*fail)(struct pvrdma_object *object);
 	void (*forget)(struct pvrdma_object *object);

@@ -12,7 +12,7 @@
 
 static void pvrdma_adapter_halt(struct pvrdma_adapter *adapter)
 {
-	pvrdma_reset_hold(adapter);
+	pvrdma_reset_and_stop(adapter);
 	pvrdma_disconnects_cancel(adapter);
 	pvrdma_repair_cleanup(adapter);
 	pvrdma_quarantine_cleanup(adapter);
@@ -27,7 +27,7 @@ static int pvrdma_adapter_start(struct pvrdma_adapter *adapter)
 	err = pvrdma_dev_start(&adapter->dev) ?: pvrdma_port_init(adapter);
 	/* A restart needs the port's tables. */
 	if (err)
-		pvrdma_dev_hold(&adapter->dev);
+		pvrdma_dev_stop(&adapter->dev);
 	mutex_unlock(&adapter->dev.lock);
 
 	if (!err)
@@ -131,31 +131,31 @@ static void pvrdma_remove(struct pci_dev *pdev)
 	pvrdma_adapter_free(adapter);
 }
 
-static void pvrdma_pci_hold(struct pci_dev *pdev)
+static void pvrdma_pci_stop(struct pci_dev *pdev)
 {
-	pvrdma_reset_hold(pci_get_drvdata(pdev));
+	pvrdma_reset_and_stop(pci_get_drvdata(pdev));
 }
 
-static void pvrdma_pci_release(struct pci_dev *pdev)
+static void pvrdma_pci_restart(struct pci_dev *pdev)
 {
-	pvrdma_reset_release(pci_get_drvdata(pdev));
+	pvrdma_restart_now(pci_get_drvdata(pdev));
 }
 
 static int pvrdma_suspend(struct device *device)
 {
-	pvrdma_pci_hold(to_pci_dev(device));
+	pvrdma_pci_stop(to_pci_dev(device));
 	return 0;
 }
 
 static int pvrdma_resume(struct device *device)
 {
-	pvrdma_pci_release(to_pci_dev(device));
+	pvrdma_pci_restart(to_pci_dev(device));
 	return 0;
 }
 
 static pci_ers_result_t pvrdma_error_detected(struct pci_dev *pdev, pci_channel_state_t state)
 {
-	pvrdma_pci_hold(pdev);
+	pvrdma_pci_stop(pdev);
 	return state == pci_channel_io_perm_failure ? PCI_ERS_RESULT_DISCONNECT :
 						      PCI_ERS_RESULT_NEED_RESET;
 }
@@ -172,9 +172,9 @@ static DEFINE_SIMPLE_DEV_PM_OPS(pvrdma_pm_ops, pvrdma_suspend, pvrdma_resume);
 static const struct pci_error_handlers pvrdma_error_handlers = {
 	.error_detected = pvrdma_error_detected,
 	.slot_reset = pvrdma_slot_reset,
-	.resume = pvrdma_pci_release,
-	.reset_prepare = pvrdma_pci_hold,
-	.reset_done = pvrdma_pci_release,
+	.resume = pvrdma_pci_restart,
+	.reset_prepare = pvrdma_pci_stop,
+	.reset_done = pvrdma_pci_restart,
 };
 
 static const struct pci_device_id pvrdma_pci_ids[] = {
@@ -188,7 +188,7 @@ static struct pci_driver pvrdma_pci_driver = {
 	.id_table = pvrdma_pci_ids,
 	.probe = pvrdma_probe,
 	.remove = pvrdma_remove,
-	.shutdown = pvrdma_pci_hold,
+	.shutdown = pvrdma_pci_stop,
 	.err_handler = &pvrdma_error_handlers,
 	.driver.pm = pm_sleep_ptr(&pvrdma_pm_ops),
 };

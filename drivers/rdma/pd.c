@@ -3,20 +3,20 @@
 
 #include "rdma/pd.h"
 
-static int pvrdma_pd_create(struct pvrdma_object *object, u32 *handle)
+static int pvrdma_pd_create_on_device(struct pvrdma_object *object, u32 *handle)
 {
 	return pvrdma_cmd_create_pd(&object->adapter->dev, pvrdma_owner_handle(object), handle);
 }
 
 static const struct pvrdma_object_type pvrdma_user_pd_type = {
 	.kind = PVRDMA_KIND_PD,
-	.create = pvrdma_pd_create,
+	.create_on_device = pvrdma_pd_create_on_device,
 	.restore = PVRDMA_RESTORE_ON_DEMAND,
 };
 
 static const struct pvrdma_object_type pvrdma_kernel_pd_type = {
 	.kind = PVRDMA_KIND_PD,
-	.create = pvrdma_pd_create,
+	.create_on_device = pvrdma_pd_create_on_device,
 	.restore = PVRDMA_RESTORE_AT_RESTART,
 };
 

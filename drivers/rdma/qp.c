@@ -16,7 +16,7 @@ static enum pvrdma_qp_type pvrdma_qp_type(const struct ib_qp *ibqp)
 	return ibqp->qp_type == IB_QPT_RC ? PVRDMA_QPT_RC : PVRDMA_QPT_UD;
 }
 
-static int pvrdma_qp_create(struct pvrdma_object *object, u32 *handle)
+static int pvrdma_qp_create_on_device(struct pvrdma_object *object, u32 *handle)
 {
 	struct pvrdma_qp *qp = container_of(object, struct pvrdma_qp, object);
 	struct ib_srq *srq = qp->ibqp.srq;
@@ -64,7 +64,7 @@ static void pvrdma_kernel_qp_pause(struct pvrdma_object *object)
  * been drained is harmless. A user QP reaches only regions, which are pinned for as long as
  * the device has them.
  */
-static int pvrdma_qp_disarm(struct pvrdma_object *object)
+static int pvrdma_qp_stop_dma(struct pvrdma_object *object)
 {
 	struct pvrdma_qp *qp = container_of(object, struct pvrdma_qp, object);
 	int err = pvrdma_qp_stop(qp);
@@ -99,17 +99,17 @@ static void pvrdma_qp_fail(struct pvrdma_object *object)
 
 static const struct pvrdma_object_type pvrdma_user_qp_type = {
 	.kind = PVRDMA_KIND_QP,
-	.create = pvrdma_qp_create,
-	.disarm = pvrdma_qp_disarm,
+	.create_on_device = pvrdma_qp_create_on_device,
+	.stop_dma = pvrdma_qp_stop_dma,
 	.fail = pvrdma_qp_fail,
 };
 
 static const struct pvrdma_object_type pvrdma_kernel_qp_type = {
 	.kind = PVRDMA_KIND_QP,
-	.create = pvrdma_qp_create,
+	.create_on_device = pvrdma_qp_create_on_device,
 	.attach = pvrdma_kernel_qp_attach,
 	.pause = pvrdma_kernel_qp_pause,
-	.disarm = pvrdma_qp_disarm,
+	.stop_dma = pvrdma_qp_stop_dma,
 	.detach = pvrdma_kernel_qp_detach,
 	.fail = pvrdma_qp_fail,
 };
@@ -123,10 +123,10 @@ static struct pvrdma_object *pvrdma_gsi_qp_find_namesake(struct pvrdma_object *o
 /* The core makes it once, and no connection can be made without it. */
 static const struct pvrdma_object_type pvrdma_gsi_qp_type = {
 	.kind = PVRDMA_KIND_QP,
-	.create = pvrdma_qp_create,
+	.create_on_device = pvrdma_qp_create_on_device,
 	.attach = pvrdma_kernel_qp_attach,
 	.pause = pvrdma_kernel_qp_pause,
-	.disarm = pvrdma_qp_disarm,
+	.stop_dma = pvrdma_qp_stop_dma,
 	.detach = pvrdma_kernel_qp_detach,
 	.restore = PVRDMA_RESTORE_AT_RESTART,
 	.find_namesake = pvrdma_gsi_qp_find_namesake,
@@ -235,7 +235,7 @@ static int pvrdma_user_qp_pin(struct pvrdma_qp *qp, u32 max_inline_data, struct 
 				       qp->ibqp.srq ? 1 : 2);
 }
 
-static int pvrdma_user_qp_create(struct pvrdma_qp *qp, u32 max_inline_data, struct ib_udata *udata)
+static int pvrdma_create_user_qp(struct pvrdma_qp *qp, u32 max_inline_data, struct ib_udata *udata)
 {
 	struct pvrdma_create_qp_resp resp = {};
 	int err;
@@ -264,7 +264,7 @@ static int pvrdma_user_qp_create(struct pvrdma_qp *qp, u32 max_inline_data, stru
 	return err;
 }
 
-static int pvrdma_kernel_qp_create(struct pvrdma_qp *qp)
+static int pvrdma_create_kernel_qp(struct pvrdma_qp *qp)
 {
 	u32 npages = PVRDMA_QP_NUM_HEADER_PAGES + pvrdma_qp_sq_npages(qp) + pvrdma_qp_rq_npages(qp);
 	struct pvrdma_adapter *adapter = to_adapter(qp->ibqp.device);
@@ -307,8 +307,8 @@ int pvrdma_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 		return err;
 
 	pvrdma_qp_init(qp, init);
-	err = udata ? pvrdma_user_qp_create(qp, init->cap.max_inline_data, udata) :
-		      pvrdma_ulp_errno(pvrdma_kernel_qp_create(qp));
+	err = udata ? pvrdma_create_user_qp(qp, init->cap.max_inline_data, udata) :
+		      pvrdma_ulp_errno(pvrdma_create_kernel_qp(qp));
 	if (err) {
 		pvrdma_qp_free(qp);
 		return err;
@@ -321,7 +321,7 @@ int pvrdma_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 }
 
 /* What is in flight ends with no completion. */
-static void pvrdma_kernel_qp_destroy(struct pvrdma_qp *qp)
+static void pvrdma_destroy_kernel_qp(struct pvrdma_qp *qp)
 {
 	pvrdma_queues_close(qp);
 	pvrdma_object_destroy(&qp->object);
@@ -336,7 +336,7 @@ int pvrdma_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	if (pvrdma_qp_is_user(qp))
 		pvrdma_object_destroy(&qp->object);
 	else
-		pvrdma_kernel_qp_destroy(qp);
+		pvrdma_destroy_kernel_qp(qp);
 	pvrdma_qp_free(qp);
 	return 0;
 }

@@ -108,7 +108,7 @@ static int pvrdma_qp_transition(struct pvrdma_qp *qp, const struct ib_qp_attr *a
 	return err == -EREMOTEIO && pvrdma_qp_is_user(qp) ? -EINVAL : err;
 }
 
-static int pvrdma_qp_modify(struct pvrdma_qp *qp, const struct ib_qp_attr *attr, int mask)
+static int pvrdma_modify_qp_locked(struct pvrdma_qp *qp, const struct ib_qp_attr *attr, int mask)
 {
 	enum ib_qp_state now = mask & IB_QP_CUR_STATE ? attr->cur_qp_state : qp->state;
 	enum ib_qp_state next = mask & IB_QP_STATE ? attr->qp_state : now;
@@ -151,7 +151,7 @@ int pvrdma_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, stru
 	int err;
 
 	pvrdma_object_lock(&qp->object);
-	err = pvrdma_qp_modify(qp, attr, mask);
+	err = pvrdma_modify_qp_locked(qp, attr, mask);
 	pvrdma_object_unlock(&qp->object);
 	return pvrdma_object_errno(&qp->object, err);
 }
@@ -175,7 +175,7 @@ int pvrdma_qp_restore_state(struct pvrdma_qp *qp)
 	return err;
 }
 
-static int pvrdma_qp_query(struct pvrdma_qp *qp, struct ib_qp_attr *attr, int mask)
+static int pvrdma_query_qp_locked(struct pvrdma_qp *qp, struct ib_qp_attr *attr, int mask)
 {
 	struct pvrdma_qp_attr encoded;
 	int err;
@@ -216,7 +216,7 @@ int pvrdma_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 	int err;
 
 	pvrdma_object_lock(&qp->object);
-	err = pvrdma_qp_query(qp, attr, mask);
+	err = pvrdma_query_qp_locked(qp, attr, mask);
 	pvrdma_object_unlock(&qp->object);
 	if (err)
 		return pvrdma_object_errno(&qp->object, err);

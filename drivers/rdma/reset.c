@@ -97,10 +97,10 @@ void pvrdma_reset_after_fatal_event(struct pvrdma_adapter *adapter)
 }
 
 /* Halts the device and keeps it so. */
-void pvrdma_reset_hold(struct pvrdma_adapter *adapter)
+void pvrdma_reset_and_stop(struct pvrdma_adapter *adapter)
 {
 	mutex_lock(&adapter->dev.lock);
-	pvrdma_dev_hold(&adapter->dev);
+	pvrdma_dev_stop(&adapter->dev);
 	mutex_unlock(&adapter->dev.lock);
 
 	cancel_work_sync(&adapter->fatal_work);
@@ -108,7 +108,7 @@ void pvrdma_reset_hold(struct pvrdma_adapter *adapter)
 }
 
 /* If the device does not start now, it is tried again later. */
-void pvrdma_reset_release(struct pvrdma_adapter *adapter)
+void pvrdma_restart_now(struct pvrdma_adapter *adapter)
 {
 	mutex_lock(&adapter->dev.lock);
 	pvrdma_backoff_clear(&adapter->restart_backoff);

@@ -8,7 +8,7 @@
 void pvrdma_reset_init(struct pvrdma_adapter *adapter);
 void pvrdma_reset_halted(struct pvrdma_dev *dev);
 void pvrdma_reset_after_fatal_event(struct pvrdma_adapter *adapter);
-void pvrdma_reset_hold(struct pvrdma_adapter *adapter);
-void pvrdma_reset_release(struct pvrdma_adapter *adapter);
+void pvrdma_reset_and_stop(struct pvrdma_adapter *adapter);
+void pvrdma_restart_now(struct pvrdma_adapter *adapter);
 
 #endif

@@ -4,7 +4,7 @@
 #include "rdma/mmap.h"
 #include "rdma/srq.h"
 
-static int pvrdma_srq_create(struct pvrdma_object *object, u32 *handle)
+static int pvrdma_srq_create_on_device(struct pvrdma_object *object, u32 *handle)
 {
 	struct pvrdma_srq *srq = container_of(object, struct pvrdma_srq, object);
 	struct pvrdma_buf *buf = &object->memory.buf;
@@ -34,13 +34,13 @@ static void pvrdma_user_srq_fail(struct pvrdma_object *object)
 
 static const struct pvrdma_object_type pvrdma_user_srq_type = {
 	.kind = PVRDMA_KIND_SRQ,
-	.create = pvrdma_srq_create,
+	.create_on_device = pvrdma_srq_create_on_device,
 	.fail = pvrdma_user_srq_fail,
 };
 
 static const struct pvrdma_object_type pvrdma_kernel_srq_type = {
 	.kind = PVRDMA_KIND_SRQ,
-	.create = pvrdma_srq_create,
+	.create_on_device = pvrdma_srq_create_on_device,
 	.attach = pvrdma_kernel_srq_attach,
 	.pause = pvrdma_kernel_srq_detach,
 	.detach = pvrdma_kernel_srq_detach,
@@ -64,7 +64,7 @@ static int pvrdma_srq_size(struct pvrdma_dev *dev, const struct ib_srq_attr *att
 	return 0;
 }
 
-static int pvrdma_user_srq_create(struct pvrdma_srq *srq, u32 npages, struct ib_udata *udata)
+static int pvrdma_create_user_srq(struct pvrdma_srq *srq, u32 npages, struct ib_udata *udata)
 {
 	struct pvrdma_user_ring ring = { .npages = npages };
 	struct ib_device *ibdev = srq->ibsrq.device;
@@ -94,7 +94,7 @@ static int pvrdma_user_srq_create(struct pvrdma_srq *srq, u32 npages, struct ib_
 	return err;
 }
 
-static int pvrdma_kernel_srq_create(struct pvrdma_srq *srq, u32 npages)
+static int pvrdma_create_kernel_srq(struct pvrdma_srq *srq, u32 npages)
 {
 	const struct pvrdma_work_ring ring = {
 		.adapter = to_adapter(srq->ibsrq.device),
@@ -137,8 +137,8 @@ int pvrdma_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struc
 
 	npages = pvrdma_srq_npages(srq->size.nslots, srq->size.max_sge);
 	srq->object.parents[0] = &to_pd(ibsrq->pd)->object;
-	err = udata ? pvrdma_user_srq_create(srq, npages, udata) :
-		      pvrdma_ulp_errno(pvrdma_kernel_srq_create(srq, npages));
+	err = udata ? pvrdma_create_user_srq(srq, npages, udata) :
+		      pvrdma_ulp_errno(pvrdma_create_kernel_srq(srq, npages));
 	if (err) {
 		pvrdma_memory_free(dev, &srq->object.memory);
 		return err;

@@ -3,47 +3,42 @@
 
 #include "rdma/stats.h"
 
+/*
+ * The counters that only the driver keeps, which follow those of PVRDMA_COUNTERS(): each one's ID
+ * and its name. pvrdma_get_hw_stats() reads each from the struct that it belongs to.
+ */
+/* clang-format off */
+#define PVRDMA_STATS(X) \
+	X(COMMANDS, "commands") \
+	X(COMMAND_ERRORS, "command_errors") \
+	X(ASYNC_EVENTS, "async_events") \
+	X(CQ_NOTIFICATIONS, "cq_notifications") \
+	X(RING_OVERRUNS, "event_ring_overruns") \
+	X(RESETS, "resets") \
+	X(BACKSTOP_STARTS, "backstop_starts") \
+	X(BACKSTOP_TICKS, "backstop_ticks") \
+	X(BACKSTOP_MISSES, "backstop_misses") \
+	X(QUEUE_REPAIRS, "queue_repairs") \
+	X(QUARANTINED, "quarantined")
+
+#define PVRDMA_STAT_ID(id, text) PVRDMA_STAT_##id,
+#define PVRDMA_STAT_DESC(id, text) \
+	[PVRDMA_STAT_##id].name = (text),
+#define PVRDMA_COUNTER_DESC(id, index, text) \
+	[PVRDMA_COUNTER_##id].name = (text),
+
 enum pvrdma_stat {
-	PVRDMA_STAT_COMMANDS = PVRDMA_NUM_COUNTERS,
-	PVRDMA_STAT_COMMAND_ERRORS,
-	PVRDMA_STAT_ASYNC_EVENTS,
-	PVRDMA_STAT_CQ_NOTIFICATIONS,
-	PVRDMA_STAT_RING_OVERRUNS,
-	PVRDMA_STAT_RESETS,
-	PVRDMA_STAT_BACKSTOP_STARTS,
-	PVRDMA_STAT_BACKSTOP_TICKS,
-	PVRDMA_STAT_BACKSTOP_MISSES,
-	PVRDMA_STAT_QUEUE_REPAIRS,
-	PVRDMA_STAT_QUARANTINED,
+	PVRDMA_LAST_COUNTER = PVRDMA_NUM_COUNTERS - 1,
+	PVRDMA_STATS(PVRDMA_STAT_ID)
 	PVRDMA_NUM_STATS
 };
 
 static const struct rdma_stat_desc pvrdma_stat_descs[PVRDMA_NUM_STATS] = {
-	[PVRDMA_COUNTER_TX_MESSAGES].name = "tx_messages",
-	[PVRDMA_COUNTER_TX_BYTES].name = "tx_bytes",
-	[PVRDMA_COUNTER_RX_MESSAGES].name = "rx_messages",
-	[PVRDMA_COUNTER_RX_BYTES].name = "rx_bytes",
-	[PVRDMA_COUNTER_DOORBELLS].name = "doorbells",
-	[PVRDMA_COUNTER_FLUSH_ERRORS].name = "flush_errors",
-	[PVRDMA_COUNTER_RETRY_ERRORS].name = "retry_errors",
-	[PVRDMA_COUNTER_RNR_ERRORS].name = "rnr_errors",
-	[PVRDMA_COUNTER_REMOTE_ERRORS].name = "remote_errors",
-	[PVRDMA_COUNTER_LOCAL_ERRORS].name = "local_errors",
-	[PVRDMA_COUNTER_BAD_CQES].name = "bad_cqes",
-	[PVRDMA_COUNTER_READ_MESSAGES].name = "read_messages",
-	[PVRDMA_COUNTER_READ_BYTES].name = "read_bytes",
-	[PVRDMA_STAT_COMMANDS].name = "commands",
-	[PVRDMA_STAT_COMMAND_ERRORS].name = "command_errors",
-	[PVRDMA_STAT_ASYNC_EVENTS].name = "async_events",
-	[PVRDMA_STAT_CQ_NOTIFICATIONS].name = "cq_notifications",
-	[PVRDMA_STAT_RING_OVERRUNS].name = "event_ring_overruns",
-	[PVRDMA_STAT_RESETS].name = "resets",
-	[PVRDMA_STAT_BACKSTOP_STARTS].name = "backstop_starts",
-	[PVRDMA_STAT_BACKSTOP_TICKS].name = "backstop_ticks",
-	[PVRDMA_STAT_BACKSTOP_MISSES].name = "backstop_misses",
-	[PVRDMA_STAT_QUEUE_REPAIRS].name = "queue_repairs",
-	[PVRDMA_STAT_QUARANTINED].name = "quarantined",
+	PVRDMA_COUNTERS(PVRDMA_COUNTER_DESC)
+	PVRDMA_STATS(PVRDMA_STAT_DESC)
 };
+
+/* clang-format on */
 
 void pvrdma_counter_pages_init(struct pvrdma_adapter *adapter,
 			       struct pvrdma_counter_pages *counters)

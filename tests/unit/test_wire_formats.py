@@ -10,7 +10,18 @@ from harness.paths import CHECKOUT
 
 HEADERS = sorted([*CHECKOUT.glob("drivers/hw/*.h"), *CHECKOUT.glob("include/uapi/pvrdma/*.h")])
 HEADERS.remove(CHECKOUT / "include/uapi/pvrdma/ring.h")  # logic, with no format of its own
-SOURCE = re.sub(r"/\*.*?\*/", "", "".join(path.read_text() for path in HEADERS), flags=re.S)
+
+
+def read_headers():
+    """Their text with no comments, and with the list of counters expanded as the compiler would."""
+    text = re.sub(r"/\*.*?\*/", "", "".join(path.read_text() for path in HEADERS), flags=re.S)
+    counters = re.findall(r"^\tX\((\w+), (\d+),", text, re.M)
+    enumerators = "".join(f"\tPVRDMA_COUNTER_{name} = {index},\n" for name, index in counters)
+    text = re.sub(r"#define PVRDMA_COUNTER(S|_ID)\((.*\\\n)*.*\n", "", text)
+    return text.replace("\tPVRDMA_COUNTERS(PVRDMA_COUNTER_ID)\n", enumerators)
+
+
+SOURCE = read_headers()
 
 # Constants that the datasheets give in their text, by section.
 FROM_TEXT = {

@@ -28,13 +28,13 @@ struct pvrdma_doorbell_set {
  * struct pvrdma_batch - the doorbells that wait on one CPU
  * @adapter: whose they are
  * @cpu: that CPU
- * @backstop: closes the batch if a handler sleeps, perhaps for something that its post causes.
+ * @sleep_work: closes the batch if a handler sleeps, perhaps for something that its post causes.
  *	It shares the handler's pool of workers, which starts it only when that worker has
  *	blocked or finished, and so needs no timer.
  * @lock: held until a doorbell has been written, so that another CPU can wait for that
  * @owner: the task that runs the handlers, or NULL if the batch is closed. A pass that interrupts
  *	or preempts another closes its batch. Also read without @lock, and never dereferenced.
- * @may_sleep: whether @owner needs @backstop
+ * @may_sleep: whether @owner needs @sleep_work
  * @backoff_end: until this time, in 64-bit jiffies, receives ring at once
  * @receives: the RQs and SRQs that have new entries
  * @sends: likewise the SQs
@@ -42,7 +42,7 @@ struct pvrdma_doorbell_set {
 struct pvrdma_batch {
 	struct pvrdma_adapter *adapter;
 	int cpu;
-	struct work_struct backstop;
+	struct work_struct sleep_work;
 
 	spinlock_t lock; /* guards the rest */
 	const struct task_struct *owner;
@@ -101,9 +101,9 @@ static void pvrdma_batch_finish(struct pvrdma_batch *batch)
 	spin_unlock_irqrestore(&batch->lock, flags);
 }
 
-static void pvrdma_batch_backstop(struct work_struct *work)
+static void pvrdma_batch_sleep_work(struct work_struct *work)
 {
-	pvrdma_batch_finish(container_of(work, struct pvrdma_batch, backstop));
+	pvrdma_batch_finish(container_of(work, struct pvrdma_batch, sleep_work));
 }
 
 void pvrdma_batch_open(struct pvrdma_adapter *adapter, bool may_sleep)
@@ -148,7 +148,7 @@ bool pvrdma_batch_add(const struct pvrdma_work_ring *ring)
 		is_added = ring->is_send ? pvrdma_doorbell_set_add(&batch->sends, ring) :
 					   pvrdma_batch_add_receive(batch, ring);
 	if (is_added && batch->may_sleep)
-		queue_work_on(batch->cpu, batches->wq, &batch->backstop);
+		queue_work_on(batch->cpu, batches->wq, &batch->sleep_work);
 	spin_unlock_irqrestore(&batch->lock, flags);
 	return is_added;
 }
@@ -199,7 +199,7 @@ int pvrdma_batches_alloc(struct pvrdma_adapter *adapter)
 
 		batch->adapter = adapter;
 		batch->cpu = cpu;
-		INIT_WORK(&batch->backstop, pvrdma_batch_backstop);
+		INIT_WORK(&batch->sleep_work, pvrdma_batch_sleep_work);
 		spin_lock_init(&batch->lock);
 	}
 	return 0;

@@ -16,7 +16,7 @@
 
 static enum pvrdma_retired pvrdma_cqe_retire_pooled(struct pvrdma_qp *qp,
 						    const struct pvrdma_cqe *cqe, u32 number,
-						    struct pvrdma_request *request)
+						    struct pvrdma_wr_record *request)
 {
 	/* The core would not post a failed GSI receive again, nor revive the QP. A repair does. */
 	if (qp->ulp.receives == PVRDMA_RECEIVES_GSI_POOL &&
@@ -34,7 +34,7 @@ static enum pvrdma_retired pvrdma_cqe_retire_pooled(struct pvrdma_qp *qp,
 /* Retires nothing unless the CQE names a request that @qp has in flight toward @cq. */
 static enum pvrdma_retired pvrdma_cqe_retire(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
 					     const struct pvrdma_cqe *cqe,
-					     struct pvrdma_request *request)
+					     struct pvrdma_wr_record *request)
 {
 	u64 cookie = le64_to_cpu(cqe->wr_id);
 	bool is_recv = cookie & PVRDMA_COOKIE_RECV;
@@ -51,7 +51,7 @@ static enum pvrdma_retired pvrdma_cqe_retire(struct pvrdma_cq *cq, struct pvrdma
 }
 
 static void pvrdma_wc_init(struct ib_wc *wc, struct ib_qp *ibqp,
-			   const struct pvrdma_request *request)
+			   const struct pvrdma_wr_record *request)
 {
 	*wc = (struct ib_wc){
 		.wr_id = request->wr_id,
@@ -107,7 +107,7 @@ static __always_inline enum pvrdma_retired pvrdma_qp_complete(struct pvrdma_cq *
 							      const struct pvrdma_cqe *cqe,
 							      struct ib_wc *wc)
 {
-	struct pvrdma_request request;
+	struct pvrdma_wr_record request;
 	enum pvrdma_retired retired;
 
 	retired = pvrdma_cqe_retire(cq, qp, cqe, &request);
@@ -178,7 +178,7 @@ static int pvrdma_cq_poll_ring(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs
 
 static noinline int pvrdma_cq_poll_flushed(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
 {
-	struct pvrdma_request request;
+	struct pvrdma_wr_record request;
 	struct pvrdma_wq *wq, *next;
 	int npolled = 0;
 
@@ -198,7 +198,7 @@ static noinline int pvrdma_cq_poll_flushed(struct pvrdma_cq *cq, int nwcs, struc
  * that the CQ is empty. One POLL may bring only some of what the host holds, so it is repeated
  * until one brings nothing, or no request is outstanding.
  */
-static int pvrdma_cq_poll_device(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
+static int pvrdma_direct_poll_device(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
 {
 	int npolled = pvrdma_cq_poll_ring(cq, nwcs, wcs);
 
@@ -251,7 +251,7 @@ static bool pvrdma_cq_has_passes(const struct pvrdma_cq *cq)
 	return cq->ibcq.wc && cq->ibcq.poll_ctx != IB_POLL_DIRECT;
 }
 
-static int pvrdma_cq_poll(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs, bool is_pass)
+static int pvrdma_cq_collect(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs, bool is_pass)
 {
 	int nflushed = 0, npolled = 0;
 	unsigned long flags;
@@ -261,7 +261,7 @@ static int pvrdma_cq_poll(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs, boo
 		nflushed = pvrdma_cq_poll_flushed(cq, nwcs, wcs);
 	if (cq->ulp.state == PVRDMA_QUEUE_ONLINE && nflushed < nwcs)
 		npolled = is_pass ? pvrdma_pass_poll_device(cq, nwcs - nflushed, wcs + nflushed) :
-				    pvrdma_cq_poll_device(cq, nwcs - nflushed, wcs + nflushed);
+				    pvrdma_direct_poll_device(cq, nwcs - nflushed, wcs + nflushed);
 	spin_unlock_irqrestore(&cq->ulp.lock, flags);
 
 	if (likely(npolled >= 0))
@@ -294,7 +294,7 @@ static int pvrdma_pass_poll(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
 	if (context == IB_POLL_SOFTIRQ && nwcs > 1)
 		nwcs--;
 
-	npolled = pvrdma_cq_poll(cq, nwcs, wcs, true);
+	npolled = pvrdma_cq_collect(cq, nwcs, wcs, true);
 	if (context != IB_POLL_UNBOUND_WORKQUEUE && pvrdma_wcs_lead_to_several_posts(wcs, npolled))
 		pvrdma_batch_open(cq->object.adapter, context != IB_POLL_SOFTIRQ);
 	return npolled;
@@ -309,7 +309,7 @@ int pvrdma_poll_cq(struct ib_cq *ibcq, int nwcs, struct ib_wc *wcs)
 
 	if (wcs == ibcq->wc && pvrdma_cq_has_passes(cq))
 		return pvrdma_pass_poll(cq, nwcs, wcs);
-	return pvrdma_cq_poll(cq, nwcs, wcs, false);
+	return pvrdma_cq_collect(cq, nwcs, wcs, false);
 }
 
 static noinline bool pvrdma_cq_has_flushed(struct pvrdma_cq *cq)
@@ -369,7 +369,7 @@ static bool pvrdma_pass_arm(struct pvrdma_cq *cq)
 	return cq->ulp.needs_poll;
 }
 
-static bool pvrdma_cq_arm(struct pvrdma_cq *cq, enum ib_cq_notify_flags notify)
+static bool pvrdma_direct_arm(struct pvrdma_cq *cq, enum ib_cq_notify_flags notify)
 {
 	bool solicited = (notify & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED;
 	u32 arm = solicited ? PVRDMA_UAR_CQ_ARM_SOL : PVRDMA_UAR_CQ_ARM;
@@ -391,7 +391,7 @@ int pvrdma_arm_cq(struct pvrdma_cq *cq, enum ib_cq_notify_flags notify)
 	pvrdma_batch_close(cq->object.adapter);
 
 	spin_lock_irqsave(&cq->ulp.lock, flags);
-	missed = is_pass ? pvrdma_pass_arm(cq) : pvrdma_cq_arm(cq, notify);
+	missed = is_pass ? pvrdma_pass_arm(cq) : pvrdma_direct_arm(cq, notify);
 	if (!missed)
 		cq->ulp.nbatches = 0;
 	spin_unlock_irqrestore(&cq->ulp.lock, flags);

@@ -88,6 +88,13 @@ static const struct pvrdma_op {
 			   pvrdma_build_reg },
 };
 
+/*
+ * ib_drain_sq() marks the end of a failed QP's work with an empty RDMA write, even on a UD QP,
+ * which has no such opcode. The device gets an empty send instead. It needs no address, since it is
+ * only flushed.
+ */
+static const struct pvrdma_op pvrdma_ud_drain_op = { PVRDMA_WR_SEND, IB_WC_SEND };
+
 static bool pvrdma_can_register(const struct pvrdma_qp *qp, const struct pvrdma_mr *mr)
 {
 	if (!(mr->params.flags & PVRDMA_MR_FLAG_FRMR))
@@ -122,9 +129,7 @@ static const struct pvrdma_op *pvrdma_send_op(const struct pvrdma_qp *qp,
 	if (op->traits & PVRDMA_OP_DATAGRAM)
 		return ud_wr(wr)->ah ? op : NULL;
 
-	/* ib_drain_sq() marks the end of any type of failed QP with an empty write. */
-	return READ_ONCE(qp->state) == IB_QPS_ERR && !wr->num_sge ? &pvrdma_send_ops[IB_WR_SEND] :
-								    NULL;
+	return READ_ONCE(qp->state) == IB_QPS_ERR && !wr->num_sge ? &pvrdma_ud_drain_op : NULL;
 }
 
 static u32 pvrdma_encode_send_flags(const struct ib_send_wr *wr, bool signalled)
@@ -158,7 +163,7 @@ static int pvrdma_stage_send(struct pvrdma_qp *qp, const struct pvrdma_op *op,
 
 	if (op->build)
 		op->build(hdr, wr);
-	else if (qp->ibqp.qp_type != IB_QPT_RC && op == &pvrdma_send_ops[wr->opcode])
+	else if (qp->ibqp.qp_type != IB_QPT_RC && op->traits & PVRDMA_OP_DATAGRAM)
 		pvrdma_build_datagram(qp, hdr, ud_wr(wr));
 
 	nbytes = pvrdma_work_ring_write_sges(ring, slot + sizeof(*hdr), wr->sg_list, num_sge);
@@ -193,7 +198,7 @@ static int pvrdma_add_send(struct pvrdma_qp *qp, const struct ib_send_wr *wr)
 			return err;
 	}
 
-	pvrdma_wq_record(sq, wr->wr_id, op->wc_opcode, signalled);
+	pvrdma_wq_add_record(sq, wr->wr_id, op->wc_opcode, signalled);
 	return 0;
 }
 
@@ -218,7 +223,7 @@ int pvrdma_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 			break;
 		}
 	}
-	pvrdma_wq_finish(&qp->ulp.sq);
+	pvrdma_wq_commit(&qp->ulp.sq);
 	pvrdma_watchdog_start(qp);
 	spin_unlock_irqrestore(&qp->ulp.sq.lock, flags);
 	return err;
@@ -239,7 +244,7 @@ static int pvrdma_add_recv(struct pvrdma_wq *rq, const struct ib_recv_wr *wr)
 			return err;
 	}
 
-	pvrdma_wq_record(rq, wr->wr_id, IB_WC_RECV, true);
+	pvrdma_wq_add_record(rq, wr->wr_id, IB_WC_RECV, true);
 	return 0;
 }
 
@@ -265,7 +270,7 @@ int pvrdma_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 			break;
 		}
 	}
-	pvrdma_wq_finish(&qp->ulp.rq);
+	pvrdma_wq_commit(&qp->ulp.rq);
 	pvrdma_watchdog_start(qp);
 	spin_unlock_irqrestore(&qp->ulp.rq.lock, flags);
 	return err;

@@ -11,7 +11,7 @@ static u32 pvrdma_wq_nrecords(const struct pvrdma_wq *wq)
 	return 2 * wq->ring.size.nslots;
 }
 
-static struct pvrdma_request *pvrdma_wq_request(const struct pvrdma_wq *wq, u32 number)
+static struct pvrdma_wr_record *pvrdma_wq_find_record(const struct pvrdma_wq *wq, u32 number)
 {
 	return &wq->requests[number & (pvrdma_wq_nrecords(wq) - 1)];
 }
@@ -84,7 +84,7 @@ void pvrdma_wq_detach(struct pvrdma_wq *wq)
 		WRITE_ONCE(wq->flush_end, wq->oldest);
 		list_move_tail(&wq->flush_node, &cq->flushing);
 		spin_unlock(&cq->lock);
-		pvrdma_wq_finish(wq);
+		pvrdma_wq_commit(wq);
 	}
 	spin_unlock_irq(&wq->lock);
 }
@@ -112,9 +112,9 @@ bool pvrdma_wq_has_room(const struct pvrdma_wq *wq)
 	       pvrdma_wq_in_flight(wq) < wq->ring.size.nslots;
 }
 
-void pvrdma_wq_record(struct pvrdma_wq *wq, u64 wr_id, enum ib_wc_opcode opcode, bool signalled)
+void pvrdma_wq_add_record(struct pvrdma_wq *wq, u64 wr_id, enum ib_wc_opcode opcode, bool signalled)
 {
-	*pvrdma_wq_request(wq, wq->posted) = (struct pvrdma_request){
+	*pvrdma_wq_find_record(wq, wq->posted) = (struct pvrdma_wr_record){
 		.wr_id = wr_id,
 		.wc_opcode = opcode,
 		.signalled = signalled,
@@ -124,7 +124,7 @@ void pvrdma_wq_record(struct pvrdma_wq *wq, u64 wr_id, enum ib_wc_opcode opcode,
 	smp_store_release(&wq->posted, wq->posted + 1);
 }
 
-void pvrdma_wq_finish(struct pvrdma_wq *wq)
+void pvrdma_wq_commit(struct pvrdma_wq *wq)
 {
 	if (likely(wq->state == PVRDMA_QUEUE_ONLINE)) {
 		pvrdma_work_ring_publish(&wq->ring);
@@ -141,20 +141,20 @@ void pvrdma_wq_finish(struct pvrdma_wq *wq)
  * which may yet come (U10), unless this one is a flush: a drain ends at its last request's flush.
  */
 enum pvrdma_retired pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number, bool is_flush,
-				     struct pvrdma_request *request)
+				     struct pvrdma_wr_record *request)
 {
-	/* Pairs with pvrdma_wq_record(). */
+	/* Pairs with pvrdma_wq_add_record(). */
 	u32 posted = smp_load_acquire(&wq->posted);
 	u32 oldest = wq->oldest, next, nretired = 0;
-	struct pvrdma_request *record;
+	struct pvrdma_wr_record *record;
 
 	lockdep_assert_held(&wq->cq->ulp.lock);
 
-	if (number - oldest >= posted - oldest || pvrdma_wq_request(wq, number)->is_retired)
+	if (number - oldest >= posted - oldest || pvrdma_wq_find_record(wq, number)->is_retired)
 		return PVRDMA_RETIRED_NONE;
 
 	for (next = oldest;; next++) {
-		record = pvrdma_wq_request(wq, next);
+		record = pvrdma_wq_find_record(wq, next);
 		if (record->is_retired || (record->signalled && next != number && !is_flush))
 			continue;
 
@@ -165,7 +165,7 @@ enum pvrdma_retired pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number, bool is_f
 	}
 	*request = *record;
 
-	while (oldest != posted && pvrdma_wq_request(wq, oldest)->is_retired)
+	while (oldest != posted && pvrdma_wq_find_record(wq, oldest)->is_retired)
 		oldest++;
 
 	atomic_sub(nretired, &wq->cq->ulp.outstanding);
@@ -177,12 +177,12 @@ enum pvrdma_retired pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number, bool is_f
 
 bool pvrdma_wq_has_flushed(const struct pvrdma_wq *wq)
 {
-	/* Pairs with pvrdma_wq_finish(). */
+	/* Pairs with pvrdma_wq_commit(). */
 	return (s32)(smp_load_acquire(&wq->flush_end) - wq->oldest) > 0;
 }
 
 /* An unsignalled request may have succeeded long ago, so its owner cannot expect a completion. */
-bool pvrdma_wq_flush_one(struct pvrdma_wq *wq, struct pvrdma_request *request)
+bool pvrdma_wq_flush_one(struct pvrdma_wq *wq, struct pvrdma_wr_record *request)
 {
 	/* Pairs with pvrdma_wq_attach(): once the queue is online, flush_end moves no more. */
 	bool is_online = smp_load_acquire(&wq->state) == PVRDMA_QUEUE_ONLINE;

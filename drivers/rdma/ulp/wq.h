@@ -11,7 +11,7 @@
 struct pvrdma_cq;
 
 /* What a completion must tell of a request, and the device is not trusted to remember. */
-struct pvrdma_request {
+struct pvrdma_wr_record {
 	u64 wr_id;
 	u8 wc_opcode; /* enum ib_wc_opcode */
 	bool signalled;
@@ -36,7 +36,7 @@ struct pvrdma_request {
 struct pvrdma_wq {
 	struct ib_qp *qp;
 	struct pvrdma_cq *cq;
-	struct pvrdma_request *requests;
+	struct pvrdma_wr_record *requests;
 
 	spinlock_t lock; /* guards this group */
 	struct pvrdma_work_ring ring;
@@ -68,8 +68,9 @@ void pvrdma_wq_close(struct pvrdma_wq *wq);
  * number @wq->posted if the queue is online, and record it. Then finish once.
  */
 bool pvrdma_wq_has_room(const struct pvrdma_wq *wq);
-void pvrdma_wq_record(struct pvrdma_wq *wq, u64 wr_id, enum ib_wc_opcode opcode, bool signalled);
-void pvrdma_wq_finish(struct pvrdma_wq *wq);
+void pvrdma_wq_add_record(struct pvrdma_wq *wq, u64 wr_id, enum ib_wc_opcode opcode,
+			  bool signalled);
+void pvrdma_wq_commit(struct pvrdma_wq *wq);
 
 enum pvrdma_retired {
 	PVRDMA_RETIRED_NONE, /* no such request is in flight */
@@ -80,9 +81,9 @@ enum pvrdma_retired {
 
 /* Completing, under the CQ's lock. */
 enum pvrdma_retired pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number, bool is_flush,
-				     struct pvrdma_request *request);
+				     struct pvrdma_wr_record *request);
 bool pvrdma_wq_has_flushed(const struct pvrdma_wq *wq);
-bool pvrdma_wq_flush_one(struct pvrdma_wq *wq, struct pvrdma_request *request);
+bool pvrdma_wq_flush_one(struct pvrdma_wq *wq, struct pvrdma_wr_record *request);
 
 static inline u32 pvrdma_wq_nretired(const struct pvrdma_wq *wq)
 {
