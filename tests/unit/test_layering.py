@@ -34,6 +34,13 @@ FORBIDDEN = {
     "drivers": r"LINUX_VERSION_CODE|KERNEL_VERSION",
 }
 
+# These define the main structure of their layer, with the inline accessors that all of its files
+# call. So each counts as a file of its own, which lies below the source file of the same name.
+STRUCTURE_HEADERS = ["drivers/dev/dev.h", "drivers/net/nic.h", "drivers/rdma/object.h"]
+
+# The sources of check-provider, a separate executable that is no part of the library.
+CHECK_PROVIDER = CHECKOUT / "providers/pvrdma/compat/check"
+
 
 def sources(layer):
     root = CHECKOUT / layer
@@ -87,20 +94,41 @@ def code(path):
     return re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.DOTALL)
 
 
+def definitions(path):
+    """The words before the name, the name and the body of each function that a file defines."""
+    text = re.sub(r"__attribute__\(\(\w+\)\) ", "", code(path))
+    found = re.findall(r"^(\w[\w\s*]*?)\b(\w+)\([^;{]*\)\n{\n(.*?)^}$", text, re.M | re.DOTALL)
+    # Only a function's opening brace stands alone on its line, so this shows that none was missed.
+    assert len(found) == text.count("\n{\n"), path
+    return found
+
+
 def offered_functions(path):
-    """Those that other files can call: a header's inline ones, and a source's global ones."""
-    storage = "static inline " if path.suffix == ".h" else "(?!static )"
-    definition = rf"^{storage}\w[\w \t*]*\b(pvrdma_\w+)\([^;{{]*\)\n{{"
-    return re.findall(definition, code(path), re.MULTILINE)
+    """Those that other files can call: all of a header's, and a source's global ones."""
+    return [
+        name
+        for specifiers, name, _ in definitions(path)
+        if path.suffix == ".h" or "static" not in specifiers.split()
+    ]
 
 
-def test_no_files_of_the_driver_call_each_other_in_a_cycle():
-    paths = sources("drivers")
-    homes = {function: path for path in paths for function in offered_functions(path)}
-    assert homes["pvrdma_poll_cq"].name == "poll.c"
-    callees = {
-        path: {homes[name] for name in re.findall(r"(\w+)\(", code(path)) if name in homes}
-        for path in paths
-        if path.suffix == ".c"
-    }
-    graphlib.TopologicalSorter({path: callees[path] - {path} for path in callees}).prepare()
+def called_names(path):
+    return {name for _, _, body in definitions(path) for name in re.findall(r"(\w+)\(", body)}
+
+
+def unit(path):
+    """A header's inline functions count as part of the source file of the same name."""
+    name = path.relative_to(CHECKOUT)
+    return str(name if str(name) in STRUCTURE_HEADERS else name.with_suffix(""))
+
+
+@pytest.mark.parametrize("product", ["drivers", "providers"])
+def test_no_files_call_each_other_in_a_cycle(product):
+    paths = [path for path in sources(product) if path.parent != CHECK_PROVIDER]
+    homes = {function: unit(path) for path in paths for function in offered_functions(path)}
+    assert homes["pvrdma_poll_cq"].endswith("/poll")
+    calls = graphlib.TopologicalSorter()
+    for path in paths:
+        callees = {homes[name] for name in called_names(path) if name in homes}
+        calls.add(unit(path), *callees - {unit(path)})
+    calls.prepare()
