@@ -18,7 +18,7 @@ static bool pvrdma_cq_had_cqe_since_last_arm(struct pvrdma_cq *base)
 }
 
 /* Tells the driver, which lets only one of a grown CQ's parts answer the arm. */
-static void pvrdma_cq_note_arm(struct pvrdma_cq *base, bool solicited_only)
+static void pvrdma_cq_publish_arm(struct pvrdma_cq *base, bool solicited_only)
 {
 	uint32_t arm = PVRDMA_ARM_SOLICITED | (solicited_only ? 0 : PVRDMA_ARM_UNSOLICITED);
 	struct pvrdma_queue_header *header = pvrdma_buf_header(&base->buf);
@@ -37,10 +37,10 @@ static void pvrdma_cq_arm_part(struct pvrdma_cq *part, bool solicited_only)
 
 	pvrdma_cq_ring_arm(part, solicited_only);
 
-	awaited = pvrdma_backstop_awaited(&pvrdma_cq_context(part)->backstop, &part->poller);
+	awaited = pvrdma_backstop_awaited(&pvrdma_cq_context(part)->backstop, &part->batching);
 	if (awaited)
 		pvrdma_cq_ring_awaited(part, awaited);
-	pvrdma_refill_note_arm(part, solicited_only);
+	pvrdma_refill_save_arm(part, solicited_only);
 }
 
 /* A repeated arm is never skipped: the event for the earlier one may be on its way. */
@@ -50,7 +50,7 @@ int pvrdma_req_notify_cq(struct ibv_cq *ibcq, int solicited_only)
 
 	/* No poll after an arm or its event may skip POLL, and the event can come at any time. */
 	atomic_store_explicit(&base->may_watch, false, memory_order_relaxed);
-	pvrdma_cq_note_arm(base, solicited_only);
+	pvrdma_cq_publish_arm(base, solicited_only);
 
 	/* If the CQ is lost after this test, the driver's own completion event answers the arm. */
 	if (pvrdma_cq_is_lost(base))

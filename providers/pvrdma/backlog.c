@@ -159,7 +159,7 @@ noinline bool pvrdma_backlog_post(struct pvrdma_backlog *backlog, bool at_once)
 }
 
 /* May be called again for the same CQE. Returns false if the device was never given that WR. */
-noinline bool pvrdma_backlog_note_cqe(struct pvrdma_backlog *backlog, uint64_t cookie)
+noinline bool pvrdma_backlog_handle_cqe(struct pvrdma_backlog *backlog, uint64_t cookie)
 {
 	uint32_t next = cookie + 1;
 	bool was_given;

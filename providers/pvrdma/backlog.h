@@ -78,7 +78,7 @@ struct pvrdma_backlog *pvrdma_backlog_alloc(const struct pvrdma_backlog_attr *at
 void pvrdma_backlog_free(struct pvrdma_backlog *backlog);
 void pvrdma_backlog_reset(struct pvrdma_backlog *backlog, uint32_t sequence);
 bool pvrdma_backlog_post(struct pvrdma_backlog *backlog, bool at_once);
-bool pvrdma_backlog_note_cqe(struct pvrdma_backlog *backlog, uint64_t cookie);
+bool pvrdma_backlog_handle_cqe(struct pvrdma_backlog *backlog, uint64_t cookie);
 uint32_t pvrdma_backlog_length(struct pvrdma_backlog *backlog);
 void pvrdma_backlog_pause(struct pvrdma_backlog *backlog, bool is_paused);
 void pvrdma_backlog_start_flush(struct pvrdma_backlog *backlog);

@@ -96,9 +96,9 @@ static bool pvrdma_slot_fill(struct pvrdma_backstop *backstop, struct pvrdma_not
 
 	note->written = filled;
 	slot->header = note->header;
-	pvrdma_store_if_changed(&slot->poster, (uintptr_t)pthread_self());
-	for (size_t i = 0; i < ARRAY_SIZE(slot->pollers); i++)
-		pvrdma_store_if_changed(&slot->pollers[i], (uintptr_t)note->pollers[i]);
+	pvrdma_store_if_changed(&slot->thread, (uintptr_t)pthread_self());
+	for (size_t i = 0; i < ARRAY_SIZE(slot->cqs); i++)
+		pvrdma_store_if_changed(&slot->cqs[i], (uintptr_t)note->cqs[i]);
 	if (!(atomic_load(&backstop->used_slots) & 1ULL << note->slot))
 		atomic_fetch_or(&backstop->used_slots, 1ULL << note->slot);
 	return true;
@@ -131,7 +131,7 @@ noinline bool pvrdma_note_write(struct pvrdma_backstop *backstop, struct pvrdma_
 }
 
 /* Whether the queue's last note is still to be rung for, and so covers the tail as it is now. */
-bool pvrdma_note_stands(const struct pvrdma_backstop *backstop, const struct pvrdma_note *note)
+bool pvrdma_note_still_waits(const struct pvrdma_backstop *backstop, const struct pvrdma_note *note)
 {
 	/* Pairs with whoever rings, who changes the note and then has the device read the tail. */
 	atomic_thread_fence(memory_order_seq_cst);
@@ -155,7 +155,8 @@ static bool pvrdma_backstop_keeps_bits(struct pvrdma_backstop *backstop)
 		       PVRDMA_BACKSTOP_KEPT_SLOTS;
 }
 
-static bool pvrdma_slot_flush(struct pvrdma_backstop *backstop, unsigned int slot, bool keeps_bit)
+static bool pvrdma_slot_ring_waiting(struct pvrdma_backstop *backstop, unsigned int slot,
+				     bool keeps_bit)
 {
 	bool has_rung = false;
 	uint64_t note;
@@ -174,9 +175,9 @@ static bool pvrdma_slot_flush(struct pvrdma_backstop *backstop, unsigned int slo
 }
 
 /* On return, no poller is ringing for a note that was in the slot. */
-unsigned int pvrdma_backstop_flush_slot(struct pvrdma_backstop *backstop, unsigned int slot)
+unsigned int pvrdma_backstop_ring_slot(struct pvrdma_backstop *backstop, unsigned int slot)
 {
-	return pvrdma_slot_flush(backstop, slot, false);
+	return pvrdma_slot_ring_waiting(backstop, slot, false);
 }
 
 static bool pvrdma_slot_has_note(struct pvrdma_backstop *backstop, unsigned int slot)
@@ -184,15 +185,15 @@ static bool pvrdma_slot_has_note(struct pvrdma_backstop *backstop, unsigned int 
 	return pvrdma_note_queue(pvrdma_slot_load(backstop, slot)) != PVRDMA_NOTE_CLEAR;
 }
 
-static bool pvrdma_slot_is_awaited(struct pvrdma_slot *slot, const struct pvrdma_poller *poller)
+static bool pvrdma_slot_is_awaited(struct pvrdma_slot *slot, const struct pvrdma_batch_cq *cq)
 {
-	return atomic_load(&slot->pollers[0]) == (uintptr_t)poller ||
-	       atomic_load(&slot->pollers[1]) == (uintptr_t)poller ||
-	       atomic_load(&slot->poster) == (uintptr_t)pthread_self();
+	return atomic_load(&slot->cqs[0]) == (uintptr_t)cq ||
+	       atomic_load(&slot->cqs[1]) == (uintptr_t)cq ||
+	       atomic_load(&slot->thread) == (uintptr_t)pthread_self();
 }
 
 static noinline uint64_t pvrdma_backstop_select(struct pvrdma_backstop *backstop, uint64_t used,
-						const struct pvrdma_poller *poller)
+						const struct pvrdma_batch_cq *cq)
 {
 	bool keeps_bits = pvrdma_backstop_keeps_bits(backstop);
 	uint64_t awaited = 0;
@@ -200,7 +201,7 @@ static noinline uint64_t pvrdma_backstop_select(struct pvrdma_backstop *backstop
 	for (; used; used &= used - 1) {
 		unsigned int slot = __builtin_ctzll(used);
 
-		if (pvrdma_slot_is_awaited(&backstop->slots[slot], poller) &&
+		if (pvrdma_slot_is_awaited(&backstop->slots[slot], cq) &&
 		    (!keeps_bits || pvrdma_slot_has_note(backstop, slot)))
 			awaited |= 1ULL << slot;
 	}
@@ -208,24 +209,23 @@ static noinline uint64_t pvrdma_backstop_select(struct pvrdma_backstop *backstop
 }
 
 /*
- * The slots that a thread must flush before it waits on @poller's CQ, a bit for each: those of the
+ * The slots that a thread must flush before it waits on @cq's CQ, a bit for each: those of the
  * queues that feed that CQ, and of those that the thread has posted to, since the answer to one
  * queue may come on another.
  */
-uint64_t pvrdma_backstop_awaited(struct pvrdma_backstop *backstop,
-				 const struct pvrdma_poller *poller)
+uint64_t pvrdma_backstop_awaited(struct pvrdma_backstop *backstop, const struct pvrdma_batch_cq *cq)
 {
 	uint64_t used = atomic_load(&backstop->used_slots);
 
-	return used ? pvrdma_backstop_select(backstop, used, poller) : 0;
+	return used ? pvrdma_backstop_select(backstop, used, cq) : 0;
 }
 
-unsigned int pvrdma_backstop_flush(struct pvrdma_backstop *backstop, uint64_t slots)
+unsigned int pvrdma_backstop_ring_awaited(struct pvrdma_backstop *backstop, uint64_t slots)
 {
 	unsigned int nrung = 0;
 
 	for (; slots; slots &= slots - 1)
-		nrung += pvrdma_slot_flush(backstop, __builtin_ctzll(slots),
-					   pvrdma_backstop_keeps_bits(backstop));
+		nrung += pvrdma_slot_ring_waiting(backstop, __builtin_ctzll(slots),
+						  pvrdma_backstop_keeps_bits(backstop));
 	return nrung;
 }

@@ -23,15 +23,15 @@
 #include "uar.h"
 
 /* What batching knows of a CQ. */
-struct pvrdma_poller {
+struct pvrdma_batch_cq {
 	atomic_uint polls;
 };
 
 /* What only the provider needs to know of a slot. */
 struct pvrdma_slot {
 	/* Every poller reads these, so they are written only when they change. */
-	atomic_uintptr_t poster; /* the thread that wrote the note */
-	atomic_uintptr_t pollers[2]; /* the CQs of its QP */
+	atomic_uintptr_t thread; /* the thread that wrote the note */
+	atomic_uintptr_t cqs[2]; /* the CQs of its QP */
 
 	/* Held to write a new note, and by a poller that rings for one. */
 	pthread_mutex_t mutex __cacheline_aligned;
@@ -53,7 +53,7 @@ struct pvrdma_backstop {
 struct pvrdma_note {
 	uint64_t queue; /* from pvrdma_note_for() */
 	const struct pvrdma_queue_header *header;
-	struct pvrdma_poller *pollers[2]; /* the CQs of its QP; NULL for an SRQ */
+	struct pvrdma_batch_cq *cqs[2]; /* the CQs of its QP; NULL for an SRQ */
 	unsigned int slot;
 	uint64_t written; /* the last note that the queue put there */
 };
@@ -64,14 +64,15 @@ unsigned int pvrdma_backstop_assign_slot(struct pvrdma_backstop *backstop);
 
 /* These need the queue's lock. */
 bool pvrdma_note_write(struct pvrdma_backstop *backstop, struct pvrdma_note *note);
-bool pvrdma_note_stands(const struct pvrdma_backstop *backstop, const struct pvrdma_note *note);
+bool pvrdma_note_still_waits(const struct pvrdma_backstop *backstop,
+			     const struct pvrdma_note *note);
 bool pvrdma_note_ring(struct pvrdma_backstop *backstop, const struct pvrdma_note *note);
 
 /* These do not. The flushes return how many doorbells they rang. */
 uint64_t pvrdma_backstop_awaited(struct pvrdma_backstop *backstop,
-				 const struct pvrdma_poller *poller);
-unsigned int pvrdma_backstop_flush(struct pvrdma_backstop *backstop, uint64_t slots);
-unsigned int pvrdma_backstop_flush_slot(struct pvrdma_backstop *backstop, unsigned int slot);
+				 const struct pvrdma_batch_cq *cq);
+unsigned int pvrdma_backstop_ring_awaited(struct pvrdma_backstop *backstop, uint64_t slots);
+unsigned int pvrdma_backstop_ring_slot(struct pvrdma_backstop *backstop, unsigned int slot);
 
 static inline uint32_t pvrdma_backstop_misses(const struct pvrdma_backstop *backstop)
 {

@@ -11,7 +11,7 @@ void pvrdma_backoff_extend(struct pvrdma_backoff *backoff)
 
 	penalty = clamp_t(uint32_t, penalty, PVRDMA_BATCH_MIN_PENALTY, PVRDMA_BATCH_MAX_PENALTY);
 	atomic_store(&backoff->penalty, penalty);
-	atomic_store(&backoff->hold, penalty);
+	atomic_store(&backoff->nposts_left, penalty);
 }
 
 void pvrdma_batch_init(struct pvrdma_batch *batch, uint32_t nslots, bool enabled)
@@ -48,30 +48,31 @@ bool pvrdma_batch_is_untimed(struct pvrdma_batch *batch, uint32_t nwrs, uint32_t
 }
 
 /* Batches that were abandoned together have delayed the program once, so they are one miss. */
-void pvrdma_batch_judge_miss(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff,
-			     uint32_t nmisses, uint64_t now_ns)
+void pvrdma_batch_handle_miss(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff,
+			      uint32_t nmisses, uint64_t now_ns)
 {
 	bool was_preempted = pvrdma_batch_is_in_burst(batch) &&
 			     now_ns - batch->last_post_ns >= PVRDMA_BATCH_PREEMPTED_NS;
 
 	atomic_store(&backoff->nmisses, nmisses);
-	if (!was_preempted || !batch->has_paid)
+	if (!was_preempted || !batch->has_halved_penalty)
 		pvrdma_backoff_extend(backoff);
-	batch->has_paid = false;
+	batch->has_halved_penalty = false;
 }
 
 /* True while the context is backing off. */
-bool pvrdma_batch_is_held(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff)
+bool pvrdma_batch_backs_off(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff)
 {
-	uint32_t hold = atomic_load_explicit(&backoff->hold, memory_order_relaxed);
+	uint32_t nposts_left = atomic_load_explicit(&backoff->nposts_left, memory_order_relaxed);
 
-	if (!hold)
+	if (!nposts_left)
 		return false;
 	/* In lots, so that threads seldom write the context's cache line. */
-	if (++batch->nheld >= min_t(uint32_t, hold, PVRDMA_BATCH_MIN_PENALTY)) {
-		atomic_store_explicit(&backoff->hold, hold - min(hold, batch->nheld),
+	if (++batch->nbacked_off >= min_t(uint32_t, nposts_left, PVRDMA_BATCH_MIN_PENALTY)) {
+		atomic_store_explicit(&backoff->nposts_left,
+				      nposts_left - min(nposts_left, batch->nbacked_off),
 				      memory_order_relaxed);
-		batch->nheld = 0;
+		batch->nbacked_off = 0;
 	}
 	return true;
 }
@@ -94,10 +95,10 @@ static void pvrdma_batch_count_saving(struct pvrdma_batch *batch, struct pvrdma_
 {
 	uint32_t penalty;
 
-	if (++batch->saved < PVRDMA_BATCH_PARDON)
+	if (++batch->saved < PVRDMA_BATCH_SAVED_PER_HALVING)
 		return;
 	batch->saved = 0;
-	batch->has_paid = true;
+	batch->has_halved_penalty = true;
 	penalty = atomic_load(&backoff->penalty);
 	if (penalty)
 		atomic_store(&backoff->penalty, penalty / 2);

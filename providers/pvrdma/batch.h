@@ -30,7 +30,7 @@
 #define PVRDMA_BATCH_MAX_PENALTY 65536
 #define PVRDMA_BATCH_PENALTY_GROWTH 8
 /* It halves whenever this many doorbells were saved, which is about what a miss costs. */
-#define PVRDMA_BATCH_PARDON 256
+#define PVRDMA_BATCH_SAVED_PER_HALVING 256
 /*
  * A program that waits for its batch goes on soon after the timer has rung. One that resumes a
  * stream this late has more likely lost its CPU, and ringing at once would only slow it further.
@@ -39,7 +39,7 @@
 
 /* Shared by a context's queues, with no lock: a lost update only shifts the policy a little. */
 struct pvrdma_backoff {
-	atomic_uint hold; /* posts that must yet ring at once */
+	atomic_uint nposts_left; /* posts that must yet ring at once */
 	atomic_uint penalty;
 	atomic_uint nmisses; /* the driver's count, when it was last read */
 };
@@ -50,9 +50,9 @@ struct pvrdma_backoff {
  * @polls: what the poll count of the queue's CQs was at the last post
  * @nposts_since_poll: since that count last changed
  * @nuntimed: how many of those ring with no look at the clock
- * @nheld: posts that the backoff has held, and that are not yet taken off its count
+ * @nbacked_off: posts that the backoff has held, and that are not yet taken off its count
  * @saved: doorbells, since the queue last halved the penalty
- * @has_paid: it has halved the penalty since it last saw a miss
+ * @has_halved_penalty: it has halved the penalty since it last saw a miss
  * @nposts: in this burst
  * @follows_stream: the burst before this one was a stream
  * @last_post_ns: 0 once the burst is over
@@ -63,9 +63,9 @@ struct pvrdma_batch {
 	uint32_t polls;
 	uint32_t nposts_since_poll;
 	uint32_t nuntimed;
-	uint32_t nheld;
+	uint32_t nbacked_off;
 	uint32_t saved;
-	bool has_paid;
+	bool has_halved_penalty;
 	uint32_t nposts;
 	bool follows_stream;
 	uint64_t last_post_ns;
@@ -81,11 +81,11 @@ struct pvrdma_post {
 void pvrdma_backoff_extend(struct pvrdma_backoff *backoff);
 
 void pvrdma_batch_init(struct pvrdma_batch *batch, uint32_t nslots, bool enabled);
-void pvrdma_batch_judge_miss(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff,
-			     uint32_t nmisses, uint64_t now_ns);
+void pvrdma_batch_handle_miss(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff,
+			      uint32_t nmisses, uint64_t now_ns);
 /* Ask these in order for each post, until one says that it must ring. */
 bool pvrdma_batch_is_untimed(struct pvrdma_batch *batch, uint32_t nwrs, uint32_t polls);
-bool pvrdma_batch_is_held(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff);
+bool pvrdma_batch_backs_off(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff);
 bool pvrdma_batch_may_wait(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff,
 			   const struct pvrdma_post *post);
 void pvrdma_batch_resume(struct pvrdma_batch *batch, uint64_t now_ns);

@@ -109,7 +109,7 @@ static struct pvrdma_cq *pvrdma_cq_alloc(struct ibv_context *context,
 	/* A watch reads the clock, which PVRDMA_BATCH=off is there to avoid. */
 	atomic_init(&cq->may_watch, to_context(context)->batch_sends);
 	pvrdma_lock_init(&cq->lock, pvrdma_cq_is_single_threaded(cq, attr));
-	pvrdma_lock_init(&cq->session, cq->lock.elided);
+	pvrdma_lock_init(&cq->poll_ex_lock, cq->lock.elided);
 	pvrdma_flush_init(cq);
 	pthread_mutex_init(&cq->growth.mutex, NULL);
 	cq->growth.base = cq;

@@ -64,13 +64,13 @@ static inline void pvrdma_cq_ring_arm(struct pvrdma_cq *cq, bool solicited_only)
 /* Rings the waiting doorbells of @slots, from pvrdma_backstop_awaited(). */
 static inline void pvrdma_cq_ring_awaited(struct pvrdma_cq *cq, uint64_t slots)
 {
-	unsigned int nrung = pvrdma_backstop_flush(&pvrdma_cq_context(cq)->backstop, slots);
+	unsigned int nrung = pvrdma_backstop_ring_awaited(&pvrdma_cq_context(cq)->backstop, slots);
 
 	pvrdma_count_atomic(cq->counters, PVRDMA_COUNTER_DOORBELLS, nrung);
 }
 
 /* After a POLL. The CQEs that are in the ring by now are not taken to have come unasked. */
-static inline void pvrdma_cq_note_fetched(struct pvrdma_cq *cq)
+static inline void pvrdma_cq_save_fetched_tail(struct pvrdma_cq *cq)
 {
 	atomic_store_explicit(&cq->fetched_tail, pvrdma_index_load(&cq->ring.shared->prod_tail),
 			      memory_order_relaxed);
@@ -82,7 +82,7 @@ static inline void pvrdma_cq_fetch(struct pvrdma_cq *cq)
 	if (!pvrdma_outstanding_any(&cq->outstanding))
 		return;
 	pvrdma_cq_ring(cq, PVRDMA_UAR_CQ_POLL);
-	pvrdma_cq_note_fetched(cq);
+	pvrdma_cq_save_fetched_tail(cq);
 }
 
 /* Likewise, until a POLL brings nothing. The bound is for a CQ that traffic keeps filling. */

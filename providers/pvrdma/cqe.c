@@ -47,7 +47,7 @@ static __cold void pvrdma_cqe_report_error(struct pvrdma_cq *cq, struct pvrdma_q
 	pvrdma_cqe_decode_error(qp, cqe, wc);
 	if (!is_recv || wc->status != IBV_WC_WR_FLUSH_ERR)
 		pvrdma_qp_start_flush(qp);
-	pvrdma_context_note_change(cq->verbs.cq.context);
+	pvrdma_context_count_change(cq->verbs.cq.context);
 	pvrdma_count(cq->counters, pvrdma_error_counter(le32toh(cqe->status)), 1);
 }
 
@@ -60,7 +60,7 @@ static enum pvrdma_cqe_outcome pvrdma_cqe_complete_send(struct pvrdma_cq *cq, st
 	uint64_t cookie = le64toh(cqe->wr_id);
 
 	if (unlikely(pvrdma_sq_is_deep(&qp->sq))) {
-		if (!pvrdma_backlog_note_cqe(qp->sq.backlog, cookie))
+		if (!pvrdma_backlog_handle_cqe(qp->sq.backlog, cookie))
 			return PVRDMA_CQE_BAD;
 		if (pvrdma_cqe_is_marker(cqe))
 			return PVRDMA_CQE_MARKER;
@@ -98,15 +98,15 @@ static bool pvrdma_cqe_complete_recv(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
 }
 
 /* A UD QP's next CQE may be for another peer, and come unasked, so one miss must be enough. */
-static void pvrdma_cq_judge_watch(struct pvrdma_cq *cq, struct pvrdma_qp *qp, bool is_recv)
+static void pvrdma_cq_count_arrival(struct pvrdma_cq *cq, struct pvrdma_qp *qp, bool is_recv)
 {
-	struct pvrdma_misses *misses = is_recv ? &qp->recv_misses : &qp->send_misses;
+	struct pvrdma_late_cqes *late = is_recv ? &qp->late_receives : &qp->late_sends;
 	bool is_rc = qp->verbs.qp.qp_type == IBV_QPT_RC;
 
 	if (cq->watch.arrival == PVRDMA_ARRIVAL_UNASKED)
-		pvrdma_watch_clear_misses(&cq->watch, misses);
-	else if (cq->watch.arrival == PVRDMA_ARRIVAL_MISSED)
-		pvrdma_watch_count_miss(&cq->watch, misses, is_rc ? PVRDMA_WATCH_RC_MISSES : 1);
+		pvrdma_watch_clear_late(&cq->watch, late);
+	else if (cq->watch.arrival == PVRDMA_ARRIVAL_LATE)
+		pvrdma_watch_count_late(&cq->watch, late, is_rc ? PVRDMA_WATCH_RC_LATE_CQES : 1);
 }
 
 static enum pvrdma_cqe_outcome pvrdma_cqe_complete(struct pvrdma_cq *cq,
@@ -118,7 +118,7 @@ static enum pvrdma_cqe_outcome pvrdma_cqe_complete(struct pvrdma_cq *cq,
 	if (unlikely(!qp || (is_recv ? qp->recv_cq : qp->send_cq) != cq))
 		return PVRDMA_CQE_BAD;
 
-	pvrdma_cq_judge_watch(cq, qp, is_recv);
+	pvrdma_cq_count_arrival(cq, qp, is_recv);
 	if (!is_recv)
 		return pvrdma_cqe_complete_send(cq, qp, cqe, wc);
 	return pvrdma_cqe_complete_recv(cq, qp, cqe, wc) ? PVRDMA_CQE_COMPLETION : PVRDMA_CQE_BAD;
@@ -190,7 +190,7 @@ static bool pvrdma_cq_take_send(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
 	pvrdma_cqe_decode_send(qp, cqe, wc);
 	pvrdma_cq_free_slot(cq);
 	pvrdma_wc_retire_send(qp, record, wc);
-	pvrdma_watch_clear_misses(&cq->watch, &qp->send_misses);
+	pvrdma_watch_clear_late(&cq->watch, &qp->late_sends);
 	return true;
 }
 
@@ -204,7 +204,7 @@ static bool pvrdma_cq_take_recv(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
 	pvrdma_cqe_decode_recv(qp, cqe, wc);
 	pvrdma_cq_count_recv(cq, wc);
 	pvrdma_cq_free_slot(cq);
-	pvrdma_watch_clear_misses(&cq->watch, &qp->recv_misses);
+	pvrdma_watch_clear_late(&cq->watch, &qp->late_receives);
 	return true;
 }
 

@@ -4,12 +4,12 @@
 #include "doorbell.h"
 
 /* A poll ends a burst of sends, but not of receives, which a program replaces as it polls. */
-static const struct pvrdma_poller *pvrdma_burst_ender(const struct pvrdma_doorbell_attr *attr,
-						      unsigned int index)
+static const struct pvrdma_batch_cq *pvrdma_burst_ender(const struct pvrdma_doorbell_attr *attr,
+							unsigned int index)
 {
-	static const struct pvrdma_poller never_polled;
+	static const struct pvrdma_batch_cq never_polled;
 
-	return attr->kind == PVRDMA_NOTE_SQ ? attr->pollers[index] : &never_polled;
+	return attr->kind == PVRDMA_NOTE_SQ ? attr->cqs[index] : &never_polled;
 }
 
 void pvrdma_doorbell_init(struct pvrdma_doorbell *doorbell, uint32_t nslots,
@@ -26,7 +26,7 @@ void pvrdma_doorbell_init(struct pvrdma_doorbell *doorbell, uint32_t nslots,
 		.burst_enders = { pvrdma_burst_ender(attr, 0), pvrdma_burst_ender(attr, 1) },
 		.note.queue = queue,
 		.note.header = attr->header,
-		.note.pollers = { attr->pollers[0], attr->pollers[1] },
+		.note.cqs = { attr->cqs[0], attr->cqs[1] },
 	};
 	pvrdma_batch_init(&doorbell->batch, nslots, attr->batches && attr->backstop->page);
 	if (pvrdma_batch_is_enabled(&doorbell->batch))
@@ -53,12 +53,12 @@ void pvrdma_doorbell_ring(struct pvrdma_doorbell *doorbell)
 }
 
 /* Before a queue is reset or destroyed: no other thread will ring for it afterwards. */
-noinline void pvrdma_doorbell_flush(struct pvrdma_doorbell *doorbell)
+noinline void pvrdma_doorbell_ring_waiting(struct pvrdma_doorbell *doorbell)
 {
 	struct pvrdma_backstop *backstop = doorbell->backstop;
 
 	if (pvrdma_batch_is_enabled(&doorbell->batch) &&
-	    pvrdma_backstop_flush_slot(backstop, doorbell->note.slot))
+	    pvrdma_backstop_ring_slot(backstop, doorbell->note.slot))
 		pvrdma_count_atomic(backstop->counters->common, PVRDMA_COUNTER_DOORBELLS, 1);
 }
 
@@ -76,7 +76,7 @@ static bool pvrdma_doorbell_defer(struct pvrdma_doorbell *doorbell, uint32_t nwr
 
 	if (pvrdma_batch_is_in_burst(&doorbell->batch))
 		post.now_ns = pvrdma_now_ns();
-	if (doorbell->nwaiting && pvrdma_note_stands(backstop, &doorbell->note))
+	if (doorbell->nwaiting && pvrdma_note_still_waits(backstop, &doorbell->note))
 		post.nwaiting = doorbell->nwaiting;
 	doorbell->nwaiting = post.nwaiting;
 	if (!pvrdma_batch_may_wait(&doorbell->batch, &backstop->backoff, &post))
@@ -99,10 +99,10 @@ static noinline __flatten void pvrdma_doorbell_post_timed(struct pvrdma_doorbell
 	uint32_t nmisses = pvrdma_backstop_misses(backstop);
 
 	if (unlikely(pvrdma_backoff_has_new_miss(&backstop->backoff, nmisses)))
-		pvrdma_batch_judge_miss(&doorbell->batch, &backstop->backoff, nmisses,
-					pvrdma_now_ns());
+		pvrdma_batch_handle_miss(&doorbell->batch, &backstop->backoff, nmisses,
+					 pvrdma_now_ns());
 
-	if (pvrdma_batch_is_held(&doorbell->batch, &backstop->backoff)) {
+	if (pvrdma_batch_backs_off(&doorbell->batch, &backstop->backoff)) {
 		pvrdma_doorbell_ring(doorbell);
 	} else if (!pvrdma_doorbell_defer(doorbell, nwrs)) {
 		pvrdma_doorbell_ring(doorbell);

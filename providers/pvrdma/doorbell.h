@@ -12,7 +12,7 @@ struct pvrdma_doorbell_attr {
 	const struct pvrdma_queue_header *header;
 	enum pvrdma_note_queue kind;
 	uint32_t handle;
-	struct pvrdma_poller *pollers[2]; /* the CQs of its QP; NULL for an SRQ */
+	struct pvrdma_batch_cq *cqs[2]; /* the CQs of its QP; NULL for an SRQ */
 	bool batches;
 };
 
@@ -23,7 +23,7 @@ struct pvrdma_doorbell {
 	uint32_t offset;
 	uint32_t value;
 	uint64_t *counters; /* the queue's stripe */
-	const struct pvrdma_poller *burst_enders[2]; /* the CQs whose polls end a burst */
+	const struct pvrdma_batch_cq *burst_enders[2]; /* the CQs whose polls end a burst */
 	struct pvrdma_batch batch;
 	struct pvrdma_note note;
 	uint32_t nwaiting; /* WRs posted under the note, which may have been rung for since */
@@ -38,6 +38,6 @@ void pvrdma_doorbell_post(struct pvrdma_doorbell *doorbell, uint32_t nwrs);
 void pvrdma_doorbell_ring(struct pvrdma_doorbell *doorbell);
 
 /* This does not. */
-void pvrdma_doorbell_flush(struct pvrdma_doorbell *doorbell);
+void pvrdma_doorbell_ring_waiting(struct pvrdma_doorbell *doorbell);
 
 #endif

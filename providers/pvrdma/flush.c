@@ -8,7 +8,7 @@ void pvrdma_flush_init(struct pvrdma_cq *cq)
 {
 	pthread_mutex_init(&cq->flush.mutex, NULL);
 	TAILQ_INIT(&cq->flush.feeders);
-	cq->flush.waker.cq = &cq->verbs.cq;
+	cq->flush.soft_arm.cq = &cq->verbs.cq;
 }
 
 void pvrdma_flush_fini(struct pvrdma_cq *cq)
@@ -143,9 +143,9 @@ void pvrdma_flush_arm(struct pvrdma_cq *base)
 		return;
 
 	/* Pairs with the exchange of a post: either it finds the arm, or we find its WR. */
-	(void)__atomic_exchange_n(&base->flush.waker.is_armed, true, __ATOMIC_SEQ_CST);
+	(void)__atomic_exchange_n(&base->flush.soft_arm.is_armed, true, __ATOMIC_SEQ_CST);
 	pvrdma_cq_for_each_part(part, base) {
 		if (pvrdma_flush_is_pending(&part->flush))
-			pvrdma_waker_fire(&base->flush.waker);
+			pvrdma_soft_arm_fire(&base->flush.soft_arm);
 	}
 }

@@ -36,17 +36,17 @@ static bool pvrdma_qp_may_receive(struct pvrdma_qp *qp)
 	return atomic_load(&qp->state) < IBV_QPS_RTR || pvrdma_rq_was_ever_posted_to(qp->rq);
 }
 
-/* An SRQ counts once in each @census, however many QPs share it. */
-static uint32_t pvrdma_qp_count_recv_depth(struct pvrdma_qp *qp, uint64_t census)
+/* An SRQ counts once in each @walk, however many QPs share it. */
+static uint32_t pvrdma_qp_count_recv_depth(struct pvrdma_qp *qp, uint64_t walk)
 {
 	struct pvrdma_srq *srq;
 
 	if (pvrdma_qp_owns_rq(qp))
 		return qp->asked_recv_depth;
 	srq = container_of(qp->rq, struct pvrdma_srq, rq);
-	if (srq->census == census)
+	if (srq->last_walk == walk)
 		return 0;
-	srq->census = census;
+	srq->last_walk = walk;
 	return srq->rq.attr.depth;
 }
 
@@ -57,14 +57,14 @@ static uint64_t pvrdma_cq_demand(struct pvrdma_cq *part)
 	uint64_t sends = 0, receives = 0, likely_receives = 0;
 
 	pthread_mutex_lock(&table->mutex);
-	table->census++;
+	table->nwalks++;
 	for (uint32_t handle = 0; handle <= PVRDMA_CQE_QP_MASK; handle++) {
 		struct pvrdma_qp *qp = pvrdma_qp_table_find(table->slots, handle);
 
 		if (qp && qp->send_cq == part)
 			sends += qp->asked_send_depth;
 		if (qp && qp->recv_cq == part) {
-			uint32_t depth = pvrdma_qp_count_recv_depth(qp, table->census);
+			uint32_t depth = pvrdma_qp_count_recv_depth(qp, table->nwalks);
 
 			receives += depth;
 			likely_receives += pvrdma_qp_may_receive(qp) ? depth : 0;

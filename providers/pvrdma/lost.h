@@ -10,7 +10,7 @@
 #include <pvrdma/abi.h>
 
 /* Stands in for the device's arm of a lost CQ. */
-struct pvrdma_waker {
+struct pvrdma_soft_arm {
 	struct ibv_cq *cq;
 	bool is_armed; /* atomic; only ever set on a lost CQ that has a completion channel */
 };
@@ -28,10 +28,10 @@ static inline bool pvrdma_queue_is_lost(const struct pvrdma_queue_header *header
  * Spends the arm, if there is one, on a completion event. The command fails only when the driver
  * is gone, and then so does the program's wait on the channel.
  */
-static inline void pvrdma_waker_fire(struct pvrdma_waker *waker)
+static inline void pvrdma_soft_arm_fire(struct pvrdma_soft_arm *soft_arm)
 {
-	if (__atomic_exchange_n(&waker->is_armed, false, __ATOMIC_SEQ_CST))
-		libibverbs.ibv_cmd_req_notify_cq(waker->cq, false);
+	if (__atomic_exchange_n(&soft_arm->is_armed, false, __ATOMIC_SEQ_CST))
+		libibverbs.ibv_cmd_req_notify_cq(soft_arm->cq, false);
 }
 
 #endif

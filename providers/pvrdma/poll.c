@@ -44,7 +44,7 @@ static bool pvrdma_cq_update_watch(struct pvrdma_cq *cq)
 
 	if (!watch->is_on && !pvrdma_cq_had_unasked_cqe(cq))
 		return false;
-	if (watch->hold || !atomic_load(&cq->growth.base->may_watch)) {
+	if (watch->backoff_fetches || !atomic_load(&cq->growth.base->may_watch)) {
 		pvrdma_watch_stop(watch);
 		return false;
 	}
@@ -59,10 +59,10 @@ static bool pvrdma_cq_update_watch(struct pvrdma_cq *cq)
 }
 
 /* Returns whether POLL may be skipped. The clock comes first, so the ring was empty at @now_ns. */
-static bool pvrdma_cq_look(struct pvrdma_cq *cq, uint64_t now_ns)
+static bool pvrdma_cq_report_empty_poll(struct pvrdma_cq *cq, uint64_t now_ns)
 {
 	return pvrdma_consumer_peek(&cq->ring) == PVRDMA_RING_NO_SLOT &&
-	       pvrdma_watch_look(&cq->watch, &cq->outstanding, now_ns);
+	       pvrdma_watch_on_empty_poll(&cq->watch, &cq->outstanding, now_ns);
 }
 
 static void pvrdma_cq_ring_poll_unlocked(struct pvrdma_cq *cq)
@@ -72,7 +72,7 @@ static void pvrdma_cq_ring_poll_unlocked(struct pvrdma_cq *cq)
 	pvrdma_cq_ring(cq, PVRDMA_UAR_CQ_POLL);
 	pvrdma_lock(&cq->lock);
 	cq->watch.nfetching--;
-	pvrdma_cq_note_fetched(cq);
+	pvrdma_cq_save_fetched_tail(cq);
 }
 
 enum pvrdma_fetch {
@@ -86,7 +86,7 @@ static noinline enum pvrdma_fetch pvrdma_cq_fetch_watched(struct pvrdma_cq *cq)
 	uint32_t tail = cq->ring.tail, fetch;
 	uint64_t now_ns = pvrdma_now_ns();
 
-	if (pvrdma_cq_look(cq, now_ns)) {
+	if (pvrdma_cq_report_empty_poll(cq, now_ns)) {
 		cq->watch.has_skipped = true;
 		return PVRDMA_FETCH_SKIPPED;
 	}
@@ -96,7 +96,7 @@ static noinline enum pvrdma_fetch pvrdma_cq_fetch_watched(struct pvrdma_cq *cq)
 	fetch = pvrdma_watch_begin_fetch(&cq->watch);
 	pvrdma_cq_ring_poll_unlocked(cq);
 	if (pvrdma_index_load(&cq->ring.shared->prod_tail) == tail)
-		pvrdma_watch_found_nothing(&cq->watch, fetch, now_ns);
+		pvrdma_watch_on_empty_fetch(&cq->watch, fetch, now_ns);
 	return PVRDMA_FETCH_RUNG;
 }
 
@@ -105,7 +105,7 @@ static enum pvrdma_fetch pvrdma_cq_fetch_if_due(struct pvrdma_cq *cq)
 {
 	if (pvrdma_cq_update_watch(cq))
 		return pvrdma_cq_fetch_watched(cq);
-	pvrdma_watch_serve_hold(&cq->watch);
+	pvrdma_watch_count_down_backoff(&cq->watch);
 	pvrdma_cq_ring_poll_unlocked(cq);
 	return PVRDMA_FETCH_RUNG;
 }
@@ -114,7 +114,7 @@ static enum pvrdma_fetch pvrdma_cq_fetch_if_due(struct pvrdma_cq *cq)
 static noinline void pvrdma_cq_end_batches(struct pvrdma_cq *cq, uint64_t slots)
 {
 	if (pvrdma_cq_update_watch(cq))
-		pvrdma_cq_look(cq, pvrdma_now_ns());
+		pvrdma_cq_report_empty_poll(cq, pvrdma_now_ns());
 	pvrdma_unlock(&cq->lock);
 	pvrdma_cq_ring_awaited(cq, slots);
 	pvrdma_lock(&cq->lock);
@@ -136,7 +136,7 @@ static bool pvrdma_cq_must_fetch_again(struct pvrdma_cq *cq, const struct ibv_wc
 static int pvrdma_poll_host(struct pvrdma_poll *poll)
 {
 	struct pvrdma_cq *cq = poll->cq;
-	uint64_t awaited = pvrdma_backstop_awaited(&pvrdma_cq_context(cq)->backstop, &cq->poller);
+	uint64_t awaited = pvrdma_backstop_awaited(&pvrdma_cq_context(cq)->backstop, &cq->batching);
 	int err = ENOENT;
 
 	if (unlikely(awaited)) {
@@ -197,7 +197,7 @@ static int pvrdma_poll_finish(struct pvrdma_poll *poll, int err)
 /* Only a change of the count matters, and its writers hold the lock. */
 static void pvrdma_cq_count_poll(struct pvrdma_cq *cq)
 {
-	atomic_uint *polls = &cq->poller.polls;
+	atomic_uint *polls = &cq->batching.polls;
 
 	atomic_store_explicit(polls, atomic_load_explicit(polls, memory_order_relaxed) + 1,
 			      memory_order_relaxed);

@@ -26,16 +26,16 @@ static int pvrdma_start_poll(struct ibv_cq_ex *cqx, struct ibv_poll_cq_attr *att
 
 	if (attr && attr->comp_mask)
 		return pvrdma_result(EINVAL);
-	pvrdma_lock(&to_cq_ex(cqx)->session);
+	pvrdma_lock(&to_cq_ex(cqx)->poll_ex_lock);
 	err = pvrdma_next_poll(cqx);
 	if (err)
-		pvrdma_unlock(&to_cq_ex(cqx)->session);
+		pvrdma_unlock(&to_cq_ex(cqx)->poll_ex_lock);
 	return err;
 }
 
 static void pvrdma_end_poll(struct ibv_cq_ex *cqx)
 {
-	pvrdma_unlock(&to_cq_ex(cqx)->session);
+	pvrdma_unlock(&to_cq_ex(cqx)->poll_ex_lock);
 }
 
 static enum ibv_wc_opcode pvrdma_read_opcode(struct ibv_cq_ex *cqx)

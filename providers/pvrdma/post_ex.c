@@ -42,7 +42,7 @@ static void pvrdma_wr_end_previous(struct pvrdma_qp *qp)
 		qp->wr_error = pvrdma_wqe_end(qp, &qp->wqe);
 }
 
-static int pvrdma_wr_post_batch(struct ibv_qp_ex *qpx, bool is_deep)
+static int pvrdma_wr_commit(struct ibv_qp_ex *qpx, bool is_deep)
 {
 	struct pvrdma_qp *qp = to_qp(&qpx->qp_base);
 	int err;
@@ -58,7 +58,7 @@ static int pvrdma_wr_post_batch(struct ibv_qp_ex *qpx, bool is_deep)
 
 static __flatten int pvrdma_wr_complete(struct ibv_qp_ex *qpx)
 {
-	return pvrdma_wr_post_batch(qpx, false);
+	return pvrdma_wr_commit(qpx, false);
 }
 
 static __flatten int pvrdma_wr_complete_deep(struct ibv_qp_ex *qpx)
@@ -67,7 +67,7 @@ static __flatten int pvrdma_wr_complete_deep(struct ibv_qp_ex *qpx)
 
 	if (pvrdma_backlog_refuses_posts(qp->sq.backlog))
 		qp->wr_error = EIO;
-	return pvrdma_wr_post_batch(qpx, true);
+	return pvrdma_wr_commit(qpx, true);
 }
 
 static void pvrdma_wr_abort(struct ibv_qp_ex *qpx)

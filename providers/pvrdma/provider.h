@@ -31,7 +31,7 @@
 struct pvrdma_qp_table {
 	pthread_mutex_t mutex; /* serialises changes */
 	struct pvrdma_qp **slots;
-	uint64_t census; /* numbers the walks in which grow.c adds up queues' depths */
+	uint64_t nwalks; /* numbers the walks in which grow.c adds up queues' depths */
 };
 
 /* The MRs by PD and lkey: after a reset, a new MR can have the lkey of another PD's dead one. */
@@ -46,7 +46,7 @@ struct pvrdma_refill {
 	TAILQ_HEAD(, pvrdma_cq) channel_cqs; /* that have a completion channel; likewise */
 	atomic_uint nbacklogs; /* deep queues with WRs that the device has not been shown */
 	atomic_bool has_solicited_arms; /* one of those CQs may wait for solicited events */
-	atomic_ullong next_visit_ns;
+	atomic_ullong next_scan_ns;
 };
 
 /* What refill.c keeps of a CQ. The QP table's mutex guards changes. */
@@ -58,8 +58,8 @@ struct pvrdma_lookahead {
 	atomic_bool has_solicited_arm;
 	uint32_t index; /* of the next CQE to read, unless the CQ has been polled since */
 	uint32_t polls_at_index;
-	uint32_t polls_at_visit;
-	uint32_t idle_visits; /* since it was last polled, or had a new CQE */
+	uint32_t polls_at_scan;
+	uint32_t idle_scans; /* since it was last polled, or had a new CQE */
 };
 
 /**
@@ -90,7 +90,7 @@ struct pvrdma_flush {
 	pthread_mutex_t mutex;
 	struct pvrdma_feeders feeders;
 	uint32_t nfeeders;
-	struct pvrdma_waker waker;
+	struct pvrdma_soft_arm soft_arm;
 };
 
 /* A QP's send queue or its own receive queue, in the list of the CQ that it completes on. */
@@ -148,7 +148,8 @@ struct pvrdma_ah {
 /* One CQ of the device. An ibv_cq that has grown has several. */
 struct pvrdma_cq {
 	struct verbs_cq verbs;
-	struct pvrdma_lock session; /* from ibv_start_poll() to ibv_end_poll(); guards current */
+	struct pvrdma_lock
+		poll_ex_lock; /* from ibv_start_poll() to ibv_end_poll(); guards current */
 	struct ibv_wc current;
 
 	struct pvrdma_lock lock; /* guards this group */
@@ -162,7 +163,7 @@ struct pvrdma_cq {
 	uint64_t *counters; /* its stripe; doorbells are counted there without the lock */
 	atomic_uint fetched_tail; /* the ring's, after the last POLL */
 	atomic_bool may_watch; /* until it is first armed; the base's holds for all parts */
-	struct pvrdma_poller poller;
+	struct pvrdma_batch_cq batching;
 	struct pvrdma_outstanding outstanding; /* a QP with an SRQ counts as one receive */
 	atomic_bool had_failed_qp; /* whose unsignalled sends complete here as they are flushed */
 	struct pvrdma_lookahead lookahead;
@@ -178,7 +179,7 @@ struct pvrdma_srq {
 	struct ibv_srq ibv;
 	struct pvrdma_rq rq;
 	struct pvrdma_buf buf;
-	uint64_t census; /* the QP table's, when this SRQ was last counted */
+	uint64_t last_walk; /* the QP table's, when this SRQ was last counted */
 };
 
 /* The WR that is being built. */
@@ -212,8 +213,8 @@ struct pvrdma_qp {
 	struct pvrdma_cq *plain_send_cq; /* send_cq; NULL if the queue is deep */
 	struct pvrdma_cq *plain_recv_cq; /* recv_cq; NULL for UD, or if the queue is deep */
 	/* Each is guarded by the lock of the CQ that the queue feeds. */
-	struct pvrdma_misses send_misses;
-	struct pvrdma_misses recv_misses;
+	struct pvrdma_late_cqes late_sends;
+	struct pvrdma_late_cqes late_receives;
 
 	uint32_t handle;
 	uint32_t pd_handle; /* as the device knew the PD when the QP was created */
@@ -280,7 +281,7 @@ static inline bool pvrdma_context_is_inherited(struct ibv_context *context)
 }
 
 /* After a QP change or an event, a poll may hide no completion. So POLL falls due on every CQ. */
-static inline void pvrdma_context_note_change(struct ibv_context *context)
+static inline void pvrdma_context_count_change(struct ibv_context *context)
 {
 	atomic_fetch_add(&to_context(context)->nchanges, 1);
 }

@@ -39,7 +39,7 @@ static void pvrdma_qp_init_doorbells(struct pvrdma_qp *qp)
 		.header = qp->sq.attr.header,
 		.kind = PVRDMA_NOTE_SQ,
 		.handle = qp->handle,
-		.pollers = { &qp->send_cq->poller, &qp->recv_cq->poller },
+		.cqs = { &qp->send_cq->batching, &qp->recv_cq->batching },
 		.batches = context->batch_sends,
 	};
 
@@ -152,10 +152,10 @@ static void pvrdma_qp_pause(struct pvrdma_qp *qp)
 
 	if (pvrdma_sq_is_deep(&qp->sq))
 		pvrdma_backlog_pause(qp->sq.backlog, true);
-	pvrdma_doorbell_flush(&qp->sq.doorbell);
+	pvrdma_doorbell_ring_waiting(&qp->sq.doorbell);
 	if (pvrdma_qp_owns_rq(qp)) {
 		pvrdma_rq_pause(qp->rq, true);
-		pvrdma_doorbell_flush(&qp->rq->doorbell);
+		pvrdma_doorbell_ring_waiting(&qp->rq->doorbell);
 		return;
 	}
 
@@ -177,7 +177,7 @@ static void pvrdma_qp_resume(struct pvrdma_qp *qp)
 static void pvrdma_qp_set_state(struct pvrdma_qp *qp, enum ibv_qp_state state)
 {
 	atomic_store(&qp->state, state);
-	pvrdma_context_note_change(qp->verbs.qp.context);
+	pvrdma_context_count_change(qp->verbs.qp.context);
 	if (state != IBV_QPS_ERR)
 		return;
 	atomic_store(&qp->send_cq->had_failed_qp, true);
@@ -272,7 +272,7 @@ int pvrdma_destroy_qp(struct ibv_qp *ibqp)
 			pvrdma_rq_qp_ended(qp->rq);
 		pvrdma_qp_fini_doorbells(qp);
 	}
-	pvrdma_context_note_change(ibqp->context);
+	pvrdma_context_count_change(ibqp->context);
 	pvrdma_qp_free_queues(qp);
 	pvrdma_pd_put(ibqp->pd);
 	free(qp);
@@ -282,7 +282,7 @@ int pvrdma_destroy_qp(struct ibv_qp *ibqp)
 /* Called by ibv_get_async_event(). The event's QP lives until the program acknowledges it. */
 void pvrdma_async_event(struct ibv_context *context, struct ibv_async_event *event)
 {
-	pvrdma_context_note_change(context);
+	pvrdma_context_count_change(context);
 	if (event->event_type == IBV_EVENT_QP_FATAL || event->event_type == IBV_EVENT_QP_REQ_ERR ||
 	    event->event_type == IBV_EVENT_QP_ACCESS_ERR)
 		pvrdma_qp_start_flush(to_qp(event->element.qp));

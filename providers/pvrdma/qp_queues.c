@@ -139,7 +139,7 @@ static int pvrdma_qp_alloc_sq(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 		.nslots = min_t(uint32_t, depth, to_context(attr->pd->context)->limits.max_qp_wr),
 		.max_sge = max(attr->cap.max_send_sge, 1U),
 		.lane = qp->send_lane,
-		.waker = &to_cq(attr->send_cq)->flush.waker,
+		.soft_arm = &to_cq(attr->send_cq)->flush.soft_arm,
 		.single_threaded = pd->parent.td,
 	};
 	uint64_t npages = pvrdma_ring_npages(queue.nslots, pvrdma_sq_stride(queue.max_sge));
@@ -180,7 +180,7 @@ static int pvrdma_qp_alloc_rq(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 		.depth = depth,
 		.max_sge = max(attr->cap.max_recv_sge, 1U),
 		.lane = qp->recv_lane,
-		.waker = &cq->flush.waker,
+		.soft_arm = &cq->flush.soft_arm,
 		.nbacklogs = &context->refill.nbacklogs,
 		.takes_datagrams = attr->qp_type == IBV_QPT_UD,
 		.single_threaded = pvrdma_rq_is_single_threaded(pd, cq),

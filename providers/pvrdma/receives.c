@@ -71,7 +71,8 @@ bool pvrdma_receives_grow(struct pvrdma_receives *receives)
  * and nothing says which those are. So when the table can grow no more, a receive is given up
  * if half a table of later ones have been taken since.
  */
-void pvrdma_receives_drop_lost(struct pvrdma_receives *receives, uint32_t taken, uint32_t posted)
+void pvrdma_receives_drop_abandoned(struct pvrdma_receives *receives, uint32_t taken,
+				    uint32_t posted)
 {
 	uint32_t max_age = posted - taken + receives->max_size / 2;
 

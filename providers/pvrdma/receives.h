@@ -35,7 +35,8 @@ int pvrdma_receives_init(struct pvrdma_receives *receives, uint32_t depth);
 void pvrdma_receives_fini(struct pvrdma_receives *receives);
 void pvrdma_receives_clear(struct pvrdma_receives *receives);
 bool pvrdma_receives_grow(struct pvrdma_receives *receives);
-void pvrdma_receives_drop_lost(struct pvrdma_receives *receives, uint32_t taken, uint32_t posted);
+void pvrdma_receives_drop_abandoned(struct pvrdma_receives *receives, uint32_t taken,
+				    uint32_t posted);
 
 struct pvrdma_recv_record *pvrdma_receives_add(struct pvrdma_receives *receives, uint32_t sequence);
 struct pvrdma_recv_record *pvrdma_receives_find(const struct pvrdma_receives *receives,

@@ -8,9 +8,9 @@
 #include "table.h"
 
 /* How often a thread that keeps polling looks at the CQs that nobody has polled meanwhile. */
-#define PVRDMA_VISIT_PERIOD_NS (1000 * PVRDMA_NS_PER_US)
+#define PVRDMA_SCAN_PERIOD_NS (1000 * PVRDMA_NS_PER_US)
 /* A look costs an exit, so an idle CQ gets one less and less often, down to one in this many. */
-#define PVRDMA_MAX_VISIT_SPACING 128
+#define PVRDMA_MAX_SCAN_SPACING 128
 
 /* Returns whether @cqe is a marker, which has then done its job. */
 static int pvrdma_refill_from_cqe(void *part, const struct pvrdma_cqe *cqe)
@@ -23,7 +23,8 @@ static int pvrdma_refill_from_cqe(void *part, const struct pvrdma_cqe *cqe)
 		return false;
 	if (!pvrdma_cookie_is_recv(cookie))
 		return qp->send_cq == cq && pvrdma_sq_is_deep(&qp->sq) &&
-		       pvrdma_backlog_note_cqe(qp->sq.backlog, cookie) && pvrdma_cqe_is_marker(cqe);
+		       pvrdma_backlog_handle_cqe(qp->sq.backlog, cookie) &&
+		       pvrdma_cqe_is_marker(cqe);
 	if (pvrdma_rq_is_deep(qp->rq))
 		pvrdma_rq_read_ahead(qp->rq, cookie);
 	return false;
@@ -41,7 +42,7 @@ static bool pvrdma_refill_has_room_for_markers(struct pvrdma_cq *cq, uint32_t nc
 /* Reads the CQEs between @head and @tail that it has not read. Returns whether one is a marker. */
 static bool pvrdma_refill_from_ring(struct pvrdma_cq *cq, uint32_t head, uint32_t tail)
 {
-	uint32_t nslots = cq->ring.nslots, polls = atomic_load(&cq->poller.polls);
+	uint32_t nslots = cq->ring.nslots, polls = atomic_load(&cq->batching.polls);
 	uint32_t ncqes = pvrdma_index_wrap(tail - head, nslots);
 	bool has_room = pvrdma_refill_has_room_for_markers(cq, ncqes);
 	struct pvrdma_lookahead *ahead = &cq->lookahead;
@@ -61,7 +62,7 @@ static bool pvrdma_refill_from_ring(struct pvrdma_cq *cq, uint32_t head, uint32_
 			break;
 		if (has_room || !pvrdma_cqe_is_marker(&cqe))
 			has_marker |= pvrdma_refill_from_cqe(cq, &cqe);
-		ahead->idle_visits = 0;
+		ahead->idle_scans = 0;
 	}
 	return has_marker;
 }
@@ -100,35 +101,35 @@ void pvrdma_refill_all(struct pvrdma_context *context)
 	pthread_mutex_unlock(&context->qps.mutex);
 }
 
-static bool pvrdma_visit_is_due(struct pvrdma_cq *cq)
+static bool pvrdma_scan_is_due(struct pvrdma_cq *cq)
 {
-	uint32_t polls = atomic_load(&cq->poller.polls), nidle;
+	uint32_t polls = atomic_load(&cq->batching.polls), nidle;
 	struct pvrdma_lookahead *ahead = &cq->lookahead;
 
-	if (polls != ahead->polls_at_visit) {
-		ahead->polls_at_visit = polls;
-		ahead->idle_visits = 0;
+	if (polls != ahead->polls_at_scan) {
+		ahead->polls_at_scan = polls;
+		ahead->idle_scans = 0;
 		return false;
 	}
-	nidle = ++ahead->idle_visits;
-	return !(nidle & (nidle - 1)) || nidle % PVRDMA_MAX_VISIT_SPACING == 0;
+	nidle = ++ahead->idle_scans;
+	return !(nidle & (nidle - 1)) || nidle % PVRDMA_MAX_SCAN_SPACING == 0;
 }
 
 /* For a poll that comes back short. What it waits for may wait for another CQ's deep queue. */
 noinline void pvrdma_refill_unpolled(struct pvrdma_context *context)
 {
-	atomic_ullong *next_visit_ns = &context->refill.next_visit_ns;
+	atomic_ullong *next_scan_ns = &context->refill.next_scan_ns;
 	struct pvrdma_cq *cq;
 
-	if (pvrdma_now_ns() < atomic_load(next_visit_ns) ||
+	if (pvrdma_now_ns() < atomic_load(next_scan_ns) ||
 	    pthread_mutex_trylock(&context->qps.mutex))
 		return;
 
 	TAILQ_FOREACH(cq, &context->refill.cqs, lookahead.entry) {
-		if (pvrdma_visit_is_due(cq))
+		if (pvrdma_scan_is_due(cq))
 			pvrdma_refill_from_cq(cq, true);
 	}
-	atomic_store(next_visit_ns, pvrdma_now_ns() + PVRDMA_VISIT_PERIOD_NS);
+	atomic_store(next_scan_ns, pvrdma_now_ns() + PVRDMA_SCAN_PERIOD_NS);
 	pthread_mutex_unlock(&context->qps.mutex);
 }
 
@@ -140,7 +141,7 @@ void pvrdma_refill_widen_arms(struct pvrdma_context *context)
 {
 	struct pvrdma_cq *cq;
 
-	/* Pairs with pvrdma_refill_note_arm(): a backlog and an arm cannot miss each other. */
+	/* Pairs with pvrdma_refill_save_arm(): a backlog and an arm cannot miss each other. */
 	if (!pvrdma_has_backlogs(context) || !atomic_load(&context->refill.has_solicited_arms))
 		return;
 
@@ -207,7 +208,7 @@ noinline void pvrdma_refill_after_send(struct pvrdma_qp *qp, bool has_begun_back
 	pvrdma_refill_widen_arms(context);
 }
 
-void pvrdma_refill_note_arm(struct pvrdma_cq *part, bool solicited_only)
+void pvrdma_refill_save_arm(struct pvrdma_cq *part, bool solicited_only)
 {
 	if (atomic_load(&part->lookahead.has_solicited_arm) != solicited_only)
 		atomic_store(&part->lookahead.has_solicited_arm, solicited_only);

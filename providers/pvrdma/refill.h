@@ -21,7 +21,7 @@ void pvrdma_refill_all(struct pvrdma_context *context);
 void pvrdma_refill_unpolled(struct pvrdma_context *context);
 void pvrdma_refill_after_send(struct pvrdma_qp *qp, bool has_begun_backlog);
 /* An arm calls the first of these for each part that it has armed, and then the second. */
-void pvrdma_refill_note_arm(struct pvrdma_cq *part, bool solicited_only);
+void pvrdma_refill_save_arm(struct pvrdma_cq *part, bool solicited_only);
 void pvrdma_refill_after_arm(struct pvrdma_cq *base, bool solicited_only);
 void pvrdma_refill_widen_arms(struct pvrdma_context *context);
 

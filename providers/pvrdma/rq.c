@@ -36,7 +36,7 @@ static bool pvrdma_rq_is_shared(const struct pvrdma_rq *rq)
 
 static bool pvrdma_rq_has_backlog(const struct pvrdma_rq *rq)
 {
-	return rq->shown != rq->posted;
+	return rq->given != rq->posted;
 }
 
 /* Takes the queue's WRs out of the counts that it shares with others. */
@@ -63,7 +63,7 @@ void pvrdma_rq_reset(struct pvrdma_rq *rq)
 	pvrdma_rq_uncount(rq);
 	pvrdma_receives_clear(&rq->receives);
 	rq->taken = rq->posted;
-	rq->shown = rq->posted;
+	rq->given = rq->posted;
 	pvrdma_producer_init(&rq->ring, &rq->attr.header->rings.rx, rq->attr.nslots);
 	pvrdma_unlock(&rq->lock);
 }
@@ -82,7 +82,7 @@ static int pvrdma_rq_claim(struct pvrdma_rq *rq, void **wqe)
 		return slot == PVRDMA_RING_CORRUPT ? EIO : ENOMEM;
 
 	pvrdma_producer_stage(&rq->ring);
-	rq->shown++;
+	rq->given++;
 	*wqe = rq->attr.slots + (size_t)slot * rq->stride;
 	return 0;
 }
@@ -95,7 +95,7 @@ static int32_t pvrdma_rq_room(const struct pvrdma_rq *rq)
 {
 	uint32_t reserve = pvrdma_rq_is_shared(rq) && rq->attr.nslots > 1;
 
-	return rq->attr.nslots - reserve - (rq->shown - rq->taken);
+	return rq->attr.nslots - reserve - (rq->given - rq->taken);
 }
 
 /* For a lost queue, which needs only the records of its WRs, and no refills. */
@@ -103,7 +103,7 @@ static void pvrdma_rq_drop_backlog(struct pvrdma_rq *rq)
 {
 	if (pvrdma_rq_has_backlog(rq))
 		atomic_fetch_sub(rq->attr.nbacklogs, 1);
-	rq->shown = rq->posted;
+	rq->given = rq->posted;
 }
 
 static noinline void pvrdma_rq_move_backlog(struct pvrdma_rq *rq, int32_t nwrs)
@@ -118,7 +118,7 @@ static noinline void pvrdma_rq_move_backlog(struct pvrdma_rq *rq, int32_t nwrs)
 	}
 
 	while (nwrs-- > 0 && pvrdma_rq_has_backlog(rq) && !pvrdma_rq_claim(rq, &wqe))
-		memcpy(wqe, pvrdma_rq_backlog_slot(rq, rq->shown - 1), rq->stride);
+		memcpy(wqe, pvrdma_rq_backlog_slot(rq, rq->given - 1), rq->stride);
 	if (!pvrdma_rq_has_backlog(rq))
 		atomic_fetch_sub(rq->attr.nbacklogs, 1);
 	if (pvrdma_producer_publish(&rq->ring))
@@ -149,7 +149,7 @@ void pvrdma_rq_pause(struct pvrdma_rq *rq, bool paused)
 noinline void pvrdma_rq_start_flush(struct pvrdma_rq *rq)
 {
 	pvrdma_lock(&rq->lock);
-	if (!rq->paused && rq->shown != rq->taken && !pvrdma_queue_is_lost(rq->attr.header))
+	if (!rq->paused && rq->given != rq->taken && !pvrdma_queue_is_lost(rq->attr.header))
 		pvrdma_doorbell_ring(&rq->doorbell);
 	pvrdma_unlock(&rq->lock);
 }
@@ -162,7 +162,7 @@ noinline void pvrdma_rq_start_flush(struct pvrdma_rq *rq)
 void pvrdma_rq_qp_ended(struct pvrdma_rq *rq)
 {
 	pvrdma_lock(&rq->lock);
-	pvrdma_rq_move_backlog(rq, rq->attr.nslots - (rq->shown - rq->taken));
+	pvrdma_rq_move_backlog(rq, rq->attr.nslots - (rq->given - rq->taken));
 	pvrdma_unlock(&rq->lock);
 }
 
@@ -186,7 +186,7 @@ static int pvrdma_rq_place_deep(struct pvrdma_rq *rq, void **wqe)
 static __cold bool pvrdma_rq_free_a_record(struct pvrdma_rq *rq)
 {
 	if (!pvrdma_receives_grow(&rq->receives) && pvrdma_rq_is_shared(rq))
-		pvrdma_receives_drop_lost(&rq->receives, rq->taken, rq->posted);
+		pvrdma_receives_drop_abandoned(&rq->receives, rq->taken, rq->posted);
 	return rq->receives.nfree;
 }
 
@@ -211,7 +211,7 @@ static int pvrdma_rq_stage_lost(struct pvrdma_rq *rq, const struct ibv_recv_wr *
 		return ENOMEM;
 	pvrdma_rq_drop_backlog(rq);
 	pvrdma_rq_record(rq, wr);
-	rq->shown++;
+	rq->given++;
 	return 0;
 }
 
@@ -270,7 +270,7 @@ static int pvrdma_rq_post_locked(struct pvrdma_rq *rq, struct ibv_recv_wr *wr,
 	}
 	pvrdma_unlock(&rq->lock);
 	if (mode == PVRDMA_RQ_LOST && naccepted && !pvrdma_rq_is_shared(rq))
-		pvrdma_waker_fire(rq->attr.waker);
+		pvrdma_soft_arm_fire(rq->attr.soft_arm);
 	return err;
 }
 
@@ -301,7 +301,7 @@ static struct pvrdma_recv_record *pvrdma_rq_mark_taken(struct pvrdma_rq *rq, uin
 	struct pvrdma_recv_record *record = pvrdma_receives_find(&rq->receives, cookie);
 	uint32_t sequence = pvrdma_recv_cookie_sequence(cookie);
 
-	if (unlikely(!record) || (is_deep && sequence - rq->shown < rq->posted - rq->shown))
+	if (unlikely(!record) || (is_deep && sequence - rq->given < rq->posted - rq->given))
 		return NULL;
 
 	if ((int32_t)(sequence - rq->taken) >= 0)

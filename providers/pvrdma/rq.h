@@ -23,7 +23,7 @@ struct pvrdma_rq_attr {
 	uint32_t depth; /* a power of two, at least nslots */
 	uint32_t max_sge;
 	struct pvrdma_lane *lane; /* its CQ's; NULL for an SRQ */
-	struct pvrdma_waker *waker; /* likewise */
+	struct pvrdma_soft_arm *soft_arm; /* likewise */
 	atomic_uint *nbacklogs; /* counts the context's queues whose backlog is not empty */
 	bool takes_datagrams;
 	bool single_threaded;
@@ -36,7 +36,7 @@ struct pvrdma_rq {
 
 	/* Sequence numbers. The device takes WRs in order, even if they complete out of order. */
 	uint32_t taken; /* follows the newest WR that has been seen to complete */
-	uint32_t shown; /* follows the newest WR in the ring */
+	uint32_t given; /* follows the newest WR in the ring */
 	uint32_t posted;
 
 	struct pvrdma_lane *lane; /* its CQ's, or unused_lane */

@@ -179,7 +179,7 @@ static uint32_t pvrdma_sq_publish(struct pvrdma_sq *sq, bool at_once)
 
 	if (unlikely(!nwrs)) {
 		if (at_once)
-			pvrdma_doorbell_flush(&sq->doorbell);
+			pvrdma_doorbell_ring_waiting(&sq->doorbell);
 		return 0;
 	}
 
@@ -203,7 +203,7 @@ static void pvrdma_sq_end_commit(struct pvrdma_sq *sq, uint32_t nwrs)
 	 */
 	atomic_thread_fence(memory_order_seq_cst);
 	if (pvrdma_queue_is_lost(sq->attr.header))
-		pvrdma_waker_fire(sq->attr.waker);
+		pvrdma_soft_arm_fire(sq->attr.soft_arm);
 }
 
 /* Posts what was staged. With @at_once, no earlier post is left waiting either. */

@@ -31,7 +31,7 @@ struct pvrdma_sq_attr {
 	uint32_t max_inline;
 	uint32_t inline_lkey;
 	struct pvrdma_lane *lane; /* its CQ's */
-	struct pvrdma_waker *waker; /* likewise */
+	struct pvrdma_soft_arm *soft_arm; /* likewise */
 	bool single_threaded;
 };
 

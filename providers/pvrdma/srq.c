@@ -163,7 +163,7 @@ int pvrdma_destroy_srq(struct ibv_srq *ibsrq)
 	int err;
 
 	if (!pvrdma_context_is_inherited(ibsrq->context))
-		pvrdma_doorbell_flush(&srq->rq.doorbell);
+		pvrdma_doorbell_ring_waiting(&srq->rq.doorbell);
 	err = libibverbs.ibv_cmd_destroy_srq(ibsrq);
 	if (err)
 		return err;

@@ -27,7 +27,7 @@ static void pvrdma_qp_table_set(struct pvrdma_qp_table *table, uint32_t handle,
 	__atomic_store_n(&table->slots[handle & PVRDMA_CQE_QP_MASK], qp, __ATOMIC_RELEASE);
 }
 
-static void pvrdma_qp_table_evict(struct pvrdma_qp_table *table, struct pvrdma_qp *qp)
+static void pvrdma_qp_table_unlink(struct pvrdma_qp_table *table, struct pvrdma_qp *qp)
 {
 	pvrdma_qp_purge(qp);
 	pvrdma_qp_table_set(table, qp->handle, NULL);
@@ -42,16 +42,16 @@ static void pvrdma_qp_table_evict(struct pvrdma_qp_table *table, struct pvrdma_q
  */
 int pvrdma_qp_table_insert(struct pvrdma_qp_table *table, struct pvrdma_qp *qp)
 {
-	struct pvrdma_qp *owner;
+	struct pvrdma_qp *old_qp;
 	int err = 0;
 
 	pthread_mutex_lock(&table->mutex);
-	owner = pvrdma_qp_table_find(table->slots, qp->handle);
-	if (owner && !atomic_load(&owner->dying)) {
+	old_qp = pvrdma_qp_table_find(table->slots, qp->handle);
+	if (old_qp && !atomic_load(&old_qp->dying)) {
 		err = EIO;
 	} else {
-		if (owner)
-			pvrdma_qp_table_evict(table, owner);
+		if (old_qp)
+			pvrdma_qp_table_unlink(table, old_qp);
 		pvrdma_qp_table_set(table, qp->handle, qp);
 	}
 	pthread_mutex_unlock(&table->mutex);
@@ -63,7 +63,7 @@ void pvrdma_qp_table_remove(struct pvrdma_qp_table *table, struct pvrdma_qp *qp)
 {
 	pthread_mutex_lock(&table->mutex);
 	if (pvrdma_qp_table_find(table->slots, qp->handle) == qp)
-		pvrdma_qp_table_evict(table, qp);
+		pvrdma_qp_table_unlink(table, qp);
 	pthread_mutex_unlock(&table->mutex);
 }
 
@@ -74,13 +74,13 @@ void pvrdma_mr_table_init(struct pvrdma_mr_table *table)
 }
 
 /* The MRs that were never deregistered are the application's. */
-static void pvrdma_mr_leave(void *mr)
+static void pvrdma_mr_keep(void *mr)
 {
 }
 
 void pvrdma_mr_table_fini(struct pvrdma_mr_table *table)
 {
-	tdestroy(table->tree, pvrdma_mr_leave);
+	tdestroy(table->tree, pvrdma_mr_keep);
 	pthread_mutex_destroy(&table->mutex);
 }
 

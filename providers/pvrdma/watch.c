@@ -9,9 +9,9 @@
 void pvrdma_watch_forget(struct pvrdma_watch *watch)
 {
 	watch->fetch++;
-	watch->looked_ns = 0;
+	watch->empty_poll_ns = 0;
 	for (int i = 0; i < PVRDMA_NUM_LANES; i++)
-		watch->lanes[i].current_ns = 0;
+		watch->lanes[i].known_until_ns = 0;
 }
 
 void pvrdma_watch_start(struct pvrdma_watch *watch)
@@ -42,9 +42,9 @@ static bool pvrdma_watch_update_lane(const struct pvrdma_watch *watch,
 	 * its later WRs had completed by then. That says nothing of another queue in the same lane.
 	 */
 	if (had_cqe && pvrdma_lane_is_exclusive(lane))
-		known->current_ns = max(known->current_ns, watch->looked_ns);
+		known->known_until_ns = max(known->known_until_ns, watch->empty_poll_ns);
 	if (!pvrdma_lane_tally(lane))
-		known->current_ns = now_ns;
+		known->known_until_ns = now_ns;
 	known->retired = retired;
 	return had_cqe;
 }
@@ -60,13 +60,13 @@ static void pvrdma_watch_count_cqes(struct pvrdma_watch *watch, uint64_t now_ns)
 
 	if (watch->debt)
 		watch->debt--;
-	if (++watch->nunasked % PVRDMA_WATCH_PARDON == 0)
+	if (++watch->nunasked % PVRDMA_WATCH_UNASKED_PER_HALVING == 0)
 		watch->penalty /= 2;
 }
 
 /* For a ring that was found empty after @now_ns was read. Returns whether POLL may be skipped. */
-bool pvrdma_watch_look(struct pvrdma_watch *watch, struct pvrdma_outstanding *outstanding,
-		       uint64_t now_ns)
+bool pvrdma_watch_on_empty_poll(struct pvrdma_watch *watch, struct pvrdma_outstanding *outstanding,
+				uint64_t now_ns)
 {
 	bool had_cqe = false, may_skip = true;
 
@@ -74,14 +74,14 @@ bool pvrdma_watch_look(struct pvrdma_watch *watch, struct pvrdma_outstanding *ou
 		struct pvrdma_lane_watch *known = &watch->lanes[i];
 
 		had_cqe |= pvrdma_watch_update_lane(watch, known, &outstanding->lanes[i], now_ns);
-		may_skip &= now_ns - known->current_ns < PVRDMA_WATCH_MAX_AGE_NS;
+		may_skip &= now_ns - known->known_until_ns < PVRDMA_WATCH_MAX_AGE_NS;
 	}
 	if (had_cqe)
 		pvrdma_watch_count_cqes(watch, now_ns);
 	if (watch->nfetching)
 		return false;
 
-	watch->looked_ns = now_ns;
+	watch->empty_poll_ns = now_ns;
 	if (watch->answered_ns && now_ns - watch->answered_ns >= PVRDMA_WATCH_ANSWER_NS)
 		watch->arrival = PVRDMA_ARRIVAL_UNASKED;
 	return may_skip;
@@ -90,23 +90,23 @@ bool pvrdma_watch_look(struct pvrdma_watch *watch, struct pvrdma_outstanding *ou
 /* Returns the POLL's number. */
 uint32_t pvrdma_watch_begin_fetch(struct pvrdma_watch *watch)
 {
-	bool awaits_miss = watch->arrival == PVRDMA_ARRIVAL_MISSED && !watch->answered_ns;
+	bool awaits_late_cqe = watch->arrival == PVRDMA_ARRIVAL_LATE && !watch->answered_ns;
 
-	watch->arrival = watch->has_skipped || awaits_miss ? PVRDMA_ARRIVAL_MISSED :
-							     PVRDMA_ARRIVAL_ASKED;
+	watch->arrival = watch->has_skipped || awaits_late_cqe ? PVRDMA_ARRIVAL_LATE :
+								 PVRDMA_ARRIVAL_ASKED;
 	watch->has_skipped = false;
 	watch->answered_ns = 0;
-	watch->looked_ns = 0;
+	watch->empty_poll_ns = 0;
 	return ++watch->fetch;
 }
 
 /* For a POLL that brought nothing, and was rung after @rung_ns. */
-void pvrdma_watch_found_nothing(struct pvrdma_watch *watch, uint32_t fetch, uint64_t rung_ns)
+void pvrdma_watch_on_empty_fetch(struct pvrdma_watch *watch, uint32_t fetch, uint64_t rung_ns)
 {
 	if (fetch != watch->fetch)
 		return;
 	for (int i = 0; i < PVRDMA_NUM_LANES; i++)
-		watch->lanes[i].current_ns = max(watch->lanes[i].current_ns, rung_ns);
+		watch->lanes[i].known_until_ns = max(watch->lanes[i].known_until_ns, rung_ns);
 }
 
 static void pvrdma_watch_back_off(struct pvrdma_watch *watch)
@@ -115,21 +115,21 @@ static void pvrdma_watch_back_off(struct pvrdma_watch *watch)
 
 	watch->penalty = clamp_t(uint32_t, grown, PVRDMA_WATCH_MIN_PENALTY,
 				 PVRDMA_WATCH_MAX_PENALTY);
-	watch->hold = watch->penalty;
+	watch->backoff_fetches = watch->penalty;
 	pvrdma_watch_stop(watch);
 }
 
 /* @limit is how many misses in a row the queue may have. */
-void pvrdma_watch_count_miss(struct pvrdma_watch *watch, struct pvrdma_misses *misses,
+void pvrdma_watch_count_late(struct pvrdma_watch *watch, struct pvrdma_late_cqes *late,
 			     uint32_t limit)
 {
-	if (misses->fetch != watch->fetch)
-		misses->count++;
-	misses->fetch = watch->fetch;
+	if (late->fetch != watch->fetch)
+		late->count++;
+	late->fetch = watch->fetch;
 	if (watch->charged_fetch != watch->fetch)
-		watch->debt += PVRDMA_WATCH_MISS_COST;
+		watch->debt += PVRDMA_WATCH_LATE_CQE_COST;
 	watch->charged_fetch = watch->fetch;
 
-	if (misses->count >= limit || watch->debt >= PVRDMA_WATCH_MAX_DEBT)
+	if (late->count >= limit || watch->debt >= PVRDMA_WATCH_MAX_DEBT)
 		pvrdma_watch_back_off(watch);
 }

@@ -22,31 +22,31 @@
  * kept waiting. It may also have been due just then, so one miss does not end a watch. This many
  * of one RC queue do, in a row.
  */
-#define PVRDMA_WATCH_RC_MISSES 4
+#define PVRDMA_WATCH_RC_LATE_CQES 4
 /* So does the CQ's debt, at this limit. A miss adds its cost, and an unasked CQE takes off 1. */
 #define PVRDMA_WATCH_MAX_DEBT 32
-#define PVRDMA_WATCH_MISS_COST 4
+#define PVRDMA_WATCH_LATE_CQE_COST 4
 
 /* The POLLs before a CQ may be watched again. The number grows whenever misses end a watch. */
 #define PVRDMA_WATCH_MIN_PENALTY 16
 #define PVRDMA_WATCH_MAX_PENALTY 65536
 #define PVRDMA_WATCH_PENALTY_GROWTH 8
 /* It halves whenever a watch has seen this many unasked CQEs. */
-#define PVRDMA_WATCH_PARDON 1024
+#define PVRDMA_WATCH_UNASKED_PER_HALVING 1024
 
 /* How the CQEs that are next to be polled came into the ring. */
 enum pvrdma_arrival {
 	PVRDMA_ARRIVAL_UNASKED, /* or the CQ is not being watched */
 	PVRDMA_ARRIVAL_ASKED, /* after a POLL that no poll had skipped */
-	PVRDMA_ARRIVAL_MISSED,
+	PVRDMA_ARRIVAL_LATE,
 };
 
 /**
- * struct pvrdma_misses - of one of a QP's two queues
+ * struct pvrdma_late_cqes - of one of a QP's two queues
  * @count: since a CQE of the queue last came unasked
  * @fetch: the POLL of the last one; each POLL counts once
  */
-struct pvrdma_misses {
+struct pvrdma_late_cqes {
 	uint32_t count;
 	uint32_t fetch;
 };
@@ -54,11 +54,11 @@ struct pvrdma_misses {
 /**
  * struct pvrdma_lane_watch - what is known of a lane of the CQ's outstanding WRs
  * @retired: the lane's tally at the last look
- * @current_ns: whatever completed before this time is in the ring, or has been polled
+ * @known_until_ns: whatever completed before this time is in the ring, or has been polled
  */
 struct pvrdma_lane_watch {
 	uint64_t retired;
-	uint64_t current_ns;
+	uint64_t known_until_ns;
 };
 
 /**
@@ -69,12 +69,12 @@ struct pvrdma_lane_watch {
  * @debt: of misses
  * @charged_fetch: the last POLL that added to @debt
  * @nunasked: looks that followed an unasked CQE, since @penalty was last halved
- * @hold: POLLs that must yet be rung before a watch may start
- * @penalty: what @hold was last set to
+ * @backoff_fetches: POLLs that must yet be rung before a watch may start
+ * @penalty: what @backoff_fetches was last set to
  * @fetch: numbers the POLLs and the starts of a watch
  * @nfetching: pollers that have dropped the CQ's lock to ring POLL; also kept with no watch on
  * @answered_ns: of the first look after both a POLL and a CQE; 0 until then
- * @looked_ns: of the last look, which is a poll that finds the ring empty; 0 after a POLL
+ * @empty_poll_ns: of the last look, which is a poll that finds the ring empty; 0 after a POLL
  * @lanes: by &enum pvrdma_lane_index
  */
 struct pvrdma_watch {
@@ -84,38 +84,38 @@ struct pvrdma_watch {
 	uint32_t debt;
 	uint32_t charged_fetch;
 	uint32_t nunasked;
-	uint32_t hold;
+	uint32_t backoff_fetches;
 	uint32_t penalty;
 	uint32_t fetch;
 	uint32_t nfetching;
 	uint64_t answered_ns;
-	uint64_t looked_ns;
+	uint64_t empty_poll_ns;
 	struct pvrdma_lane_watch lanes[PVRDMA_NUM_LANES];
 };
 
 void pvrdma_watch_start(struct pvrdma_watch *watch);
 void pvrdma_watch_stop(struct pvrdma_watch *watch);
 void pvrdma_watch_forget(struct pvrdma_watch *watch);
-bool pvrdma_watch_look(struct pvrdma_watch *watch, struct pvrdma_outstanding *outstanding,
-		       uint64_t now_ns);
+bool pvrdma_watch_on_empty_poll(struct pvrdma_watch *watch, struct pvrdma_outstanding *outstanding,
+				uint64_t now_ns);
 uint32_t pvrdma_watch_begin_fetch(struct pvrdma_watch *watch);
-void pvrdma_watch_found_nothing(struct pvrdma_watch *watch, uint32_t fetch, uint64_t rung_ns);
-void pvrdma_watch_count_miss(struct pvrdma_watch *watch, struct pvrdma_misses *misses,
+void pvrdma_watch_on_empty_fetch(struct pvrdma_watch *watch, uint32_t fetch, uint64_t rung_ns);
+void pvrdma_watch_count_late(struct pvrdma_watch *watch, struct pvrdma_late_cqes *late,
 			     uint32_t limit);
 
 /* For each POLL of a CQ that is not being watched. */
-static inline void pvrdma_watch_serve_hold(struct pvrdma_watch *watch)
+static inline void pvrdma_watch_count_down_backoff(struct pvrdma_watch *watch)
 {
-	if (unlikely(watch->hold))
-		watch->hold--;
+	if (unlikely(watch->backoff_fetches))
+		watch->backoff_fetches--;
 }
 
 /* For each CQE while the arrival is unasked. With no watch on, nothing is known of how it came. */
-static inline void pvrdma_watch_clear_misses(const struct pvrdma_watch *watch,
-					     struct pvrdma_misses *misses)
+static inline void pvrdma_watch_clear_late(const struct pvrdma_watch *watch,
+					   struct pvrdma_late_cqes *late)
 {
 	if (watch->is_on)
-		misses->count = 0;
+		late->count = 0;
 }
 
 #endif

@@ -489,7 +489,7 @@ static void test_a_queue_rings_at_once_while_another_has_its_slot(void **state)
 		assert_int_equal(ibv_destroy_qp(qps[i]), 0);
 }
 
-static void test_a_stream_earns_a_pardon(void **state)
+static void test_saved_doorbells_reduce_the_penalty(void **state)
 {
 	struct pvrdma_post post = { .nwrs = 1, .nwaiting = 1, .now_ns = 1 };
 	struct pvrdma_backoff backoff = {};
@@ -498,13 +498,13 @@ static void test_a_stream_earns_a_pardon(void **state)
 	pvrdma_batch_init(&batch, FAKE_MAX_WR, true);
 	for (int i = 0; i < 20; i++)
 		pvrdma_backoff_extend(&backoff);
-	assert_int_equal(backoff.hold, PVRDMA_BATCH_MAX_PENALTY);
-	for (int i = 0; i < PVRDMA_BATCH_MAX_PENALTY + 20 * PVRDMA_BATCH_PARDON; i++) {
-		if (!pvrdma_batch_is_held(&batch, &backoff))
+	assert_int_equal(backoff.nposts_left, PVRDMA_BATCH_MAX_PENALTY);
+	for (int i = 0; i < PVRDMA_BATCH_MAX_PENALTY + 20 * PVRDMA_BATCH_SAVED_PER_HALVING; i++) {
+		if (!pvrdma_batch_backs_off(&batch, &backoff))
 			pvrdma_batch_may_wait(&batch, &backoff, &post);
 	}
 	pvrdma_backoff_extend(&backoff);
-	assert_int_equal(backoff.hold, PVRDMA_BATCH_MIN_PENALTY);
+	assert_int_equal(backoff.nposts_left, PVRDMA_BATCH_MIN_PENALTY);
 }
 
 static void test_a_child_can_close_an_inherited_context(void **state)
@@ -545,7 +545,7 @@ int main(void)
 		BENCH_TEST(test_the_whole_context_backs_off),
 		BENCH_TEST(test_a_stream_that_loses_its_cpu_does_not_back_off),
 		BENCH_TEST(test_a_queue_rings_at_once_while_another_has_its_slot),
-		cmocka_unit_test(test_a_stream_earns_a_pardon),
+		cmocka_unit_test(test_saved_doorbells_reduce_the_penalty),
 		BENCH_TEST(test_a_child_can_close_an_inherited_context),
 	};
 

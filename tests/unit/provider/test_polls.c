@@ -143,7 +143,7 @@ static void test_the_watch_ends_when_the_device_begins_to_hold(void **state)
 
 	count_polls_of_writes(qp, 10);
 	fake.holds_completions = true;
-	assert_int_equal(count_late_writes(qp, 1000, 0), PVRDMA_WATCH_RC_MISSES);
+	assert_int_equal(count_late_writes(qp, 1000, 0), PVRDMA_WATCH_RC_LATE_CQES);
 
 	fake.holds_completions = false;
 	count_polls_of_writes(qp, 2);
@@ -161,7 +161,7 @@ static void test_a_held_qp_is_seldom_delayed_beside_one_that_is_not(void **state
 		count_polls_of_writes(near, 9);
 		nlate += count_late_writes(far, 1, 0);
 	}
-	assert_in_range(nlate, PVRDMA_WATCH_RC_MISSES, 5 * PVRDMA_WATCH_RC_MISSES);
+	assert_in_range(nlate, PVRDMA_WATCH_RC_LATE_CQES, 5 * PVRDMA_WATCH_RC_LATE_CQES);
 	assert_int_equal(ibv_destroy_qp(far), 0);
 }
 
@@ -173,7 +173,7 @@ static void test_a_device_that_answers_late_is_seldom_waited_for(void **state)
 		fake.holds_completions = true;
 		fake.poll_lag_ns = lag_us * US;
 		assert_in_range(count_late_writes(bench_qp(8, 8), 2000, 2 * lag_us), 1,
-				5 * PVRDMA_WATCH_RC_MISSES);
+				5 * PVRDMA_WATCH_RC_LATE_CQES);
 	}
 }
 
@@ -187,10 +187,10 @@ static void test_the_watch_ends_although_each_held_qp_is_new(void **state)
 	for (int i = 0; i < 100; i++) {
 		struct ibv_qp *qp = make_qp(qp_attr(IBV_QPT_RC, 8, 8));
 
-		nlate += count_late_writes(qp, PVRDMA_WATCH_RC_MISSES - 1, 0);
+		nlate += count_late_writes(qp, PVRDMA_WATCH_RC_LATE_CQES - 1, 0);
 		assert_int_equal(ibv_destroy_qp(qp), 0);
 	}
-	assert_in_range(nlate, 1, PVRDMA_WATCH_MAX_DEBT / PVRDMA_WATCH_MISS_COST);
+	assert_in_range(nlate, 1, PVRDMA_WATCH_MAX_DEBT / PVRDMA_WATCH_LATE_CQE_COST);
 }
 
 static int polled_meanwhile;
