@@ -32,7 +32,7 @@ static bool pvrdma_context_owns_queue(const struct pvrdma_context *context, u64 
 }
 
 /* Clears a slot and rings for it, unless its note has changed since it was read. */
-static bool pvrdma_backstop_ring(struct pvrdma_context *context, int slot, u64 note)
+static bool pvrdma_backstop_ring_note(struct pvrdma_context *context, int slot, u64 note)
 {
 	struct pvrdma_adapter *adapter = context->object.adapter;
 
@@ -56,7 +56,7 @@ static void pvrdma_backstop_ring_overdue(struct pvrdma_context *context, int slo
 	struct pvrdma_backstop *backstop = pvrdma_backstop_of(context);
 	struct pvrdma_backstop_page *page = context->notes.page;
 
-	if (!pvrdma_backstop_ring(context, slot, note) || note & PVRDMA_NOTE_RINGING)
+	if (!pvrdma_backstop_ring_note(context, slot, note) || note & PVRDMA_NOTE_RINGING)
 		return;
 
 	WRITE_ONCE(page->nmisses, READ_ONCE(page->nmisses) + 1);
@@ -198,7 +198,7 @@ int pvrdma_backstop_start(struct pvrdma_context *context)
 	return err;
 }
 
-static void pvrdma_backstop_flush_slot(struct pvrdma_context *context, int slot)
+static void pvrdma_backstop_ring_slot(struct pvrdma_context *context, int slot)
 {
 	const u64 *shared = &context->notes.page->slots[slot].note;
 	struct pvrdma_backstop *backstop = pvrdma_backstop_of(context);
@@ -215,7 +215,7 @@ static void pvrdma_backstop_flush_slot(struct pvrdma_context *context, int slot)
 
 		raw_spin_lock_irq(&backstop->lock);
 		if (context->notes.state != PVRDMA_NOTES_CLOSED)
-			pvrdma_backstop_ring(context, slot, note);
+			pvrdma_backstop_ring_note(context, slot, note);
 		raw_spin_unlock_irq(&backstop->lock);
 	}
 }
@@ -231,11 +231,11 @@ static bool pvrdma_backstop_has_notes(const struct pvrdma_backstop_page *page)
 	return pvrdma_note_queue(any) != PVRDMA_NOTE_CLEAR;
 }
 
-void pvrdma_backstop_flush(struct pvrdma_context *context)
+void pvrdma_backstop_ring_all(struct pvrdma_context *context)
 {
 	if (pvrdma_backstop_has_notes(context->notes.page)) {
 		for (int slot = 0; slot < PVRDMA_BACKSTOP_SLOTS; slot++)
-			pvrdma_backstop_flush_slot(context, slot);
+			pvrdma_backstop_ring_slot(context, slot);
 	}
 
 	/* A tick may have cleared a note and not rung yet. */
@@ -246,7 +246,7 @@ void pvrdma_backstop_close(struct pvrdma_context *context)
 {
 	struct pvrdma_backstop *backstop = pvrdma_backstop_of(context);
 
-	pvrdma_backstop_flush(context);
+	pvrdma_backstop_ring_all(context);
 	raw_spin_lock_irq(&backstop->lock);
 	pvrdma_backstop_set_state(context, PVRDMA_NOTES_CLOSED);
 	raw_spin_unlock_irq(&backstop->lock);

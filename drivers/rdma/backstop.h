@@ -60,7 +60,7 @@ void pvrdma_backstop_sync(struct pvrdma_backstop *backstop);
 
 int pvrdma_backstop_start(struct pvrdma_context *context);
 /* On return, the device has had a doorbell for every post that the context has finished. */
-void pvrdma_backstop_flush(struct pvrdma_context *context);
+void pvrdma_backstop_ring_all(struct pvrdma_context *context);
 /* Flushes, and then leaves the context's two pages alone until it is opened. */
 void pvrdma_backstop_close(struct pvrdma_context *context);
 void pvrdma_backstop_open(struct pvrdma_context *context);

@@ -48,17 +48,18 @@ static void pvrdma_user_cq_fail(struct pvrdma_object *object)
 
 static const struct pvrdma_object_type pvrdma_user_cq_type = {
 	.kind = PVRDMA_KIND_CQ,
+	.restore = PVRDMA_RESTORE_NEVER,
 	.create_on_device = pvrdma_cq_create_on_device,
 	.fail = pvrdma_user_cq_fail,
 };
 
 static const struct pvrdma_object_type pvrdma_kernel_cq_type = {
 	.kind = PVRDMA_KIND_CQ,
+	.restore = PVRDMA_RESTORE_AT_RESTART,
 	.create_on_device = pvrdma_cq_create_on_device,
 	.attach = pvrdma_kernel_cq_attach,
 	.pause = pvrdma_kernel_cq_detach,
 	.detach = pvrdma_kernel_cq_detach,
-	.restore = PVRDMA_RESTORE_AT_RESTART,
 };
 
 static int pvrdma_user_cq_alloc(struct pvrdma_cq *cq, struct ib_udata *udata)
@@ -83,7 +84,7 @@ static int pvrdma_kernel_cq_alloc(struct pvrdma_cq *cq)
 	struct pvrdma_dev *dev = &to_adapter(cq->ibcq.device)->dev;
 
 	pvrdma_cq_ring_init(cq);
-	pvrdma_cq_notify_enable(cq, true);
+	pvrdma_cq_notify_enable(cq);
 	return pvrdma_ulp_errno(
 		pvrdma_buf_alloc(dev, &cq->object.memory.buf, pvrdma_cq_npages(cq->nslots)));
 }
@@ -144,7 +145,7 @@ int pvrdma_cq_join(struct pvrdma_cq *part, struct pvrdma_cq *base)
 
 	/* As a QP does. The core then refuses to destroy the CQ. */
 	atomic_inc(&base->ibcq.usecnt);
-	pvrdma_cq_notify_enable(base, true);
+	pvrdma_cq_notify_enable(base);
 	WRITE_ONCE(base->notify.has_parts, true);
 	WRITE_ONCE(part->notify.base, base);
 	return 0;
@@ -166,7 +167,7 @@ int pvrdma_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 /* The core is about to stop polling a kernel CQ, and no event may start that again. */
 int pvrdma_pre_destroy_cq(struct ib_cq *ibcq)
 {
-	pvrdma_cq_notify_enable(to_cq(ibcq), false);
+	pvrdma_cq_notify_disable(to_cq(ibcq));
 	return 0;
 }
 
@@ -176,7 +177,7 @@ int pvrdma_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 
 	/* A user CQ's events read its header page, which the quarantine may be about to take. */
 	if (cq->object.context) {
-		pvrdma_cq_notify_enable(cq, false);
+		pvrdma_cq_notify_disable(cq);
 		cancel_delayed_work_sync(&cq->notify.wake_work);
 	}
 	pvrdma_object_destroy(&cq->object);

@@ -36,7 +36,7 @@ static void pvrdma_qp_event(struct pvrdma_object *object, enum ib_event_type typ
 	if (type == IB_EVENT_QP_FATAL && qp->ibqp.qp_type == IB_QPT_GSI)
 		pvrdma_request_repair(object);
 	else
-		pvrdma_qp_report(qp, type);
+		pvrdma_qp_report_event(qp, type);
 }
 
 static void pvrdma_cq_event(struct pvrdma_object *object, enum ib_event_type type)
@@ -92,7 +92,7 @@ static void pvrdma_async_event(struct pvrdma_dev *dev, u32 code, u32 info)
 	else if (type == IB_EVENT_DEVICE_FATAL)
 		pvrdma_reset_after_fatal_event(adapter);
 	else if ((u8)info == PVRDMA_PORT_NUM)
-		pvrdma_port_raise(adapter, type);
+		pvrdma_port_queue_event(adapter, type);
 }
 
 const struct pvrdma_dev_ops pvrdma_event_ops = {

@@ -15,16 +15,16 @@
 #define PVRDMA_MAX_DECOYS 256
 
 /* The object's memory is needed again, to restore it, so it cannot go into quarantine. */
-void pvrdma_handle_give_up(struct pvrdma_object *object)
+void pvrdma_handle_fail_device(struct pvrdma_object *object)
 {
 	pvrdma_dev_fail(&object->adapter->dev, "it would not destroy an unusable %s",
 			pvrdma_kind_of(object)->name);
 }
 
-void pvrdma_handle_return(struct pvrdma_object *object, u32 handle)
+void pvrdma_handle_destroy_or_reset(struct pvrdma_object *object, u32 handle)
 {
 	if (pvrdma_cmd_destroy(&object->adapter->dev, pvrdma_kind_of(object)->destroy, handle))
-		pvrdma_handle_give_up(object);
+		pvrdma_handle_fail_device(object);
 }
 
 static int pvrdma_handle_request_any(struct pvrdma_object *object, u32 *handle)
@@ -34,7 +34,7 @@ static int pvrdma_handle_request_any(struct pvrdma_object *object, u32 *handle)
 	if (!err || err == -EPROTO)
 		pvrdma_quarantine_release(object->adapter, object->type->kind, *handle);
 	if (err == -EPROTO)
-		pvrdma_handle_return(object, *handle);
+		pvrdma_handle_destroy_or_reset(object, *handle);
 	return err;
 }
 
@@ -88,7 +88,7 @@ int pvrdma_handle_request(struct pvrdma_object *object, u32 *handle)
 
 	list_for_each_entry_safe(dead, next, &decoys, decoy_node) {
 		list_del_init(&dead->decoy_node);
-		pvrdma_handle_return(object, dead->decoy);
+		pvrdma_handle_destroy_or_reset(object, dead->decoy);
 	}
 	return err || pvrdma_dev_is_running(&object->adapter->dev) ? err : -EIO;
 }

@@ -8,7 +8,7 @@
 /* All need the device's lock. Requesting creates the object on the device. */
 int pvrdma_handle_request(struct pvrdma_object *object, u32 *handle);
 /* Destroys what was just created. If the device refuses, this gives up, which resets it. */
-void pvrdma_handle_return(struct pvrdma_object *object, u32 handle);
-void pvrdma_handle_give_up(struct pvrdma_object *object);
+void pvrdma_handle_destroy_or_reset(struct pvrdma_object *object, u32 handle);
+void pvrdma_handle_fail_device(struct pvrdma_object *object);
 
 #endif

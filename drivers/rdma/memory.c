@@ -15,7 +15,7 @@ static size_t pvrdma_umem_npages(struct ib_umem *umem)
  * Huge pages too are listed in pieces of 4096 bytes (U13). Taking those one by one from
  * the core's block iterator would be a large part of the cost of a registration.
  */
-static void pvrdma_umem_list(struct ib_umem *umem, struct pvrdma_pdir *pdir, u32 first_page)
+static void pvrdma_umem_fill_pdir(struct ib_umem *umem, struct pvrdma_pdir *pdir, u32 first_page)
 {
 	u32 end_page = first_page + pvrdma_umem_npages(umem);
 	struct sg_table sgt = compat_umem_sgt(umem);
@@ -35,7 +35,7 @@ static void pvrdma_umem_list(struct ib_umem *umem, struct pvrdma_pdir *pdir, u32
 	}
 }
 
-int pvrdma_memory_list(struct pvrdma_dev *dev, struct pvrdma_memory *memory)
+int pvrdma_memory_build_pdir(struct pvrdma_dev *dev, struct pvrdma_memory *memory)
 {
 	struct ib_umem *first = memory->umems[0], *second = memory->umems[1];
 	struct pvrdma_pdir *pdir = &memory->buf.pdir;
@@ -45,20 +45,20 @@ int pvrdma_memory_list(struct pvrdma_dev *dev, struct pvrdma_memory *memory)
 	if (err)
 		return err;
 
-	pvrdma_umem_list(first, pdir, 0);
+	pvrdma_umem_fill_pdir(first, pdir, 0);
 	if (second)
-		pvrdma_umem_list(second, pdir, pvrdma_umem_npages(first));
+		pvrdma_umem_fill_pdir(second, pdir, pvrdma_umem_npages(first));
 	return 0;
 }
 
 /*
  * The core's errno does not tell RLIMIT_MEMLOCK from a lack of memory, so this repeats its test.
- * Of the request's @npages, @nheld were pinned before the failure.
+ * Of the request's @npages, @npinned_already were pinned before the failure.
  */
-static void pvrdma_memory_explain(struct ib_device *ibdev, enum pvrdma_limit limit, int err,
-				  u64 npages, u64 nheld)
+static void pvrdma_memory_log_memlock(struct ib_device *ibdev, enum pvrdma_limit limit, int err,
+				      u64 npages, u64 npinned_already)
 {
-	u64 npinned = atomic64_read(&current->mm->pinned_vm) - nheld;
+	u64 npinned = atomic64_read(&current->mm->pinned_vm) - npinned_already;
 	u64 nallowed = rlimit(RLIMIT_MEMLOCK) >> PAGE_SHIFT;
 	const u32 kib = PAGE_SIZE / SZ_1K;
 
@@ -78,8 +78,8 @@ struct ib_umem *pvrdma_memory_pin_region(struct ib_device *ibdev, struct ib_udat
 	struct ib_umem *umem = compat_umem_get_va(ibdev, udata, addr, length, access);
 
 	if (IS_ERR(umem))
-		pvrdma_memory_explain(ibdev, PVRDMA_LIMIT_REGION_MEMLOCK, PTR_ERR(umem),
-				      PFN_UP(offset_in_page(addr) + length), 0);
+		pvrdma_memory_log_memlock(ibdev, PVRDMA_LIMIT_REGION_MEMLOCK, PTR_ERR(umem),
+					  PFN_UP(offset_in_page(addr) + length), 0);
 	return umem;
 }
 
@@ -104,13 +104,13 @@ int pvrdma_memory_pin_rings(struct ib_device *ibdev, struct ib_udata *udata,
 		umem = compat_umem_get_va(ibdev, udata, ring->addr, ring->npages * PVRDMA_PAGE_SIZE,
 					  IB_ACCESS_LOCAL_WRITE);
 		if (IS_ERR(umem)) {
-			pvrdma_memory_explain(ibdev, PVRDMA_LIMIT_QUEUE_MEMLOCK, PTR_ERR(umem),
-					      npages, pvrdma_umem_npages(memory->umems[0]));
+			pvrdma_memory_log_memlock(ibdev, PVRDMA_LIMIT_QUEUE_MEMLOCK, PTR_ERR(umem),
+						  npages, pvrdma_umem_npages(memory->umems[0]));
 			return PTR_ERR(umem);
 		}
 		memory->umems[i] = umem;
 	}
-	return pvrdma_memory_list(&to_adapter(ibdev)->dev, memory);
+	return pvrdma_memory_build_pdir(&to_adapter(ibdev)->dev, memory);
 }
 
 void pvrdma_memory_mark_lost(struct pvrdma_memory *memory)

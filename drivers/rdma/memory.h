@@ -34,7 +34,7 @@ int pvrdma_memory_pin_rings(struct ib_device *ibdev, struct ib_udata *udata,
 			    struct pvrdma_memory *memory, const struct pvrdma_user_ring *rings,
 			    u32 nrings);
 /* Makes the page directory for @memory's umems. */
-int pvrdma_memory_list(struct pvrdma_dev *dev, struct pvrdma_memory *memory);
+int pvrdma_memory_build_pdir(struct pvrdma_dev *dev, struct pvrdma_memory *memory);
 /* Tells the provider that a user queue is dead: see &struct pvrdma_queue_header. */
 void pvrdma_memory_mark_lost(struct pvrdma_memory *memory);
 void pvrdma_memory_free(struct pvrdma_dev *dev, struct pvrdma_memory *memory);

@@ -30,7 +30,7 @@ static int pvrdma_mmap_doorbells(struct pvrdma_context *context, struct vm_area_
 
 static int pvrdma_mmap_counters(struct pvrdma_context *context, struct vm_area_struct *vma)
 {
-	struct page *page = pvrdma_counter_page(&context->counters, vma->vm_pgoff);
+	struct page *page = pvrdma_counter_pages_get(&context->counters, vma->vm_pgoff);
 
 	return page ? vm_insert_page(vma, vma->vm_start, page) : -ENOMEM;
 }

@@ -63,6 +63,7 @@ static void pvrdma_user_mr_forget(struct pvrdma_object *object)
 
 static const struct pvrdma_object_type pvrdma_user_mr_type = {
 	.kind = PVRDMA_KIND_MR,
+	.restore = PVRDMA_RESTORE_NEVER,
 	.create_on_device = pvrdma_mr_create_on_device,
 	.fail = pvrdma_user_mr_fail,
 	.find_namesake = pvrdma_user_mr_find_namesake,
@@ -71,13 +72,14 @@ static const struct pvrdma_object_type pvrdma_user_mr_type = {
 
 static const struct pvrdma_object_type pvrdma_fast_reg_mr_type = {
 	.kind = PVRDMA_KIND_MR,
+	.restore = PVRDMA_RESTORE_NEVER,
 	.create_on_device = pvrdma_mr_create_on_device,
 };
 
 static const struct pvrdma_object_type pvrdma_dma_mr_type = {
 	.kind = PVRDMA_KIND_MR,
-	.create_on_device = pvrdma_mr_create_on_device,
 	.restore = PVRDMA_RESTORE_AT_RESTART,
+	.create_on_device = pvrdma_mr_create_on_device,
 };
 
 static struct pvrdma_mr *pvrdma_mr_new(struct ib_pd *ibpd, u32 max_mapped)
@@ -155,7 +157,7 @@ static int pvrdma_user_mr_describe(struct pvrdma_mr *mr, u64 iova, int access)
 
 	if (!ib_umem_find_best_pgsz(memory->umems[0], PVRDMA_PAGE_SIZE, iova))
 		return -EINVAL;
-	err = pvrdma_memory_list(&mr->pd->object.adapter->dev, memory);
+	err = pvrdma_memory_build_pdir(&mr->pd->object.adapter->dev, memory);
 	if (err)
 		return err;
 	mr->params = (struct pvrdma_mr_params){

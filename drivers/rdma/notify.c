@@ -21,7 +21,7 @@
 #define PVRDMA_WAKE_DELAY_MS 1
 
 /* A program arms with no system call, so only a kernel CQ's stray events can be dropped. */
-static void pvrdma_cq_notify(struct pvrdma_cq *cq)
+static void pvrdma_cq_call_handler(struct pvrdma_cq *cq)
 {
 	struct pvrdma_notify *notify = &cq->notify;
 	unsigned long flags;
@@ -43,7 +43,7 @@ static void pvrdma_cq_notify_work(struct work_struct *work)
 {
 	struct pvrdma_cq *cq = container_of(work, struct pvrdma_cq, notify.work);
 
-	pvrdma_cq_notify(cq);
+	pvrdma_cq_call_handler(cq);
 	pvrdma_notify_put(&cq->notify);
 }
 
@@ -79,7 +79,7 @@ static bool pvrdma_user_cq_spend_arm(struct pvrdma_cq *cq)
 }
 
 /* A CQ that is not enabled keeps its arm for its first QP, or may have lost its pages. */
-static void pvrdma_user_cq_notify(struct pvrdma_cq *cq, bool only_if_armed)
+static void pvrdma_user_cq_answer_arm(struct pvrdma_cq *cq, bool only_if_armed)
 {
 	unsigned long flags;
 
@@ -94,13 +94,17 @@ static void pvrdma_user_cq_notify(struct pvrdma_cq *cq, bool only_if_armed)
 static void pvrdma_user_cq_notified(struct pvrdma_cq *cq)
 {
 	struct pvrdma_cq *base = pvrdma_cq_base(cq);
+	bool only_if_armed = READ_ONCE(base->notify.has_parts);
 
-	pvrdma_user_cq_notify(base, READ_ONCE(base->notify.has_parts));
+	pvrdma_user_cq_answer_arm(base, only_if_armed);
 }
 
 static void pvrdma_cq_wake_work(struct work_struct *work)
 {
-	pvrdma_user_cq_notify(container_of(work, struct pvrdma_cq, notify.wake_work.work), true);
+	struct pvrdma_cq *cq = container_of(work, struct pvrdma_cq, notify.wake_work.work);
+	const bool only_if_armed = true;
+
+	pvrdma_user_cq_answer_arm(cq, only_if_armed);
 }
 
 void pvrdma_cq_wake(struct pvrdma_cq *cq)
@@ -122,7 +126,7 @@ void pvrdma_cq_notified(struct pvrdma_dev *dev, u32 handle)
 	if (object->context)
 		pvrdma_user_cq_notified(cq);
 	else if (!PVRDMA_STEERS_HANDLERS || cq->notify.cpu == raw_smp_processor_id())
-		pvrdma_cq_notify(cq);
+		pvrdma_cq_call_handler(cq);
 	else
 		pvrdma_cq_notify_later(cq);
 }
@@ -136,11 +140,21 @@ void pvrdma_cq_notifications_lost(struct pvrdma_dev *dev)
 		pvrdma_cq_notified(dev, handle);
 }
 
-void pvrdma_cq_notify_enable(struct pvrdma_cq *cq, bool is_enabled)
+static void pvrdma_cq_notify_set_enabled(struct pvrdma_cq *cq, bool is_enabled)
 {
 	spin_lock_irq(&cq->notify.lock);
 	WRITE_ONCE(cq->notify.is_enabled, is_enabled);
 	spin_unlock_irq(&cq->notify.lock);
+}
+
+void pvrdma_cq_notify_enable(struct pvrdma_cq *cq)
+{
+	pvrdma_cq_notify_set_enabled(cq, true);
+}
+
+void pvrdma_cq_notify_disable(struct pvrdma_cq *cq)
+{
+	pvrdma_cq_notify_set_enabled(cq, false);
 }
 
 static bool pvrdma_cpu_is_isolated(int cpu)

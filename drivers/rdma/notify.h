@@ -8,8 +8,9 @@
 void pvrdma_cq_notify_init(struct pvrdma_cq *cq, u32 comp_vector);
 /* For a CQ that has been destroyed, or was never created. Waits for the calls that are due. */
 void pvrdma_cq_notify_cleanup(struct pvrdma_cq *cq);
+void pvrdma_cq_notify_enable(struct pvrdma_cq *cq);
 /* Once disabling has returned, the handler is not running either. */
-void pvrdma_cq_notify_enable(struct pvrdma_cq *cq, bool is_enabled);
+void pvrdma_cq_notify_disable(struct pvrdma_cq *cq);
 /* From any context, also with locks that the handler takes. */
 void pvrdma_cq_notify_later(struct pvrdma_cq *cq);
 /* See &enum pvrdma_cq_method. */

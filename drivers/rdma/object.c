@@ -45,7 +45,7 @@ int pvrdma_object_withdraw(struct pvrdma_object *object)
 
 	if (object->type->pause)
 		object->type->pause(object);
-	if (!pvrdma_quarantine_needs(object))
+	if (!pvrdma_quarantine_blocks_destroy(object))
 		err = pvrdma_cmd_destroy(dev, kind->destroy, object->handle);
 
 	/* Any command can end in a reset, which detaches every object. */
@@ -93,7 +93,7 @@ static int pvrdma_object_install(struct pvrdma_object *object)
 
 	err = pvrdma_table_insert(object, handle);
 	if (err) {
-		pvrdma_handle_return(object, handle);
+		pvrdma_handle_destroy_or_reset(object, handle);
 		return err;
 	}
 
@@ -101,7 +101,7 @@ static int pvrdma_object_install(struct pvrdma_object *object)
 	WRITE_ONCE(object->state, PVRDMA_OBJECT_LIVE);
 	err = object->type->attach ? object->type->attach(object) : 0;
 	if (err && pvrdma_object_withdraw(object))
-		pvrdma_handle_give_up(object);
+		pvrdma_handle_fail_device(object);
 	return err;
 }
 
@@ -156,7 +156,7 @@ int pvrdma_object_errno(const struct pvrdma_object *object, int err)
 void pvrdma_object_lock(struct pvrdma_object *object)
 {
 	if (object->context)
-		pvrdma_backstop_flush(object->context);
+		pvrdma_backstop_ring_all(object->context);
 	mutex_lock(&object->adapter->dev.lock);
 	/* Last, since handlers go on posting while we wait for the lock. */
 	if (!object->context)

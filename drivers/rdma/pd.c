@@ -10,14 +10,14 @@ static int pvrdma_pd_create_on_device(struct pvrdma_object *object, u32 *handle)
 
 static const struct pvrdma_object_type pvrdma_user_pd_type = {
 	.kind = PVRDMA_KIND_PD,
-	.create_on_device = pvrdma_pd_create_on_device,
 	.restore = PVRDMA_RESTORE_ON_DEMAND,
+	.create_on_device = pvrdma_pd_create_on_device,
 };
 
 static const struct pvrdma_object_type pvrdma_kernel_pd_type = {
 	.kind = PVRDMA_KIND_PD,
-	.create_on_device = pvrdma_pd_create_on_device,
 	.restore = PVRDMA_RESTORE_AT_RESTART,
+	.create_on_device = pvrdma_pd_create_on_device,
 };
 
 int pvrdma_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)

@@ -10,7 +10,7 @@
 #include "rdma/stats.h"
 
 #define PVRDMA_PMA_OCTETS_PER_WORD 4
-#define PVRDMA_PMA_MAX_HELD_STEP SZ_4G
+#define PVRDMA_PMA_MAX_HIDDEN_DROP SZ_4G
 
 /*
  * The others count faults of a cable or a switch, and raise alerts as such. We know of none: a
@@ -33,7 +33,7 @@ static u64 pvrdma_pma_sent_bytes(struct pvrdma_adapter *adapter, const u64 *sums
 
 	lockdep_assert_held(&adapter->dev.lock);
 
-	if (adapter->port.sent_bytes - nbytes > PVRDMA_PMA_MAX_HELD_STEP)
+	if (adapter->port.sent_bytes - nbytes > PVRDMA_PMA_MAX_HIDDEN_DROP)
 		adapter->port.sent_bytes = nbytes;
 	return adapter->port.sent_bytes;
 }

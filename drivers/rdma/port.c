@@ -19,6 +19,23 @@ static struct pvrdma_adapter *pair_to_adapter(struct pvrdma_pair *pair)
 	return container_of(pair, struct pvrdma_adapter, port.pair);
 }
 
+/* The link starts down and its changes alternate, so it is up after an odd number of them. */
+static bool pvrdma_port_link_is_up(const struct pvrdma_port *port)
+{
+	return port->nlink_changes_seen % 2;
+}
+
+/*
+ * The port's changes alternate between up and down, and the newest led to the present state. So
+ * the oldest unreported change also led to that state if an odd number of them are unreported.
+ */
+static enum ib_event_type pvrdma_port_oldest_unreported_event(const struct pvrdma_port *port)
+{
+	bool came_up = port->nunreported_changes % 2 ? port->is_active : !port->is_active;
+
+	return came_up ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR;
+}
+
 /*
  * The core delivers each event from a work item of its own, which sleeps in pvrdma_query_port().
  * Two could overtake each other and leave PORT_ERR as the last word on an active port, so each is
@@ -31,10 +48,10 @@ static void pvrdma_port_report_work(struct work_struct *work)
 
 	mutex_lock(&adapter->dev.lock);
 	while (port->nunreported_changes && adapter->registration == PVRDMA_REGISTERED) {
-		/* The changes alternate, and the last one led to the present state. */
-		bool came_up = port->nunreported_changes-- % 2 ? port->is_active : !port->is_active;
+		enum ib_event_type type = pvrdma_port_oldest_unreported_event(port);
 
-		pvrdma_report(adapter, came_up ? IB_EVENT_PORT_ACTIVE : IB_EVENT_PORT_ERR);
+		port->nunreported_changes--;
+		pvrdma_adapter_report_event(adapter, type);
 		mutex_unlock(&adapter->dev.lock);
 		flush_workqueue(ib_wq);
 		mutex_lock(&adapter->dev.lock);
@@ -46,7 +63,7 @@ static void pvrdma_port_report_work(struct work_struct *work)
 static void pvrdma_port_refresh(struct pvrdma_adapter *adapter)
 {
 	struct pvrdma_port *port = &adapter->port;
-	bool is_link_up = port->nlink_changes_seen % 2;
+	bool is_link_up = pvrdma_port_link_is_up(port);
 	bool is_active;
 
 	if (is_link_up && pvrdma_dev_is_running(&adapter->dev))
@@ -58,7 +75,8 @@ static void pvrdma_port_refresh(struct pvrdma_adapter *adapter)
 		return;
 
 	WRITE_ONCE(port->is_active, is_active);
-	WRITE_ONCE(port->ndowns, port->ndowns + !is_active);
+	if (!is_active)
+		WRITE_ONCE(port->ndowns, port->ndowns + 1);
 	port->nunreported_changes++;
 	if (adapter->registration == PVRDMA_REGISTERED)
 		schedule_work(&port->report_work);
@@ -71,7 +89,7 @@ static bool pvrdma_port_has_link_changes(const struct pvrdma_port *port)
 	return port->nlink_changes_seen != atomic_read(&port->nlink_changes);
 }
 
-static bool pvrdma_port_is_behind(const struct pvrdma_port *port)
+static bool pvrdma_port_needs_update(const struct pvrdma_port *port)
 {
 	return READ_ONCE(port->pending_tasks) || pvrdma_port_has_link_changes(port);
 }
@@ -97,12 +115,13 @@ void pvrdma_port_update(struct pvrdma_adapter *adapter)
 
 	/* One change at a time, so that a short flap is reported too. */
 	do {
-		port->nlink_changes_seen += pvrdma_port_has_link_changes(port);
+		if (pvrdma_port_has_link_changes(port))
+			port->nlink_changes_seen++;
 		pvrdma_port_refresh(adapter);
 	} while (pvrdma_port_has_link_changes(port));
 }
 
-void pvrdma_port_raise(struct pvrdma_adapter *adapter, enum ib_event_type type)
+void pvrdma_port_queue_event(struct pvrdma_adapter *adapter, enum ib_event_type type)
 {
 	if (type != IB_EVENT_PORT_ACTIVE && type != IB_EVENT_PORT_ERR)
 		set_bit(type, &adapter->port.pending_events);
@@ -115,7 +134,7 @@ static void pvrdma_port_report_pending(struct pvrdma_adapter *adapter)
 	unsigned int type;
 
 	for_each_set_bit(type, &events, BITS_PER_LONG)
-		pvrdma_report(adapter, type);
+		pvrdma_adapter_report_event(adapter, type);
 }
 
 static void pvrdma_port_work(struct work_struct *work)
@@ -224,7 +243,7 @@ int pvrdma_query_port(struct ib_device *ibdev, u32 port_num, struct ib_port_attr
 	const struct pvrdma_port *port = &adapter->port;
 
 	mutex_lock(&adapter->dev.lock);
-	if (time_after(jiffies, port->attr_expiry) || pvrdma_port_is_behind(port))
+	if (time_after(jiffies, port->attr_expiry) || pvrdma_port_needs_update(port))
 		pvrdma_port_update(adapter);
 
 	*attr = (struct ib_port_attr){

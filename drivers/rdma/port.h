@@ -21,7 +21,7 @@ void pvrdma_port_restore(struct pvrdma_adapter *adapter);
 void pvrdma_port_update(struct pvrdma_adapter *adapter);
 
 /* From the device's interrupt. */
-void pvrdma_port_raise(struct pvrdma_adapter *adapter, enum ib_event_type type);
+void pvrdma_port_queue_event(struct pvrdma_adapter *adapter, enum ib_event_type type);
 
 int pvrdma_query_port(struct ib_device *ibdev, u32 port_num, struct ib_port_attr *attr);
 int pvrdma_query_pkey(struct ib_device *ibdev, u32 port_num, u16 index, u16 *pkey);

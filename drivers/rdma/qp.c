@@ -26,7 +26,7 @@ static int pvrdma_qp_create_on_device(struct pvrdma_object *object, u32 *handle)
 		.send_cq_handle = qp->send_cq->object.handle,
 		.recv_cq_handle = qp->recv_cq->object.handle,
 		.srq_handle = srq ? to_srq(srq)->object.handle : 0,
-		.has_srq = srq,
+		.has_srq = !!srq,
 		.signal_all = qp->signal_all,
 		.sq = qp->sq_size,
 		.rq = qp->rq_size,
@@ -92,13 +92,14 @@ static void pvrdma_qp_fail(struct pvrdma_object *object)
 
 	WRITE_ONCE(qp->state, IB_QPS_ERR);
 	if (was_working)
-		pvrdma_qp_report_later(qp, IB_EVENT_QP_FATAL);
+		pvrdma_qp_report_event_later(qp, IB_EVENT_QP_FATAL);
 	if (qp->ibqp.srq && !READ_ONCE(qp->last_wqe_reached))
-		pvrdma_qp_report_later(qp, IB_EVENT_QP_LAST_WQE_REACHED);
+		pvrdma_qp_report_event_later(qp, IB_EVENT_QP_LAST_WQE_REACHED);
 }
 
 static const struct pvrdma_object_type pvrdma_user_qp_type = {
 	.kind = PVRDMA_KIND_QP,
+	.restore = PVRDMA_RESTORE_NEVER,
 	.create_on_device = pvrdma_qp_create_on_device,
 	.stop_dma = pvrdma_qp_stop_dma,
 	.fail = pvrdma_qp_fail,
@@ -106,6 +107,7 @@ static const struct pvrdma_object_type pvrdma_user_qp_type = {
 
 static const struct pvrdma_object_type pvrdma_kernel_qp_type = {
 	.kind = PVRDMA_KIND_QP,
+	.restore = PVRDMA_RESTORE_NEVER,
 	.create_on_device = pvrdma_qp_create_on_device,
 	.attach = pvrdma_kernel_qp_attach,
 	.pause = pvrdma_kernel_qp_pause,
@@ -123,12 +125,12 @@ static struct pvrdma_object *pvrdma_gsi_qp_find_namesake(struct pvrdma_object *o
 /* The core makes it once, and no connection can be made without it. */
 static const struct pvrdma_object_type pvrdma_gsi_qp_type = {
 	.kind = PVRDMA_KIND_QP,
+	.restore = PVRDMA_RESTORE_AT_RESTART,
 	.create_on_device = pvrdma_qp_create_on_device,
 	.attach = pvrdma_kernel_qp_attach,
 	.pause = pvrdma_kernel_qp_pause,
 	.stop_dma = pvrdma_qp_stop_dma,
 	.detach = pvrdma_kernel_qp_detach,
-	.restore = PVRDMA_RESTORE_AT_RESTART,
 	.find_namesake = pvrdma_gsi_qp_find_namesake,
 };
 
@@ -166,7 +168,8 @@ static int pvrdma_qp_check_limits(struct pvrdma_dev *dev, const struct ib_qp_ini
 	return 0;
 }
 
-static int pvrdma_qp_size(u32 max_wr, u32 max_sge, bool is_user, struct pvrdma_queue_size *size)
+static int pvrdma_qp_size_queue(u32 max_wr, u32 max_sge, bool is_user,
+				struct pvrdma_queue_size *size)
 {
 	size->nslots = pvrdma_ring_slots(max_wr);
 	size->max_sge = max(max_sge, 1U);
@@ -180,11 +183,11 @@ static int pvrdma_qp_lay_out(struct pvrdma_qp *qp, const struct ib_qp_init_attr 
 	const struct ib_qp_cap *cap = &init->cap;
 	int err;
 
-	err = pvrdma_qp_size(cap->max_send_wr, cap->max_send_sge, is_user, &qp->sq_size);
+	err = pvrdma_qp_size_queue(cap->max_send_wr, cap->max_send_sge, is_user, &qp->sq_size);
 	if (err || init->srq)
 		return err;
 
-	return pvrdma_qp_size(cap->max_recv_wr, cap->max_recv_sge, is_user, &qp->rq_size);
+	return pvrdma_qp_size_queue(cap->max_recv_wr, cap->max_recv_sge, is_user, &qp->rq_size);
 }
 
 static void pvrdma_qp_init(struct pvrdma_qp *qp, const struct ib_qp_init_attr *init)
@@ -248,8 +251,8 @@ static int pvrdma_create_user_qp(struct pvrdma_qp *qp, u32 max_inline_data, stru
 	 * Before its first QP a CQ has no events, and the core may still be creating it, or undoing
 	 * that. An event can come after its last QP has gone, and has spent the arm all the same.
 	 */
-	pvrdma_cq_notify_enable(qp->send_cq, true);
-	pvrdma_cq_notify_enable(qp->recv_cq, true);
+	pvrdma_cq_notify_enable(qp->send_cq);
+	pvrdma_cq_notify_enable(qp->recv_cq);
 	qp->object.context = udata_to_context(udata);
 	err = pvrdma_object_create(to_adapter(qp->ibqp.device), &qp->object, &pvrdma_user_qp_type);
 	if (err)
@@ -292,6 +295,7 @@ int pvrdma_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 	struct pvrdma_adapter *adapter = to_adapter(ibqp->device);
 	u32 max_rdma_ctxs = init->cap.max_rdma_ctxs;
 	struct pvrdma_qp *qp = to_qp(ibqp);
+	bool is_user = !!udata;
 	int err;
 
 	err = pvrdma_qp_validate(&adapter->dev.caps, init, udata);
@@ -302,13 +306,13 @@ int pvrdma_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 	if (err)
 		return err;
 
-	err = pvrdma_qp_lay_out(qp, init, udata);
+	err = pvrdma_qp_lay_out(qp, init, is_user);
 	if (err)
 		return err;
 
 	pvrdma_qp_init(qp, init);
-	err = udata ? pvrdma_create_user_qp(qp, init->cap.max_inline_data, udata) :
-		      pvrdma_ulp_errno(pvrdma_create_kernel_qp(qp));
+	err = is_user ? pvrdma_create_user_qp(qp, init->cap.max_inline_data, udata) :
+			pvrdma_ulp_errno(pvrdma_create_kernel_qp(qp));
 	if (err) {
 		pvrdma_qp_free(qp);
 		return err;

@@ -65,7 +65,7 @@ static void pvrdma_qp_log_refusal(struct pvrdma_adapter *adapter, const struct i
 	pvrdma_mbox_log_refusal(dev, PVRDMA_CMD_MODIFY_QP);
 }
 
-static int pvrdma_qp_command(struct pvrdma_qp *qp, const struct ib_qp_attr *attr, int mask)
+static int pvrdma_qp_modify_on_device(struct pvrdma_qp *qp, const struct ib_qp_attr *attr, int mask)
 {
 	struct pvrdma_qp_attr encoded;
 	int err;
@@ -82,7 +82,7 @@ int pvrdma_qp_stop(struct pvrdma_qp *qp)
 {
 	const struct ib_qp_attr attr = { .qp_state = IB_QPS_RESET };
 
-	return qp->state == IB_QPS_RESET ? 0 : pvrdma_qp_command(qp, &attr, IB_QP_STATE);
+	return qp->state == IB_QPS_RESET ? 0 : pvrdma_qp_modify_on_device(qp, &attr, IB_QP_STATE);
 }
 
 static int pvrdma_qp_transition(struct pvrdma_qp *qp, const struct ib_qp_attr *attr, int mask,
@@ -98,7 +98,7 @@ static int pvrdma_qp_transition(struct pvrdma_qp *qp, const struct ib_qp_attr *a
 	if (next == IB_QPS_RESET && !pvrdma_qp_is_user(qp))
 		pvrdma_queues_fetch_srq_cqes(qp);
 
-	err = pvrdma_qp_command(qp, attr, mask);
+	err = pvrdma_qp_modify_on_device(qp, attr, mask);
 
 	/* A kernel client that cannot fail its QP could never drain it, and has no way out. */
 	if (err && next == IB_QPS_ERR && qp->ibqp.qp_type != IB_QPT_GSI && !pvrdma_qp_is_user(qp)) {
@@ -169,7 +169,7 @@ int pvrdma_qp_restore_state(struct pvrdma_qp *qp)
 	int err = 0;
 
 	for (attr.qp_state = IB_QPS_INIT; !err && attr.qp_state <= target; attr.qp_state++)
-		err = pvrdma_qp_command(qp, &attr, masks[attr.qp_state]);
+		err = pvrdma_qp_modify_on_device(qp, &attr, masks[attr.qp_state]);
 	if (!err)
 		WRITE_ONCE(qp->state, target);
 	return err;

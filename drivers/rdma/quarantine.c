@@ -11,90 +11,91 @@
 #define PVRDMA_QUARANTINE_MAX_OBJECTS 1024
 #define PVRDMA_QUARANTINE_MAX_PAGES (totalram_pages() / 4)
 
-struct pvrdma_name {
+struct pvrdma_object_id {
 	enum pvrdma_kind kind;
 	u32 handle;
 };
 
 /* What is left of an object once its owner has freed it. */
-struct pvrdma_remains {
+struct pvrdma_quarantine_entry {
 	struct list_head node;
-	struct pvrdma_name name;
-	struct pvrdma_name parents[PVRDMA_MAX_PARENTS];
+	struct pvrdma_object_id id;
+	struct pvrdma_object_id parents[PVRDMA_MAX_PARENTS];
 	u32 nparents;
 	struct pvrdma_memory memory;
 };
 
-static struct pvrdma_name pvrdma_name_of(const struct pvrdma_object *object)
+static struct pvrdma_object_id pvrdma_id_of(const struct pvrdma_object *object)
 {
-	return (struct pvrdma_name){ object->type->kind, object->handle };
+	return (struct pvrdma_object_id){ object->type->kind, object->handle };
 }
 
-static bool pvrdma_names_equal(struct pvrdma_name a, struct pvrdma_name b)
+static bool pvrdma_ids_equal(struct pvrdma_object_id a, struct pvrdma_object_id b)
 {
 	return a.kind == b.kind && a.handle == b.handle;
 }
 
 static bool pvrdma_quarantine_has_child(const struct pvrdma_quarantine *quarantine,
-					struct pvrdma_name parent)
+					struct pvrdma_object_id parent)
 {
-	const struct pvrdma_remains *remains;
+	const struct pvrdma_quarantine_entry *entry;
 
-	list_for_each_entry(remains, &quarantine->held, node) {
-		for (u32 i = 0; i < remains->nparents; i++) {
-			if (pvrdma_names_equal(remains->parents[i], parent))
+	list_for_each_entry(entry, &quarantine->kept, node) {
+		for (u32 i = 0; i < entry->nparents; i++) {
+			if (pvrdma_ids_equal(entry->parents[i], parent))
 				return true;
 		}
 	}
 	return false;
 }
 
-bool pvrdma_quarantine_needs(const struct pvrdma_object *object)
+bool pvrdma_quarantine_blocks_destroy(const struct pvrdma_object *object)
 {
-	return pvrdma_quarantine_has_child(&object->adapter->quarantine, pvrdma_name_of(object));
+	return pvrdma_quarantine_has_child(&object->adapter->quarantine, pvrdma_id_of(object));
 }
 
-static void pvrdma_remains_release(struct pvrdma_adapter *adapter, struct pvrdma_remains *remains)
+static void pvrdma_quarantine_release_entry(struct pvrdma_adapter *adapter,
+					    struct pvrdma_quarantine_entry *entry)
 {
 	struct pvrdma_quarantine *quarantine = &adapter->quarantine;
 
-	list_move(&remains->node, &quarantine->released);
-	quarantine->nheld--;
-	quarantine->npages -= remains->memory.buf.pdir.npages;
-	adapter->tables[remains->name.kind].count--;
+	list_move(&entry->node, &quarantine->released);
+	quarantine->nkept--;
+	quarantine->npages -= entry->memory.buf.pdir.npages;
+	adapter->tables[entry->id.kind].count--;
 	schedule_work(&quarantine->free_work);
 }
 
 void pvrdma_quarantine_release(struct pvrdma_adapter *adapter, enum pvrdma_kind kind, u32 handle)
 {
-	struct pvrdma_remains *remains, *next;
+	struct pvrdma_quarantine_entry *entry, *next;
 
-	list_for_each_entry_safe(remains, next, &adapter->quarantine.held, node) {
-		if (pvrdma_names_equal(remains->name, (struct pvrdma_name){ kind, handle }))
-			pvrdma_remains_release(adapter, remains);
+	list_for_each_entry_safe(entry, next, &adapter->quarantine.kept, node) {
+		if (pvrdma_ids_equal(entry->id, (struct pvrdma_object_id){ kind, handle }))
+			pvrdma_quarantine_release_entry(adapter, entry);
 	}
 }
 
 void pvrdma_quarantine_release_all(struct pvrdma_adapter *adapter)
 {
-	struct pvrdma_remains *remains, *next;
+	struct pvrdma_quarantine_entry *entry, *next;
 
-	list_for_each_entry_safe(remains, next, &adapter->quarantine.held, node)
-		pvrdma_remains_release(adapter, remains);
+	list_for_each_entry_safe(entry, next, &adapter->quarantine.kept, node)
+		pvrdma_quarantine_release_entry(adapter, entry);
 }
 
-static struct pvrdma_remains *pvrdma_remains_take(struct pvrdma_object *object)
+static struct pvrdma_quarantine_entry *pvrdma_quarantine_make_entry(struct pvrdma_object *object)
 {
-	struct pvrdma_remains *remains = kzalloc(sizeof(*remains), GFP_NOIO);
+	struct pvrdma_quarantine_entry *entry = kzalloc(sizeof(*entry), GFP_NOIO);
 
-	if (!remains)
+	if (!entry)
 		return NULL;
 
-	remains->name = pvrdma_name_of(object);
+	entry->id = pvrdma_id_of(object);
 	for (int i = 0; i < PVRDMA_MAX_PARENTS && object->parents[i]; i++)
-		remains->parents[remains->nparents++] = pvrdma_name_of(object->parents[i]);
-	swap(remains->memory, object->memory);
-	return remains;
+		entry->parents[entry->nparents++] = pvrdma_id_of(object->parents[i]);
+	swap(entry->memory, object->memory);
+	return entry;
 }
 
 void pvrdma_quarantine_admit(struct pvrdma_object *object)
@@ -102,26 +103,26 @@ void pvrdma_quarantine_admit(struct pvrdma_object *object)
 	struct pvrdma_adapter *adapter = object->adapter;
 	struct pvrdma_quarantine *quarantine = &adapter->quarantine;
 	unsigned long npages = quarantine->npages + object->memory.buf.pdir.npages;
-	struct pvrdma_remains *remains = NULL;
+	struct pvrdma_quarantine_entry *entry = NULL;
 
 	lockdep_assert_held(&adapter->dev.lock);
 
-	if (quarantine->nheld < PVRDMA_QUARANTINE_MAX_OBJECTS &&
+	if (quarantine->nkept < PVRDMA_QUARANTINE_MAX_OBJECTS &&
 	    npages <= PVRDMA_QUARANTINE_MAX_PAGES)
-		remains = pvrdma_remains_take(object);
-	if (!remains) {
+		entry = pvrdma_quarantine_make_entry(object);
+	if (!entry) {
 		pvrdma_dev_fail(&adapter->dev, "it has refused to destroy too much");
 		return;
 	}
 
-	list_add_tail(&remains->node, &quarantine->held);
-	quarantine->nheld++;
+	list_add_tail(&entry->node, &quarantine->kept);
+	quarantine->nkept++;
 	quarantine->npages = npages;
 	quarantine->nadmitted++;
-	adapter->tables[remains->name.kind].count++;
+	adapter->tables[entry->id.kind].count++;
 
 	/* Only the first starts the delay afresh, so that a run of refusals still backs off. */
-	if (quarantine->nheld == 1) {
+	if (quarantine->nkept == 1) {
 		pvrdma_backoff_clear(&quarantine->backoff);
 		cancel_delayed_work(&quarantine->retry_work);
 		schedule_delayed_work(&quarantine->retry_work,
@@ -133,17 +134,17 @@ static void pvrdma_quarantine_retry(struct pvrdma_adapter *adapter)
 {
 	struct pvrdma_quarantine *quarantine = &adapter->quarantine;
 	struct pvrdma_dev *dev = &adapter->dev;
-	struct pvrdma_remains *remains, *next;
+	struct pvrdma_quarantine_entry *entry, *next;
 
-	list_for_each_entry_safe(remains, next, &quarantine->held, node) {
-		const struct pvrdma_kind_info *kind = &pvrdma_kinds[remains->name.kind];
+	list_for_each_entry_safe(entry, next, &quarantine->kept, node) {
+		const struct pvrdma_kind_info *kind = &pvrdma_kinds[entry->id.kind];
 
-		if (pvrdma_quarantine_has_child(quarantine, remains->name))
+		if (pvrdma_quarantine_has_child(quarantine, entry->id))
 			continue;
 
-		if (!pvrdma_cmd_destroy(dev, kind->destroy, remains->name.handle)) {
-			pvrdma_events_discard(dev, kind->events, remains->name.handle);
-			pvrdma_remains_release(adapter, remains);
+		if (!pvrdma_cmd_destroy(dev, kind->destroy, entry->id.handle)) {
+			pvrdma_events_discard(dev, kind->events, entry->id.handle);
+			pvrdma_quarantine_release_entry(adapter, entry);
 		} else if (!pvrdma_dev_is_running(dev)) {
 			break; /* and the reset has emptied the list */
 		}
@@ -158,7 +159,7 @@ static void pvrdma_quarantine_retry_work(struct work_struct *work)
 
 	mutex_lock(&adapter->dev.lock);
 	pvrdma_quarantine_retry(adapter);
-	if (quarantine->nheld)
+	if (quarantine->nkept)
 		schedule_delayed_work(&quarantine->retry_work,
 				      pvrdma_backoff_next(&quarantine->backoff));
 	mutex_unlock(&adapter->dev.lock);
@@ -168,16 +169,16 @@ static void pvrdma_quarantine_retry_work(struct work_struct *work)
 static void pvrdma_quarantine_free_work(struct work_struct *work)
 {
 	struct pvrdma_adapter *adapter = container_of(work, typeof(*adapter), quarantine.free_work);
-	struct pvrdma_remains *remains, *next;
+	struct pvrdma_quarantine_entry *entry, *next;
 	LIST_HEAD(released);
 
 	mutex_lock(&adapter->dev.lock);
 	list_splice_init(&adapter->quarantine.released, &released);
 	mutex_unlock(&adapter->dev.lock);
 
-	list_for_each_entry_safe(remains, next, &released, node) {
-		pvrdma_memory_free(&adapter->dev, &remains->memory);
-		kfree(remains);
+	list_for_each_entry_safe(entry, next, &released, node) {
+		pvrdma_memory_free(&adapter->dev, &entry->memory);
+		kfree(entry);
 	}
 }
 
@@ -185,7 +186,7 @@ void pvrdma_quarantine_init(struct pvrdma_adapter *adapter)
 {
 	struct pvrdma_quarantine *quarantine = &adapter->quarantine;
 
-	INIT_LIST_HEAD(&quarantine->held);
+	INIT_LIST_HEAD(&quarantine->kept);
 	INIT_LIST_HEAD(&quarantine->released);
 	INIT_DELAYED_WORK(&quarantine->retry_work, pvrdma_quarantine_retry_work);
 	INIT_WORK(&quarantine->free_work, pvrdma_quarantine_free_work);

@@ -10,9 +10,9 @@
 
 /**
  * struct pvrdma_quarantine - an adapter's undestroyed objects; the device's lock guards it
- * @held: oldest first, so that each comes before its parents
+ * @kept: oldest first, so that each comes before its parents
  * @released: those that the device has let go of
- * @nheld: the length of @held
+ * @nkept: the length of @kept
  * @npages: the memory that they hold
  * @nadmitted: how many there have ever been
  * @retry_work: repeats the destroys
@@ -20,9 +20,9 @@
  * @free_work: frees the memory of @released
  */
 struct pvrdma_quarantine {
-	struct list_head held;
+	struct list_head kept;
 	struct list_head released;
-	u32 nheld;
+	u32 nkept;
 	unsigned long npages;
 	u64 nadmitted;
 	struct delayed_work retry_work;
@@ -37,7 +37,7 @@ void pvrdma_quarantine_cleanup(struct pvrdma_adapter *adapter);
 /* The rest need the device's lock. Admitting takes the object's memory, or resets the device. */
 void pvrdma_quarantine_admit(struct pvrdma_object *object);
 /* Whether it is the parent of an object in quarantine, and so must not be destroyed yet. */
-bool pvrdma_quarantine_needs(const struct pvrdma_object *object);
+bool pvrdma_quarantine_blocks_destroy(const struct pvrdma_object *object);
 /* For a handle that the device has given out again, which shows that its last object is gone. */
 void pvrdma_quarantine_release(struct pvrdma_adapter *adapter, enum pvrdma_kind kind, u32 handle);
 void pvrdma_quarantine_release_all(struct pvrdma_adapter *adapter);

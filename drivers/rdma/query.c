@@ -24,6 +24,8 @@ int pvrdma_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 {
 	const struct pvrdma_dev *dev = &to_adapter(ibdev)->dev;
 	const struct pvrdma_caps *caps = &dev->caps;
+	/* At registration, the RDMA core asks for the attributes that kernel ULPs will see. */
+	bool for_kernel = attr == &ibdev->attrs;
 
 	*attr = (struct ib_device_attr){
 		.fw_ver = caps->fw_ver,
@@ -31,7 +33,7 @@ int pvrdma_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		.vendor_id = dev->pdev->vendor,
 		.vendor_part_id = dev->pdev->device,
 		.hw_ver = caps->hw_ver,
-		.device_cap_flags = pvrdma_device_cap_flags(caps, attr == &ibdev->attrs),
+		.device_cap_flags = pvrdma_device_cap_flags(caps, for_kernel),
 		.page_size_cap = PVRDMA_PAGE_SIZE,
 		/* What fits at any offset, and is still a whole number of pages. */
 		.max_mr_size = pvrdma_caps_max_mr_length(caps, PVRDMA_PAGE_SIZE),

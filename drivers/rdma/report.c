@@ -4,7 +4,7 @@
 #include "rdma/report.h"
 
 /* For an event of the device or its port. The core's queue must not outlive the registration. */
-void pvrdma_report(struct pvrdma_adapter *adapter, enum ib_event_type type)
+void pvrdma_adapter_report_event(struct pvrdma_adapter *adapter, enum ib_event_type type)
 {
 	struct ib_event event = {
 		.device = &adapter->ibdev,
@@ -18,7 +18,7 @@ void pvrdma_report(struct pvrdma_adapter *adapter, enum ib_event_type type)
 		ib_dispatch_event(&event);
 }
 
-void pvrdma_qp_report(struct pvrdma_qp *qp, enum ib_event_type type)
+void pvrdma_qp_report_event(struct pvrdma_qp *qp, enum ib_event_type type)
 {
 	struct ib_qp *ibqp = &qp->ibqp;
 	struct ib_event event = { .device = ibqp->device, .element.qp = ibqp, .event = type };
@@ -36,10 +36,10 @@ static void pvrdma_qp_event_work(struct work_struct *work)
 	unsigned int type;
 
 	for_each_set_bit(type, &events, BITS_PER_LONG)
-		pvrdma_qp_report(qp, type);
+		pvrdma_qp_report_event(qp, type);
 }
 
-void pvrdma_qp_report_later(struct pvrdma_qp *qp, enum ib_event_type type)
+void pvrdma_qp_report_event_later(struct pvrdma_qp *qp, enum ib_event_type type)
 {
 	if (type == IB_EVENT_QP_LAST_WQE_REACHED)
 		WRITE_ONCE(qp->last_wqe_reached, true);

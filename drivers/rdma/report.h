@@ -5,12 +5,12 @@
 
 #include "rdma/pvrdma.h"
 
-void pvrdma_report(struct pvrdma_adapter *adapter, enum ib_event_type type);
+void pvrdma_adapter_report_event(struct pvrdma_adapter *adapter, enum ib_event_type type);
 
 void pvrdma_qp_reports_init(struct pvrdma_qp *qp);
 void pvrdma_qp_reports_cancel(struct pvrdma_qp *qp);
-void pvrdma_qp_report(struct pvrdma_qp *qp, enum ib_event_type type);
+void pvrdma_qp_report_event(struct pvrdma_qp *qp, enum ib_event_type type);
 /* For code that may be inside a verb, from where no handler may be called (core_locking.rst). */
-void pvrdma_qp_report_later(struct pvrdma_qp *qp, enum ib_event_type type);
+void pvrdma_qp_report_event_later(struct pvrdma_qp *qp, enum ib_event_type type);
 
 #endif

@@ -36,7 +36,7 @@ void pvrdma_reset_halted(struct pvrdma_dev *dev)
 {
 	struct pvrdma_adapter *adapter = dev_to_adapter(dev);
 
-	pvrdma_report(adapter, IB_EVENT_DEVICE_FATAL);
+	pvrdma_adapter_report_event(adapter, IB_EVENT_DEVICE_FATAL);
 	pvrdma_doorbells_revoke_all(adapter);
 	pvrdma_objects_lose(adapter);
 	pvrdma_quarantine_release_all(adapter);

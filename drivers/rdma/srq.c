@@ -34,17 +34,18 @@ static void pvrdma_user_srq_fail(struct pvrdma_object *object)
 
 static const struct pvrdma_object_type pvrdma_user_srq_type = {
 	.kind = PVRDMA_KIND_SRQ,
+	.restore = PVRDMA_RESTORE_NEVER,
 	.create_on_device = pvrdma_srq_create_on_device,
 	.fail = pvrdma_user_srq_fail,
 };
 
 static const struct pvrdma_object_type pvrdma_kernel_srq_type = {
 	.kind = PVRDMA_KIND_SRQ,
+	.restore = PVRDMA_RESTORE_AT_RESTART,
 	.create_on_device = pvrdma_srq_create_on_device,
 	.attach = pvrdma_kernel_srq_attach,
 	.pause = pvrdma_kernel_srq_detach,
 	.detach = pvrdma_kernel_srq_detach,
-	.restore = PVRDMA_RESTORE_AT_RESTART,
 };
 
 static int pvrdma_srq_size(struct pvrdma_dev *dev, const struct ib_srq_attr *attr, bool is_user,
@@ -125,20 +126,21 @@ int pvrdma_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struc
 {
 	struct pvrdma_dev *dev = &to_adapter(ibsrq->device)->dev;
 	struct pvrdma_srq *srq = to_srq(ibsrq);
+	bool is_user = !!udata;
 	u32 npages;
 	int err;
 
 	if (init->srq_type != IB_SRQT_BASIC)
 		return -EOPNOTSUPP;
 
-	err = pvrdma_srq_size(dev, &init->attr, udata, &srq->size);
+	err = pvrdma_srq_size(dev, &init->attr, is_user, &srq->size);
 	if (err)
 		return err;
 
 	npages = pvrdma_srq_npages(srq->size.nslots, srq->size.max_sge);
 	srq->object.parents[0] = &to_pd(ibsrq->pd)->object;
-	err = udata ? pvrdma_create_user_srq(srq, npages, udata) :
-		      pvrdma_ulp_errno(pvrdma_create_kernel_srq(srq, npages));
+	err = is_user ? pvrdma_create_user_srq(srq, npages, udata) :
+			pvrdma_ulp_errno(pvrdma_create_kernel_srq(srq, npages));
 	if (err) {
 		pvrdma_memory_free(dev, &srq->object.memory);
 		return err;

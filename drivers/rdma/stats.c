@@ -50,7 +50,7 @@ void pvrdma_counter_pages_init(struct pvrdma_adapter *adapter,
 }
 
 /* Finds or allocates a page, which lasts as long as its context. NULL if memory is short. */
-struct page *pvrdma_counter_page(struct pvrdma_counter_pages *counters, unsigned long number)
+struct page *pvrdma_counter_pages_get(struct pvrdma_counter_pages *counters, unsigned long number)
 {
 	struct page *page = alloc_page(COMPAT_GFP_USER_MAPPED | __GFP_ZERO);
 

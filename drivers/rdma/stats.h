@@ -10,7 +10,7 @@ void pvrdma_counter_pages_init(struct pvrdma_adapter *adapter,
 			       struct pvrdma_counter_pages *counters);
 void pvrdma_counter_pages_free(struct pvrdma_adapter *adapter,
 			       struct pvrdma_counter_pages *counters);
-struct page *pvrdma_counter_page(struct pvrdma_counter_pages *counters, unsigned long number);
+struct page *pvrdma_counter_pages_get(struct pvrdma_counter_pages *counters, unsigned long number);
 /* Fills in PVRDMA_NUM_COUNTERS values. Needs the device's lock. */
 void pvrdma_counters_sum(struct pvrdma_adapter *adapter, u64 *sums);
 

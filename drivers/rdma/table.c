@@ -138,21 +138,21 @@ static struct pvrdma_object *pvrdma_table_find(const struct pvrdma_object *objec
 
 struct pvrdma_object *pvrdma_table_find_dead(const struct pvrdma_object *object, u32 handle)
 {
-	struct pvrdma_object *other, *holder = pvrdma_table_find(object, handle);
+	struct pvrdma_object *other, *entry = pvrdma_table_find(object, handle);
 
-	if (!holder || pvrdma_object_is_live(holder))
+	if (!entry || pvrdma_object_is_live(entry))
 		return NULL;
 
-	list_for_each_entry(other, &holder->namesakes, namesakes) {
+	list_for_each_entry(other, &entry->namesakes, namesakes) {
 		if (other->context == object->context)
 			return other;
 	}
-	return holder;
+	return entry;
 }
 
 int pvrdma_table_insert(struct pvrdma_object *object, u32 handle)
 {
-	struct pvrdma_object *holder = pvrdma_table_find(object, handle);
+	struct pvrdma_object *entry = pvrdma_table_find(object, handle);
 	const struct pvrdma_kind_info *kind = pvrdma_kind_of(object);
 	struct pvrdma_dev *dev = &object->adapter->dev;
 	int err;
@@ -164,7 +164,7 @@ int pvrdma_table_insert(struct pvrdma_object *object, u32 handle)
 	}
 
 	/* No command could now say which of the two objects it means. */
-	if (holder && pvrdma_object_is_live(holder)) {
+	if (entry && pvrdma_object_is_live(entry)) {
 		pvrdma_dev_fail(dev, "it gave %s handle %u twice", kind->name, handle);
 		return -EPROTO;
 	}
@@ -174,8 +174,8 @@ int pvrdma_table_insert(struct pvrdma_object *object, u32 handle)
 	if (err)
 		return err;
 
-	if (holder)
-		list_add(&object->namesakes, &holder->namesakes);
+	if (entry)
+		list_add(&object->namesakes, &entry->namesakes);
 	object->is_in_table = true;
 	return 0;
 }
@@ -194,13 +194,13 @@ static void pvrdma_table_vacate(struct pvrdma_table *table, u32 handle)
 void pvrdma_table_remove(struct pvrdma_object *object)
 {
 	struct pvrdma_table *table = pvrdma_table_of(object);
-	struct pvrdma_object *heir;
+	struct pvrdma_object *namesake;
 
 	object->is_in_table = false;
-	heir = list_first_entry_or_null(&object->namesakes, struct pvrdma_object, namesakes);
+	namesake = list_first_entry_or_null(&object->namesakes, struct pvrdma_object, namesakes);
 	list_del_init(&object->namesakes);
-	if (heir)
-		xa_cmpxchg(&table->by_handle, object->handle, object, heir, 0);
+	if (namesake)
+		xa_cmpxchg(&table->by_handle, object->handle, object, namesake, 0);
 	else
 		pvrdma_table_vacate(table, object->handle);
 }

@@ -69,7 +69,7 @@ static void pvrdma_decode_path(struct rdma_ah_attr *to, const struct pvrdma_ah_a
 }
 
 /* Callers leave the fields outside @mask unset, and those must not reach the device. */
-#define PVRDMA_IF(mask, bit, value) ((mask) & IB_QP_##bit ? (value) : 0)
+#define PVRDMA_IF(mask, bit, value) ((mask)&IB_QP_##bit ? (value) : 0)
 
 void pvrdma_encode_qp_attr(struct pvrdma_qp_attr *to, const struct ib_qp_attr *from, int mask)
 {
