@@ -23,7 +23,10 @@ int pvrdma_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct 
 		return pvrdma_ulp_errno(-ENOMEM);
 	}
 
-	/* The CM makes an address handle for each MAD. See ulp/vlan.c. */
+	/*
+	 * The connection manager creates an address handle for each MAD that it sends. Remember
+	 * which GID sends to itself, so that ulp/vlan.c can tell the MAD's VLAN when it arrives.
+	 */
 	if (!memcmp(&grh->dgid, &grh->sgid_attr->gid, sizeof(grh->dgid)))
 		WRITE_ONCE(adapter->port.gids.loopback_index, grh->sgid_index);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The delay before another attempt at what has failed: 0.1 s, doubling up to a minute. */
+/* The delay before the next attempt at something that has failed: 0.1 s, doubling to a minute. */
 #ifndef PVRDMA_RDMA_BACKOFF_H
 #define PVRDMA_RDMA_BACKOFF_H
 
@@ -9,12 +9,15 @@
 #define PVRDMA_BACKOFF_MIN_MS 100U
 #define PVRDMA_BACKOFF_MAX_MS 60000U
 
-/* Starts zeroed. */
+/**
+ * struct pvrdma_backoff - the state of one series of attempts
+ * @last_ms: the last delay, in milliseconds, or 0 before the first
+ */
 struct pvrdma_backoff {
 	unsigned int last_ms;
 };
 
-/* Returns the next delay, in jiffies. */
+/* Doubles the delay, and returns it in jiffies. */
 static inline unsigned long pvrdma_backoff_next(struct pvrdma_backoff *backoff)
 {
 	backoff->last_ms = clamp(2 * backoff->last_ms, PVRDMA_BACKOFF_MIN_MS,

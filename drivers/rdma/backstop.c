@@ -1,17 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Rings the doorbells that user contexts leave waiting. <pvrdma/backstop.h> has the protocol. */
+/*
+ * Rings the doorbells that user contexts leave waiting.
+ *
+ * Each doorbell is a VM exit, so the provider lets a batch of posts share one. While that doorbell
+ * waits, a note names it in a page that the user context shares with the driver. The doorbell is
+ * rung by whichever of these comes first:
+ *
+ * 1. The provider, when it ends the batch: for example, when the batch is full or old, or the
+ *    application arms the CQ or polls it empty. This is the usual case, and needs no help here.
+ * 2. The timer, in pvrdma_backstop_tick(), when two ticks in a row find the same note, which is
+ *    after 0.4 to 0.8 ms. This is a miss. It covers an application that posts and then makes no
+ *    further call, or loses its CPU.
+ * 3. pvrdma_backstop_ring_all(), before any command for one of the context's objects, so that the
+ *    command cannot overtake a post. It also runs when the context is closed or loses its doorbell
+ *    page.
+ *
+ * The timer runs only while some context is batching. A provider that finds is_ticking clear in its
+ * page calls pvrdma_backstop_start() through an ioctl, and the timer drops the context again once
+ * the page has stayed unused for a while.
+ *
+ * <pvrdma/backstop.h> has the format of a note, and the protocol by which both sides change one.
+ */
 
 #include "rdma/pvrdma.h"
 
-/* A note is rung after one to two periods. The provider closes a live batch within 200 us. */
+/* A note waits for one to two periods. A provider that is still posting rings within 200 us. */
 #define PVRDMA_BACKSTOP_PERIOD_NS (400 * NSEC_PER_USEC)
 /*
- * A context is watched for one more tick for each that found it busy, between these bounds. So a
- * stream needs no system call after a pause, and a lone batch costs few interrupts.
+ * How many quiet ticks pass before the timer stops scanning a context. The number starts at the
+ * minimum, and grows by one with each busy tick. So a stream of batches needs no system call after
+ * a pause, and a lone batch costs few timer interrupts.
  */
 #define PVRDMA_BACKSTOP_MIN_LINGER_TICKS 2
 #define PVRDMA_BACKSTOP_MAX_LINGER_TICKS 25U
-/* These two bound the work of a tick, whatever the pages hold. */
+/* Limits on the contexts scanned and the doorbells rung in one tick, whatever the pages say. */
 #define PVRDMA_BACKSTOP_MAX_SCANNED 128
 #define PVRDMA_BACKSTOP_MAX_RINGS 16
 
@@ -20,7 +42,10 @@ static struct pvrdma_backstop *pvrdma_backstop_of(const struct pvrdma_context *c
 	return &context->object.adapter->backstop;
 }
 
-/* The device may not check that a doorbell comes from its owner's page (U24). */
+/*
+ * A process can write any handle into a note, and it is unknown whether the device checks that a
+ * doorbell comes from the page of the queue's owner (U24). So the driver checks.
+ */
 static bool pvrdma_context_owns_queue(const struct pvrdma_context *context, u64 note)
 {
 	bool is_srq = pvrdma_note_queue(note) == PVRDMA_NOTE_SRQ;
@@ -31,14 +56,20 @@ static bool pvrdma_context_owns_queue(const struct pvrdma_context *context, u64 
 	return queue && queue->context == context;
 }
 
-/* Clears a slot and rings for it, unless its note has changed since it was read. */
+/*
+ * Clears a slot and rings the doorbell that @note names. Returns false, and does neither, if the
+ * slot no longer contains @note.
+ */
 static bool pvrdma_backstop_ring_note(struct pvrdma_context *context, int slot, u64 note)
 {
 	struct pvrdma_adapter *adapter = context->object.adapter;
 
 	lockdep_assert_held(&adapter->backstop.lock);
 
-	/* A full barrier: the device sees the tail of every post that still found the note. */
+	/*
+	 * This is a full barrier. A post that found the note still there has relied on this
+	 * doorbell, and the device must see that post's tail.
+	 */
 	if (cmpxchg64(&context->notes.page->slots[slot].note, note, note & PVRDMA_NOTE_SERIAL) !=
 	    note)
 		return false;
@@ -51,6 +82,7 @@ static bool pvrdma_backstop_ring_note(struct pvrdma_context *context, int slot, 
 	return true;
 }
 
+/* Rings for a note that two ticks have found. That is a miss, unless the provider was ringing. */
 static void pvrdma_backstop_ring_overdue(struct pvrdma_context *context, int slot, u64 note)
 {
 	struct pvrdma_backstop *backstop = pvrdma_backstop_of(context);
@@ -64,8 +96,8 @@ static void pvrdma_backstop_ring_overdue(struct pvrdma_context *context, int slo
 }
 
 /*
- * Rings for up to @budget notes that are as the last scan found them, and returns how many.
- * Sets @in_use if the provider has a note in the page, or has had one since that scan.
+ * Rings for up to @budget notes that have not changed since the last scan, and returns how many.
+ * Sets @in_use if the provider has a note in the page, or has had one since the last scan.
  */
 static int pvrdma_backstop_scan(struct pvrdma_context *context, int budget, bool *in_use)
 {
@@ -115,7 +147,10 @@ static void pvrdma_backstop_count_busy_tick(struct pvrdma_context *context)
 	pvrdma_backstop_set_state(context, PVRDMA_NOTES_SCANNED);
 }
 
-/* The provider is told one tick early, so the last scan finds a note written in the meantime. */
+/*
+ * is_ticking is cleared one tick before the scans end. A provider may have written a note and still
+ * seen is_ticking set, and the last scan finds that note.
+ */
 static void pvrdma_backstop_count_quiet_tick(struct pvrdma_context *context)
 {
 	struct pvrdma_notes *notes = &context->notes;
@@ -153,7 +188,7 @@ static enum hrtimer_restart pvrdma_backstop_tick(struct hrtimer *timer)
 		else
 			pvrdma_backstop_count_quiet_tick(context);
 
-		/* It goes last in the next tick, so that no context can keep the budget. */
+		/* A context that was served goes last next time, so none can starve the others. */
 		if (nrung)
 			list_move_tail(&context->notes.node, &served);
 		budget -= nrung;
@@ -177,7 +212,10 @@ static int pvrdma_backstop_add_context(struct pvrdma_context *context)
 	if (state == PVRDMA_NOTES_IDLE && backstop->nscanned == PVRDMA_BACKSTOP_MAX_SCANNED)
 		return -EBUSY;
 
-	/* If the timer is not running, this scan serves as the first of a note's two ticks. */
+	/*
+	 * If the timer is not running, record the notes now, with a budget of 0 so that none is
+	 * rung. The first tick can then ring for them, after one period rather than two.
+	 */
 	if (!backstop->nscanned) {
 		pvrdma_backstop_scan(context, 0, &in_use);
 		pvrdma_backstop_schedule(backstop);
@@ -204,8 +242,9 @@ static void pvrdma_backstop_ring_slot(struct pvrdma_context *context, int slot)
 	struct pvrdma_backstop *backstop = pvrdma_backstop_of(context);
 
 	/*
-	 * Another thread may mark the note as ringing just now, and then lose its CPU. If the
-	 * note changes a second time, that thread has rung.
+	 * Two attempts are needed. Between our read and our exchange, a thread of the provider may
+	 * mark the note as ringing, and then lose its CPU before it rings. If the note changes a
+	 * second time, that thread has rung.
 	 */
 	for (int attempt = 0; attempt < 2; attempt++) {
 		u64 note = READ_ONCE(*shared);
@@ -220,7 +259,7 @@ static void pvrdma_backstop_ring_slot(struct pvrdma_context *context, int slot)
 	}
 }
 
-/* Most of a context's commands find no note, so this loop has no branch for each. */
+/* Most commands find no note, so the slots are ORed together and tested once. */
 static bool pvrdma_backstop_has_notes(const struct pvrdma_backstop_page *page)
 {
 	const struct pvrdma_backstop_slot *slot = page->slots, *end = slot + PVRDMA_BACKSTOP_SLOTS;
@@ -238,7 +277,7 @@ void pvrdma_backstop_ring_all(struct pvrdma_context *context)
 			pvrdma_backstop_ring_slot(context, slot);
 	}
 
-	/* A tick may have cleared a note and not rung yet. */
+	/* A tick on another CPU may have cleared a note, and not yet rung its doorbell. */
 	pvrdma_backstop_sync(pvrdma_backstop_of(context));
 }
 

@@ -81,7 +81,10 @@ void pvrdma_dealloc_ucontext(struct ib_ucontext *ibcontext)
 	pvrdma_memory_free(&adapter->dev, &context->object.memory);
 }
 
-/* The core does the work. Having this op tells it not to wait for programs at removal. */
+/*
+ * This op has nothing to do, but it must exist: it tells the RDMA core to destroy applications'
+ * objects itself when the device is removed, instead of waiting for the applications to close it.
+ */
 void pvrdma_disassociate_ucontext(struct ib_ucontext *ibcontext)
 {
 }

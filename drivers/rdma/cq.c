@@ -22,7 +22,10 @@ static int pvrdma_kernel_cq_attach(struct pvrdma_object *object)
 
 	pvrdma_cq_ring_attach(cq);
 
-	/* The device has forgotten an arm from before a reset: have the client do it again. */
+	/*
+	 * A restored CQ is not armed on the device. If its owner is waiting for a completion event,
+	 * give it one, so that it polls and arms the CQ again.
+	 */
 	if (atomic_read(&cq->notify.is_armed))
 		pvrdma_cq_notify_later(cq);
 	return 0;
@@ -34,8 +37,9 @@ static void pvrdma_kernel_cq_detach(struct pvrdma_object *object)
 }
 
 /*
- * It gets an event whether or not it is armed: not every provider tells us. A part of a grown CQ
- * needs none, since its base is older, and so fails after it.
+ * A dead user CQ gets a completion event whether or not it is armed, because not every provider
+ * records its arms where the driver can see them. A part of a grown CQ needs no event of its own:
+ * the base is older, so it fails after the part, and its event covers both.
  */
 static void pvrdma_user_cq_fail(struct pvrdma_object *object)
 {
@@ -104,7 +108,7 @@ int pvrdma_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 					     adapter->dev.caps.max_cqe))
 		return -EINVAL;
 
-	/* The stock provider takes the size in the reply for that of the ring. */
+	/* The stock provider uses the size in the reply as the number of slots in its ring. */
 	cq->nslots = pvrdma_ring_slots(attr->cqe);
 	ibcq->cqe = cq->nslots;
 	pvrdma_cq_notify_init(cq, attr->comp_vector);
@@ -134,16 +138,19 @@ free:
 	return err;
 }
 
-/* The core holds @part exclusively, and keeps @base from being destroyed or joined to another. */
+/*
+ * The RDMA core has locked @part exclusively for this call. It has locked @base for reading, so
+ * @base can be neither destroyed nor joined to another CQ meanwhile.
+ */
 int pvrdma_cq_join(struct pvrdma_cq *part, struct pvrdma_cq *base)
 {
 	if (part->notify.base || base->notify.base || atomic_read(&part->ibcq.usecnt))
 		return -EINVAL;
-	/* A reset may have come between the two. */
+	/* A reset may have killed @base before @part was created. */
 	if (!pvrdma_object_is_live(&base->object))
 		return -EIO;
 
-	/* As a QP does. The core then refuses to destroy the CQ. */
+	/* Count the part as a user of @base, like a QP, so that the core will not destroy @base. */
 	atomic_inc(&base->ibcq.usecnt);
 	pvrdma_cq_notify_enable(base);
 	WRITE_ONCE(base->notify.has_parts, true);
@@ -151,7 +158,10 @@ int pvrdma_cq_join(struct pvrdma_cq *part, struct pvrdma_cq *base)
 	return 0;
 }
 
-/* A provider arms through its doorbell page. It asks here for an event from a dead CQ. */
+/*
+ * A provider arms a live CQ through its doorbell page. It makes this call only to get a completion
+ * event from a dead CQ.
+ */
 int pvrdma_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {
 	struct pvrdma_cq *cq = to_cq(ibcq);
@@ -164,7 +174,7 @@ int pvrdma_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 	return 0;
 }
 
-/* The core is about to stop polling a kernel CQ, and no event may start that again. */
+/* The RDMA core is about to stop polling a kernel CQ, and no event may restart the polling. */
 int pvrdma_pre_destroy_cq(struct ib_cq *ibcq)
 {
 	pvrdma_cq_notify_disable(to_cq(ibcq));
@@ -175,7 +185,7 @@ int pvrdma_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 {
 	struct pvrdma_cq *cq = to_cq(ibcq);
 
-	/* A user CQ's events read its header page, which the quarantine may be about to take. */
+	/* Stop a user CQ's events first: they read its header page, which may be quarantined. */
 	if (cq->object.context) {
 		pvrdma_cq_notify_disable(cq);
 		cancel_delayed_work_sync(&cq->notify.wake_work);

@@ -7,7 +7,7 @@
 
 int pvrdma_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 		     struct uverbs_attr_bundle *attrs);
-/* See &enum pvrdma_cq_method. */
+/* Makes @part a part of the grown CQ @base, for PVRDMA_METHOD_JOIN_CQ. */
 int pvrdma_cq_join(struct pvrdma_cq *part, struct pvrdma_cq *base);
 int pvrdma_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
 int pvrdma_pre_destroy_cq(struct ib_cq *ibcq);

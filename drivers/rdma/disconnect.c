@@ -2,11 +2,12 @@
 /*
  * Ends the connections whose QPs a reset has killed.
  *
- * The connection managers at both ends still take them for established, and a program that waits
- * for its peer would wait for ever. A driver cannot reach those connections. But a connection
- * manager that gets a REQ from a QP with which it is already connected knows that connection for
- * stale: it rejects the REQ, and disconnects. So each peer gets a REQ in the dead QP's name, for a
- * service that nobody offers. A peer that uses no connection manager only rejects it.
+ * The connection managers at both ends still consider such a connection established, so an
+ * application that waits for its peer would wait for ever. A driver has no access to those
+ * connections. But when a connection manager gets a connection request (REQ) from a QP to which it
+ * is already connected, it concludes that the old connection is stale: it rejects the REQ, and
+ * disconnects. So the driver sends each peer a REQ with the dead QP's number, for a service that
+ * nobody offers. A peer whose QP was connected without the connection manager only rejects the REQ.
  */
 
 #include <rdma/ib_cache.h>
@@ -17,15 +18,26 @@
 /* A REQ is repeated every 0.27 s, for 4 s in all. */
 #define PVRDMA_DISCONNECT_TIMEOUT_CODE 16
 #define PVRDMA_DISCONNECT_RETRIES 15
-/* Well within the 512 receives of a peer's GSI QP. */
+/* How many REQs may be unanswered at a time: well within the 512 receives of a peer's GSI QP. */
 #define PVRDMA_DISCONNECT_MAX_SENT 64
 
 enum pvrdma_disconnect_state {
-	PVRDMA_DISCONNECT_WAITING,
+	PVRDMA_DISCONNECT_WAITING, /* the REQ has not been sent yet */
 	PVRDMA_DISCONNECT_SENT,
 	PVRDMA_DISCONNECT_DONE, /* answered, or given up */
 };
 
+/**
+ * struct pvrdma_disconnect - one dead connection, whose peer is to get a REQ
+ * @added_node: in &pvrdma_disconnects.added at first
+ * @node: in &pvrdma_disconnects.pending afterwards
+ * @adapter: the adapter that had the QP
+ * @state: how far the REQ has got. The connection manager's callback sets it without a lock.
+ * @cm_id: the ID through which the REQ was sent, or NULL
+ * @qpn: the dead QP's number
+ * @pkey: the dead QP's P_Key
+ * @path: the dead QP's path to its peer
+ */
 struct pvrdma_disconnect {
 	struct llist_node added_node;
 	struct list_head node;
@@ -37,7 +49,7 @@ struct pvrdma_disconnect {
 	struct rdma_ah_attr path;
 };
 
-/* Short of memory, the peer is left to find out by its next send. */
+/* If memory is short, the peer gets no REQ, and finds out only when its next send fails. */
 void pvrdma_disconnect_add(struct pvrdma_qp *qp)
 {
 	struct pvrdma_adapter *adapter = qp->object.adapter;
@@ -96,7 +108,7 @@ static int pvrdma_disconnect_send_req(const struct pvrdma_disconnect *disconnect
 	return ib_send_cm_req(disconnect->cm_id, &req);
 }
 
-/* If it cannot be sent, as when the QP's address has been removed, it is given up. */
+/* A REQ that cannot be sent, for example because the source GID has been removed, is given up. */
 static void pvrdma_disconnect_send(struct pvrdma_disconnect *disconnect)
 {
 	struct ib_device *ibdev = &disconnect->adapter->ibdev;
@@ -118,6 +130,7 @@ static void pvrdma_disconnect_send(struct pvrdma_disconnect *disconnect)
 	rdma_put_gid_attr(sgid);
 }
 
+/* Takes the lock, and moves the newly added connections to the pending list. */
 static void pvrdma_disconnects_lock(struct pvrdma_disconnects *disconnects)
 {
 	struct pvrdma_disconnect *disconnect, *next;

@@ -12,27 +12,32 @@ struct pvrdma_qp;
 
 /**
  * struct pvrdma_disconnects - an adapter's dead connections, whose peers are still to be told
- * @work: sends the REQs, and frees what has been answered
- * @added: where a reset puts them, since it cannot take @lock
- * @lock: held while a REQ is sent
- * @pending: the others, oldest first
+ * @work: sends the REQs, and frees the connections whose REQs have been answered or given up
+ * @added: the connections that a reset has just added. A reset holds the device's lock, so the lock
+ *	order does not let it take @lock.
+ * @lock: guards @pending, and is held while a REQ is sent
+ * @pending: the connections that have been moved from @added, earlier resets' first
  */
 struct pvrdma_disconnects {
 	struct work_struct work;
 	struct llist_head added;
-	struct mutex lock; /* guards the rest */
+	struct mutex lock; /* guards pending */
 	struct list_head pending;
 };
 
 void pvrdma_disconnects_init(struct pvrdma_adapter *adapter);
-/* For a driver that is leaving. */
+/* Drops every connection, whether or not its REQ was sent. Called when the device is removed. */
 void pvrdma_disconnects_cancel(struct pvrdma_adapter *adapter);
 
-/* These two need the device's lock. Nothing is sent until the port is active again. */
+/* Records an RC QP that a reset has killed. Nothing is sent yet. Needs the device's lock. */
 void pvrdma_disconnect_add(struct pvrdma_qp *qp);
+/* Starts to send the REQs, once the port is active again. Needs the device's lock. */
 void pvrdma_disconnects_start(struct pvrdma_adapter *adapter);
 
-/* For the number of a new QP, whose own connection a later REQ would end. */
+/*
+ * Called when a new QP has got the number @qpn. Finishes with any dead connection that had the same
+ * number, because a later REQ would end the new QP's connection instead.
+ */
 void pvrdma_disconnect_before_reuse(struct pvrdma_adapter *adapter, u32 qpn);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Hands the device's asynchronous events to their objects' owners. */
+/* Passes the device's asynchronous events to the owners of the objects that they name. */
 
 #include "rdma/event.h"
 #include "rdma/notify.h"
@@ -45,7 +45,7 @@ static void pvrdma_cq_event(struct pvrdma_object *object, enum ib_event_type typ
 	struct ib_cq *ibcq = &cq->ibcq;
 	struct ib_event event = { .device = ibcq->device, .element.cq = ibcq, .event = type };
 
-	/* A CQ in error is dead (U11). */
+	/* It is unknown whether a CQ still works after CQ_ERR (U11), so replace a kernel CQ. */
 	if (!object->context)
 		pvrdma_request_repair(object);
 	else if (ibcq->event_handler && READ_ONCE(cq->notify.is_enabled))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Hands the device's asynchronous events to their objects' owners. */
+/* Passes the device's asynchronous events to the owners of the objects that they name. */
 #ifndef PVRDMA_RDMA_EVENT_H
 #define PVRDMA_RDMA_EVENT_H
 

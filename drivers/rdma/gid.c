@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Keeps the device's GID table equal to the core's, across refusals and resets. */
+/* Keeps the device's GID table equal to the RDMA core's, despite refused commands and resets. */
 
 #include "rdma/gid.h"
 
@@ -13,6 +13,7 @@ static int pvrdma_gid_unbind(struct pvrdma_adapter *adapter, u32 index)
 	return err;
 }
 
+/* Binds or unbinds one slot on the device, if it differs from what the RDMA core wants. */
 static int pvrdma_gid_sync(struct pvrdma_adapter *adapter, u32 index)
 {
 	struct pvrdma_gid_slot *slot = &adapter->port.gids.slots[index];
@@ -37,7 +38,7 @@ static void pvrdma_gids_end_attempts(struct pvrdma_gids *gids)
 	cancel_delayed_work(&gids->work);
 }
 
-/* Starts a series of attempts, unless this is one of them. */
+/* Starts a new series of attempts, unless the caller is running within pvrdma_gids_work(). */
 static void pvrdma_gids_retry(struct pvrdma_gids *gids)
 {
 	if (current_work() == &gids->work.work)
@@ -47,7 +48,10 @@ static void pvrdma_gids_retry(struct pvrdma_gids *gids)
 	schedule_delayed_work(&gids->work, pvrdma_backoff_next(&gids->backoff));
 }
 
-/* The core refuses the next address without asking us, and names only an errno. */
+/*
+ * Logs the GID that fills the table. The RDMA core refuses the next address without calling the
+ * driver, and its own message gives only an errno.
+ */
 static void pvrdma_gids_report_if_full(struct pvrdma_adapter *adapter, const union ib_gid *added)
 {
 	const struct pvrdma_gids *gids = &adapter->port.gids;
@@ -69,7 +73,10 @@ int pvrdma_add_gid(const struct ib_gid_attr *attr, void **context)
 	int err;
 
 	mutex_lock(&adapter->dev.lock);
-	/* The slot is still bound if the device refused to delete its last GID (U25). */
+	/*
+	 * The slot is still bound if the device refused to delete its last GID. The effect of
+	 * binding an occupied slot is unknown (U25), so unbind it first.
+	 */
 	err = pvrdma_gid_unbind(adapter, attr->index);
 	if (!slot->bound) {
 		slot->gid = attr->gid;
@@ -77,11 +84,14 @@ int pvrdma_add_gid(const struct ib_gid_attr *attr, void **context)
 		err = pvrdma_gid_sync(adapter, attr->index);
 	}
 
-	/* The restart binds it. */
+	/* A halted device is no reason to fail: the restart will bind the GID. */
 	if (!pvrdma_dev_is_running(&adapter->dev))
 		err = 0;
 
-	/* The core forgets a GID that is refused, though the device may only have been dying. */
+	/*
+	 * The RDMA core forgets a GID that we refuse. The device may only have been about to fail,
+	 * so have the core offer the GID again later.
+	 */
 	if (err) {
 		slot->wanted = false;
 		gids->is_incomplete = true;
@@ -104,7 +114,7 @@ int pvrdma_del_gid(const struct ib_gid_attr *attr, void **context)
 	return err;
 }
 
-/* A GID that the device refuses does not keep the others out. Returns false if any was refused. */
+/* Tries every slot, even after a refusal. Returns false if the device refused any. */
 static bool pvrdma_gids_sync(struct pvrdma_adapter *adapter)
 {
 	bool is_in_step = true;
@@ -167,7 +177,7 @@ void pvrdma_gids_work_init(struct pvrdma_adapter *adapter)
 	INIT_DELAYED_WORK(&adapter->port.gids.work, pvrdma_gids_work);
 }
 
-/* The device gives the table's length twice, and the lower one is safe. */
+/* The table's length is in both the capabilities and QUERY_PORT. The lower one is safe. */
 int pvrdma_gids_alloc(struct pvrdma_adapter *adapter)
 {
 	u32 port_len = le32_to_cpu(adapter->port.attr.gid_tbl_len);

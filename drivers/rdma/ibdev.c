@@ -23,7 +23,7 @@
 #include "rdma/ulp/poll.h"
 #include "rdma/ulp/post.h"
 
-/* Kernel clients make a CQ, and some an SRQ, for each. */
+/* A limit is needed because kernel ULPs create a CQ, and some an SRQ, for each vector. */
 #define PVRDMA_MAX_COMP_VECTORS 64U
 
 static int pvrdma_modify_device(struct ib_device *ibdev, int mask, struct ib_device_modify *modify)
@@ -140,7 +140,7 @@ int pvrdma_ibdev_register(struct pvrdma_adapter *adapter)
 
 	pvrdma_ibdev_init(adapter);
 
-	/* First, so that clients find the netdev and its GIDs when they learn of the device. */
+	/* Before registering, so that kernel ULPs find the netdev and its GIDs from the start. */
 	err = pvrdma_port_start(adapter);
 	if (err)
 		return err;
@@ -160,7 +160,10 @@ int pvrdma_ibdev_register(struct pvrdma_adapter *adapter)
 
 void pvrdma_ibdev_unregister(struct pvrdma_adapter *adapter)
 {
-	/* The core takes the doorbells away too, but only after it has destroyed the queues. */
+	/*
+	 * The RDMA core unmaps the doorbell pages too, but only after it has destroyed the queues.
+	 * Until then an application could ring for a queue that is gone.
+	 */
 	mutex_lock(&adapter->dev.lock);
 	WRITE_ONCE(adapter->registration, PVRDMA_LEAVING);
 	pvrdma_doorbells_revoke_all(adapter);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The ib_device: its ops, its attributes and its registration. */
+/* The ib_device: its ops and its registration. */
 #ifndef PVRDMA_RDMA_IBDEV_H
 #define PVRDMA_RDMA_IBDEV_H
 

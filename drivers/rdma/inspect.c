@@ -10,7 +10,7 @@ static const struct pvrdma_dev *pvrdma_sysfs_dev(struct device *device)
 	return &rdma_device_to_drv_device(device, struct pvrdma_adapter, ibdev)->dev;
 }
 
-/* The in-tree driver has these three, and scripts may look for them. */
+/* The in-tree driver has hca_type, hw_rev and board_id, so scripts may look for them. */
 static ssize_t hca_type_show(struct device *device, struct device_attribute *attr, char *buf)
 {
 	return sysfs_emit(buf, "VMW_PVRDMA\n");

@@ -12,8 +12,11 @@ static size_t pvrdma_umem_npages(struct ib_umem *umem)
 }
 
 /*
- * Huge pages too are listed in pieces of 4096 bytes (U13). Taking those one by one from
- * the core's block iterator would be a large part of the cost of a registration.
+ * Writes the addresses of @umem's pages to @pdir, from entry @first_page on.
+ *
+ * It is unknown whether the device supports other page sizes (U13), so huge pages too are listed in
+ * pieces of 4096 bytes. Taking those pieces one by one from the RDMA core's block iterator would be
+ * a large part of the cost of a registration, so each DMA segment is written as one run.
  */
 static void pvrdma_umem_fill_pdir(struct ib_umem *umem, struct pvrdma_pdir *pdir, u32 first_page)
 {
@@ -52,8 +55,9 @@ int pvrdma_memory_build_pdir(struct pvrdma_dev *dev, struct pvrdma_memory *memor
 }
 
 /*
- * The core's errno does not tell RLIMIT_MEMLOCK from a lack of memory, so this repeats its test.
- * Of the request's @npages, @npinned_already were pinned before the failure.
+ * Logs a failure to pin memory if RLIMIT_MEMLOCK caused it. The RDMA core's errno is the same as
+ * for a lack of memory, so this repeats the core's test. The request was for @npages in all, of
+ * which @npinned_already had been pinned before the failure.
  */
 static void pvrdma_memory_log_memlock(struct ib_device *ibdev, enum pvrdma_limit limit, int err,
 				      u64 npages, u64 npinned_already)
@@ -96,7 +100,7 @@ int pvrdma_memory_pin_rings(struct ib_device *ibdev, struct ib_udata *udata,
 		const struct pvrdma_user_ring *ring = &rings[i];
 		struct ib_umem *umem;
 
-		/* The device works from the ring's geometry, so the buffer must hold all of it. */
+		/* The device relies on the queue's size, so the buffer must hold the whole ring. */
 		if (!IS_ALIGNED(ring->addr, PVRDMA_PAGE_SIZE) ||
 		    ring->size / PVRDMA_PAGE_SIZE < ring->npages)
 			return -EINVAL;
@@ -117,12 +121,12 @@ void pvrdma_memory_mark_lost(struct pvrdma_memory *memory)
 {
 	struct pvrdma_queue_header *header;
 
-	/* The memory is in quarantine if the device refused a destroy as the driver left. */
+	/* The quarantine has the memory if the device refused a destroy during its removal. */
 	if (!memory->umems[0])
 		return;
 
 	header = kmap_local_page(sg_page(compat_umem_sgt(memory->umems[0]).sgl));
-	/* A full barrier, so that the provider sees this before the next mark and any event. */
+	/* A full barrier: the provider must see this mark before the next queue's, or any event. */
 	smp_store_mb(header->fate, PVRDMA_QUEUE_LOST);
 	kunmap_local(header);
 }

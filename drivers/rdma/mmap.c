@@ -1,5 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The pages that a user context can map. */
+/*
+ * The pages that a user context can map: its doorbells, its counters and the backstop's notes.
+ *
+ * A reset takes every doorbell page away from its process, so that the doorbells of dead queues do
+ * not reach the restarted device. The mapping itself stays. When the process next creates a CQ or
+ * SRQ, the driver puts the doorbell page back at the same address, so no provider has to map it
+ * again.
+ */
 
 #include <linux/fs.h>
 
@@ -60,7 +67,7 @@ int pvrdma_mmap(struct ib_ucontext *ibcontext, struct vm_area_struct *vma)
 	}
 }
 
-/* The core answers a program's next fault with a harmless page. */
+/* At a process's next write to the mapping, the RDMA core's fault handler maps a dummy page. */
 void pvrdma_doorbells_revoke_all(struct pvrdma_adapter *adapter)
 {
 	struct pvrdma_object *object;
@@ -73,7 +80,7 @@ void pvrdma_doorbells_revoke_all(struct pvrdma_adapter *adapter)
 		struct inode *inode = READ_ONCE(map->inode);
 
 		pvrdma_backstop_close(object->context);
-		/* Pairs with pvrdma_doorbells_insert(). */
+		/* Pairs with smp_mb() in pvrdma_doorbells_insert(). */
 		smp_store_mb(map->nrevoked, map->nrevoked + 1);
 		if (inode)
 			unmap_mapping_range(inode->i_mapping, PVRDMA_MMAP_DOORBELLS * PAGE_SIZE,
@@ -81,7 +88,7 @@ void pvrdma_doorbells_revoke_all(struct pvrdma_adapter *adapter)
 	}
 }
 
-/* NULL if the caller has no such mapping, as in a child of fork(). */
+/* Finds the calling process's mapping of the doorbell page. A child of fork() has none: NULL. */
 static struct vm_area_struct *pvrdma_doorbells_find(const struct pvrdma_context *context)
 {
 	struct vm_area_struct *vma = vma_lookup(current->mm, READ_ONCE(context->doorbells.addr));
@@ -100,11 +107,17 @@ static bool pvrdma_doorbells_are_allowed(const struct pvrdma_context *context)
 	       READ_ONCE(adapter->registration) != PVRDMA_LEAVING;
 }
 
-/* The device's lock must not wait for the mmap lock, so a reset can come at any point here. */
+/*
+ * The caller holds the mmap lock but not the device's lock, because a holder of the device's lock
+ * must never have to wait for the mmap lock. So a reset can come at any point in this function.
+ */
 static int pvrdma_doorbells_insert(struct pvrdma_context *context, struct vm_area_struct *vma)
 {
 	struct pvrdma_doorbell_map *map = &context->doorbells;
-	/* Pairs with pvrdma_doorbells_revoke_all(), whose callers have changed the state. */
+	/*
+	 * Pairs with pvrdma_doorbells_revoke_all(). If we see its count, we also see the halted or
+	 * leaving state that its caller set beforehand.
+	 */
 	unsigned int nrevoked = smp_load_acquire(&map->nrevoked);
 
 	if (nrevoked == map->nrestored)
@@ -116,7 +129,7 @@ static int pvrdma_doorbells_insert(struct pvrdma_context *context, struct vm_are
 	if (vmf_insert_pfn(vma, vma->vm_start, pvrdma_doorbells_pfn(context)) != VM_FAULT_NOPAGE)
 		return -ENOMEM;
 
-	/* Either a revocation finds the page there, or we see that it has begun. */
+	/* Either pvrdma_doorbells_revoke_all() finds the page mapped, or we see its new count. */
 	smp_mb();
 	if (READ_ONCE(map->nrevoked) != nrevoked) {
 		zap_special_vma_range(vma, vma->vm_start, PAGE_SIZE);
@@ -136,7 +149,7 @@ int pvrdma_doorbells_restore(struct pvrdma_context *context)
 	if (READ_ONCE(map->nrestored) == READ_ONCE(map->nrevoked))
 		return 0;
 
-	/* For writing, to keep out a fault that would bring the harmless page back. */
+	/* Lock for writing, to keep out a page fault that would map the dummy page again. */
 	if (mmap_write_lock_killable(current->mm))
 		return -EINTR;
 

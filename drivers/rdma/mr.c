@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Memory regions: for programs, for the kernel's DMA addresses, and for fast registration. */
+/* Memory regions: user MRs, the kernel's DMA MRs, and fast-registration MRs. */
 
 #include "rdma/mr.h"
 #include "rdma/translate.h"
 
-/* The optional flags, such as relaxed ordering, are permissions that we need not use. */
+/* The optional flags, such as relaxed ordering, only permit something, so they can be ignored. */
 #define PVRDMA_USER_ACCESS                                                        \
 	(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_READ | \
 	 IB_ACCESS_REMOTE_ATOMIC | IB_ACCESS_HUGETLB | IB_ACCESS_OPTIONAL)
 
-/* The low byte of a fast-registration key is the client's to choose. */
+/* The kernel ULP chooses the low byte of a fast-registration key. */
 #define PVRDMA_KEY_VARIANT_MASK 0xff
 
 static int pvrdma_mr_create_on_device(struct pvrdma_object *object, u32 *handle)
@@ -33,7 +33,10 @@ static int pvrdma_mr_create_on_device(struct pvrdma_object *object, u32 *handle)
 	return 0;
 }
 
-/* A key reaches only the regions of its own PD. Short of memory, it is left unguarded. */
+/*
+ * Records a dead MR's keys, so that handle.c keeps them from new MRs. A key is valid only within
+ * its PD, so the record is the PD's. If memory is short, the key goes unrecorded and may be reused.
+ */
 static void pvrdma_user_mr_fail(struct pvrdma_object *object)
 {
 	struct pvrdma_mr *mr = container_of(object, struct pvrdma_mr, object);
@@ -251,7 +254,7 @@ struct ib_mr *pvrdma_alloc_mr(struct ib_pd *ibpd, enum ib_mr_type type, u32 max_
 		return ERR_PTR(pvrdma_ulp_errno(err));
 	}
 	ibmr = pvrdma_mr_register(mr, &pvrdma_fast_reg_mr_type);
-	/* One of this region's keys would be taken for the DMA key. */
+	/* With a low byte of 0xff this MR's key would be mistaken for PVRDMA_DMA_LKEY in a post. */
 	if (!IS_ERR(ibmr) && (ibmr->lkey | PVRDMA_KEY_VARIANT_MASK) == PVRDMA_DMA_LKEY) {
 		pvrdma_dereg_mr(ibmr, NULL);
 		return ERR_PTR(pvrdma_ulp_errno(-EPROTO));

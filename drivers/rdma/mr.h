@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Memory regions: for programs, for the kernel's DMA addresses, and for fast registration. */
+/* Memory regions: user MRs, the kernel's DMA MRs, and fast-registration MRs. */
 #ifndef PVRDMA_RDMA_MR_H
 #define PVRDMA_RDMA_MR_H
 

@@ -2,9 +2,17 @@
 /*
  * Calls CQs' completion handlers.
  *
- * The device has one interrupt for all CQs (U19), so completion vectors are made here: a kernel
- * CQ's handler runs on the CPU that its vector stands for. If the interrupt came to another CPU,
- * a BH workqueue takes it there.
+ * No way is known to steer a CQ to an interrupt of its own (U19), so all CQs share one, and
+ * completion vectors are made in software: a kernel CQ's handler runs on the CPU that its vector
+ * stands for. If the interrupt arrives on another CPU, a BH workqueue moves the call there.
+ *
+ * Two functions call a handler:
+ *
+ * - pvrdma_cq_call_handler() gives every completion event of a kernel CQ. It also gives the events
+ *   of a dead user CQ, such as the one after a reset, which come through pvrdma_cq_notify_later().
+ *   It never touches a user CQ's header page.
+ * - pvrdma_user_cq_answer_arm() gives a user CQ's events for the device's notifications and for
+ *   PVRDMA_METHOD_WAKE_CQ. It also uses up the arm that the provider recorded in the header page.
  */
 
 #include <linux/sched/isolation.h>
@@ -13,14 +21,18 @@
 #include "rdma/notify.h"
 
 /*
- * On PREEMPT_RT a BH workqueue would take the work from the interrupt's real-time thread to
- * ksoftirqd. There it can be preempted by a second run of irq_poll, which then corrupts its list.
+ * On PREEMPT_RT the interrupt's real-time thread calls every handler itself. A BH workqueue would
+ * move the call to ksoftirqd, where a second run of irq_poll can preempt the first and corrupt
+ * irq_poll's list.
  */
 #define PVRDMA_STEERS_HANDLERS (!IS_ENABLED(CONFIG_PREEMPT_RT))
 
 #define PVRDMA_WAKE_DELAY_MS 1
 
-/* A program arms with no system call, so only a kernel CQ's stray events can be dropped. */
+/*
+ * Calls a kernel CQ's handler only if the CQ is armed, which drops stray events. Calls a user CQ's
+ * handler in any case, since an application arms its CQ with no system call.
+ */
 static void pvrdma_cq_call_handler(struct pvrdma_cq *cq)
 {
 	struct pvrdma_notify *notify = &cq->notify;
@@ -61,7 +73,10 @@ void pvrdma_cq_notify_later(struct pvrdma_cq *cq)
 		pvrdma_notify_put(&cq->notify);
 }
 
-/* Returns whether the provider has noted an arm that no event has answered. */
+/*
+ * Uses up one of the arms that the provider has recorded in the CQ's header page, oldest first.
+ * Returns false if every arm has already had its event. See &struct pvrdma_queue_header.
+ */
 static bool pvrdma_user_cq_spend_arm(struct pvrdma_cq *cq)
 {
 	struct sg_table pages = compat_umem_sgt(cq->object.memory.umems[0]);
@@ -78,7 +93,13 @@ static bool pvrdma_user_cq_spend_arm(struct pvrdma_cq *cq)
 	return was_armed;
 }
 
-/* A CQ that is not enabled keeps its arm for its first QP, or may have lost its pages. */
+/*
+ * Uses up a recorded arm and calls a user CQ's handler. If no arm is recorded, the handler is still
+ * called unless @only_if_armed is set, because not every provider records its arms.
+ *
+ * The header page is left alone while the CQ is not enabled. Either the CQ has had no QP yet, and
+ * must keep its arm for the first one, or it is being destroyed, and may have lost its pages.
+ */
 static void pvrdma_user_cq_answer_arm(struct pvrdma_cq *cq, bool only_if_armed)
 {
 	unsigned long flags;
@@ -163,7 +184,7 @@ static bool pvrdma_cpu_is_isolated(int cpu)
 	       !housekeeping_cpu(cpu, HK_TYPE_MANAGED_IRQ);
 }
 
-/* Deals the vectors out among the CPUs that are not isolated, nearest to @node first. */
+/* Assigns completion vectors in turn to the CPUs that are not isolated, nearest to @node first. */
 static int pvrdma_vector_cpu(u32 comp_vector, int node)
 {
 	u32 nusable = 0, nskipped = 0;
@@ -190,7 +211,10 @@ void pvrdma_cq_notify_init(struct pvrdma_cq *cq, u32 comp_vector)
 	init_completion(&cq->notify.released);
 }
 
-/* Storage destroys CQs from WQ_MEM_RECLAIM workqueues, which may not flush a BH workqueue. */
+/*
+ * This waits on a reference count instead of flushing the work. Storage ULPs destroy CQs from
+ * WQ_MEM_RECLAIM workqueues, which are not allowed to flush a BH workqueue.
+ */
 void pvrdma_cq_notify_cleanup(struct pvrdma_cq *cq)
 {
 	pvrdma_notify_put(&cq->notify);

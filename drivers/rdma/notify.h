@@ -6,23 +6,33 @@
 #include "rdma/pvrdma.h"
 
 void pvrdma_cq_notify_init(struct pvrdma_cq *cq, u32 comp_vector);
-/* For a CQ that has been destroyed, or was never created. Waits for the calls that are due. */
+/* Waits for queued calls of the handler, once the CQ is destroyed or its creation has failed. */
 void pvrdma_cq_notify_cleanup(struct pvrdma_cq *cq);
 void pvrdma_cq_notify_enable(struct pvrdma_cq *cq);
-/* Once disabling has returned, the handler is not running either. */
+/* On return, the CQ's completion handler is not running, and will not be called again. */
 void pvrdma_cq_notify_disable(struct pvrdma_cq *cq);
-/* From any context, also with locks that the handler takes. */
+
+/**
+ * pvrdma_cq_notify_later() - give a CQ a completion event from a work item
+ * @cq: the CQ
+ *
+ * The handler runs on the CPU of the CQ's completion vector. A kernel CQ gets the event only if it
+ * is armed by then; a user CQ gets it whether or not it is armed.
+ *
+ * Context: Any context. The caller may hold locks that the handler takes.
+ */
 void pvrdma_cq_notify_later(struct pvrdma_cq *cq);
-/* See &enum pvrdma_cq_method. */
+
+/* Gives a user CQ a completion event shortly, if it is still armed: PVRDMA_METHOD_WAKE_CQ. */
 void pvrdma_cq_wake(struct pvrdma_cq *cq);
 
-/* The CQ that the program knows, and under which @cq's events are reported. */
+/* The CQ that gets @cq's events: the base if @cq is a part of a grown CQ, and otherwise @cq. */
 static inline struct pvrdma_cq *pvrdma_cq_base(struct pvrdma_cq *cq)
 {
 	return READ_ONCE(cq->notify.base) ?: cq;
 }
 
-/* See &struct pvrdma_dev_ops. */
+/* The cq_notified and cq_notifications_lost callbacks of &struct pvrdma_dev_ops. */
 void pvrdma_cq_notified(struct pvrdma_dev *dev, u32 handle);
 void pvrdma_cq_notifications_lost(struct pvrdma_dev *dev);
 

@@ -1,9 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The life cycle of whatever the device holds for us: contexts, PDs, MRs, CQs, SRQs and QPs. */
+/*
+ * The life cycle that user contexts, PDs, MRs, CQs, SRQs and QPs share.
+ *
+ * The driver's object can outlast the device's. An object is live while the device has it. When the
+ * device loses it, as it loses every object in a reset, the object's type decides what follows:
+ *
+ * - Kernel PDs, DMA MRs, kernel CQs, kernel SRQs and the GSI QP become dormant. The restart creates
+ *   them again in their original order, which puts each after its parents.
+ * - User contexts and user PDs become dormant too, but are created again only when the application
+ *   next creates an object in them: first the context, and then the PD.
+ * - All other QPs and MRs, user CQs and user SRQs become dead. Their owners can only destroy them.
+ *
+ * A restored object is the same structure to its owner, but may have a different handle.
+ *
+ * The device's lock covers each create or destroy command together with the change to the table of
+ * handles, so the device may reuse a handle at once. Any command can end in a reset, which loses
+ * every object before the command returns. That is why the code here tests an object's state again
+ * after a command.
+ */
 
 #include "rdma/handle.h"
 
-/* Afterwards no event and no tick of the backstop can find the object, or is still using it. */
+/*
+ * Takes the object out of its table. On return, no event handler and no tick of the backstop is
+ * still using the object, and none can find it.
+ */
 static void pvrdma_object_unpublish(struct pvrdma_object *object)
 {
 	if (!object->is_in_table)
@@ -11,13 +32,14 @@ static void pvrdma_object_unpublish(struct pvrdma_object *object)
 
 	pvrdma_table_remove(object);
 
-	/* Only the kinds that have events are looked up without the device's lock. */
+	/* Only CQs, SRQs and QPs, which have events, are looked up without the device's lock. */
 	if (pvrdma_kind_of(object)->events) {
 		pvrdma_events_sync(&object->adapter->dev);
 		pvrdma_backstop_sync(&object->adapter->backstop);
 	}
 }
 
+/* Makes a live object dormant or dead, with no command. */
 static void pvrdma_object_detach(struct pvrdma_object *object)
 {
 	bool is_final = object->type->restore == PVRDMA_RESTORE_NEVER;
@@ -26,12 +48,14 @@ static void pvrdma_object_detach(struct pvrdma_object *object)
 	if (object->type->detach)
 		object->type->detach(object);
 
-	/* The handle of a dead user queue stays taken, since its owner may still ring for it. */
+	/*
+	 * A dead user CQ, SRQ or QP stays in its table, because its owner may still ring a doorbell
+	 * with that handle. handle.c then keeps the handle from new objects.
+	 */
 	if (!is_final || !object->context || object->type->kind == PVRDMA_KIND_MR)
 		pvrdma_object_unpublish(object);
 }
 
-/* The lock spans the command and the table, so the device may reuse a handle at once. */
 int pvrdma_object_withdraw(struct pvrdma_object *object)
 {
 	const struct pvrdma_kind_info *kind = pvrdma_kind_of(object);
@@ -59,6 +83,7 @@ int pvrdma_object_withdraw(struct pvrdma_object *object)
 	return 0;
 }
 
+/* Withdraws the object. If the device refuses, stops the object and puts it in quarantine. */
 static void pvrdma_object_remove(struct pvrdma_object *object)
 {
 	if (!pvrdma_object_withdraw(object))
@@ -80,6 +105,7 @@ void pvrdma_object_evict(struct pvrdma_object *object)
 	object->type->fail(object);
 }
 
+/* Creates a new or dormant object on the device, enters it in its table, and makes it live. */
 static int pvrdma_object_install(struct pvrdma_object *object)
 {
 	u32 handle;
@@ -116,7 +142,7 @@ static int pvrdma_object_restore_on_demand(struct pvrdma_object *object)
 	return pvrdma_object_install(object);
 }
 
-/* The user context is created first, since a user PD is created with its handle. */
+/* The user context is restored first, since a user PD is created with the context's handle. */
 static int pvrdma_object_restore_parents(struct pvrdma_object *object)
 {
 	int err = 0;
@@ -129,9 +155,10 @@ static int pvrdma_object_restore_parents(struct pvrdma_object *object)
 }
 
 /*
- * Storage reconnects the moment its QP fails, while the device is still dying or halted. NFS
- * passes an error on to the application, unless call_connect_status() knows it. Every kernel
- * retries these two; from 6.15 on, ENETDOWN and ENETUNREACH are fatal in a container.
+ * A storage ULP reconnects as soon as its QP fails, while the device is still failing or halted.
+ * NFS passes the resulting error on to the application, unless call_connect_status() knows it as
+ * one to retry. Every kernel retries after EHOSTUNREACH and ENOBUFS. ENETDOWN and ENETUNREACH would
+ * not do: from Linux 6.15 on, they are fatal in a container.
  */
 int pvrdma_ulp_errno(int err)
 {
@@ -158,7 +185,7 @@ void pvrdma_object_lock(struct pvrdma_object *object)
 	if (object->context)
 		pvrdma_backstop_ring_all(object->context);
 	mutex_lock(&object->adapter->dev.lock);
-	/* Last, since handlers go on posting while we wait for the lock. */
+	/* These are rung after locking, since completion handlers go on posting while we wait. */
 	if (!object->context)
 		pvrdma_batches_ring_all(object->adapter);
 }
@@ -206,7 +233,10 @@ void pvrdma_object_destroy(struct pvrdma_object *object)
 	pvrdma_object_lock(object);
 	was_live = pvrdma_object_is_live(object);
 	pvrdma_object_remove(object);
-	/* When the driver leaves, the core destroys the queues on which processes are waiting. */
+	/*
+	 * When the device is being removed, the RDMA core destroys applications' queues for them. A
+	 * process may be waiting on such a queue, so it is told as it would be after a reset.
+	 */
 	if (was_live && object->context && object->type->fail &&
 	    object->adapter->registration == PVRDMA_LEAVING)
 		object->type->fail(object);
@@ -220,7 +250,7 @@ void pvrdma_objects_lose(struct pvrdma_adapter *adapter)
 
 	lockdep_assert_held(&adapter->dev.lock);
 
-	/* Newest first, so that whoever learns of a CQ's loss finds its QPs lost too. */
+	/* Newest first, so that an owner that learns of a CQ's loss finds its QPs lost already. */
 	list_for_each_entry_reverse(object, &adapter->objects, node) {
 		if (!pvrdma_object_is_live(object))
 			continue;

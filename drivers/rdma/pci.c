@@ -25,7 +25,7 @@ static int pvrdma_adapter_start(struct pvrdma_adapter *adapter)
 
 	mutex_lock(&adapter->dev.lock);
 	err = pvrdma_dev_start(&adapter->dev) ?: pvrdma_port_init(adapter);
-	/* A restart needs the port's tables. */
+	/* Stop for good after a failure: a restart would need the port's P_Key and GID tables. */
 	if (err)
 		pvrdma_dev_stop(&adapter->dev);
 	mutex_unlock(&adapter->dev.lock);
@@ -39,7 +39,7 @@ static int pvrdma_adapter_start(struct pvrdma_adapter *adapter)
 
 static void pvrdma_adapter_stop(struct pvrdma_adapter *adapter)
 {
-	/* Clients destroy their objects in here, so the device stops only afterwards. */
+	/* Objects are destroyed while the device is unregistered, so halt it only afterwards. */
 	pvrdma_ibdev_unregister(adapter);
 	pvrdma_adapter_halt(adapter);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * The port's standard counters. For each file in ports/1/counters, the core makes up a MAD for an
- * InfiniBand port's performance management agent (PMA), and takes one field from our reply.
+ * The port's standard counters. To read a file in ports/1/counters, the RDMA core builds a MAD for
+ * an InfiniBand port's performance management agent (PMA), and takes one field from our reply.
  */
 
 #include <rdma/ib_pma.h>
@@ -13,8 +13,9 @@
 #define PVRDMA_PMA_MAX_HIDDEN_DROP SZ_4G
 
 /*
- * The others count faults of a cable or a switch, and raise alerts as such. We know of none: a
- * failed completion is as likely to be a peer that has exited.
+ * Only link_downed is filled in. The other error counters stand for faults of a cable or a switch,
+ * and monitors raise alerts for them. The driver cannot see such faults: a failed completion is as
+ * likely to mean that the peer has exited.
  */
 static void pvrdma_pma_errors(struct pvrdma_adapter *adapter, struct ib_pma_portcounters *errors)
 {
@@ -22,10 +23,13 @@ static void pvrdma_pma_errors(struct pvrdma_adapter *adapter, struct ib_pma_port
 }
 
 /*
- * An RDMA read is posted as a send is, but its data arrives. Posts go on while we add up the
- * counters, so a read may be seen among the reads and not yet among the posts. The difference
- * would then step back, which a monitor takes for a restart from zero. A long step back is let
- * through, or one wild value in a program's counter page would stop the count for good.
+ * The bytes sent are the bytes posted less those of RDMA reads, whose data arrives instead.
+ *
+ * Posts go on while the counters are summed, so a read may be in READ_BYTES and not yet in
+ * TX_BYTES. The difference then drops for a moment, which a monitor would treat as a restart from
+ * zero. So a small drop is hidden by repeating the last value. A drop of more than
+ * PVRDMA_PMA_MAX_HIDDEN_DROP is shown, or else one absurd value in an application's counter page
+ * would freeze the count for good.
  */
 static u64 pvrdma_pma_sent_bytes(struct pvrdma_adapter *adapter, const u64 *sums)
 {
@@ -33,6 +37,7 @@ static u64 pvrdma_pma_sent_bytes(struct pvrdma_adapter *adapter, const u64 *sums
 
 	lockdep_assert_held(&adapter->dev.lock);
 
+	/* The subtraction wraps if the count has grown, so any growth passes this test too. */
 	if (adapter->port.sent_bytes - nbytes > PVRDMA_PMA_MAX_HIDDEN_DROP)
 		adapter->port.sent_bytes = nbytes;
 	return adapter->port.sent_bytes;
@@ -67,8 +72,9 @@ int pvrdma_process_mad(struct ib_device *ibdev, int flags, u32 port_num, const s
 	__be16 attribute = request->mad_hdr.attr_id;
 
 	/*
-	 * The core also offers us each MAD that arrives, with its completion. This answer has it go
-	 * on as if we had no such op, so no peer can read the counters or hold up the CM.
+	 * The RDMA core also passes in each MAD that arrives from the network, with @wc set.
+	 * SUCCESS without REPLY makes the core go on as if the driver had no process_mad op, so a
+	 * peer can neither read the counters nor delay the connection manager.
 	 */
 	if (wc || request->mad_hdr.mgmt_class != IB_MGMT_CLASS_PERF_MGMT ||
 	    request->mad_hdr.method != IB_MGMT_METHOD_GET)

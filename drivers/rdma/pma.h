@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The port's standard counters, which the core reads from us as from an InfiniBand port's PMA. */
+/* The port's standard counters, which the RDMA core reads with performance management MADs. */
 #ifndef PVRDMA_RDMA_PMA_H
 #define PVRDMA_RDMA_PMA_H
 

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The one port: its netdev, its state, and one event for each change of that. */
+/*
+ * The adapter's only port: its netdev, its state, and one event for each change of state.
+ *
+ * The port is active while the Ethernet function's link is up, the device is running, and the
+ * device's answer to QUERY_PORT says ACTIVE. The driver derives PORT_ACTIVE and PORT_ERR from that
+ * state. When the device raises one of those two events, the driver only checks the state again.
+ */
 
 #include <rdma/ib_mad.h>
 
@@ -8,7 +14,7 @@
 #include "rdma/port_attr.h"
 #include "rdma/report.h"
 
-/* What the netdev's notifier leaves to the port's work, which may wait for commands. */
+/* The netdev's notifier must not wait for a command, so it leaves these to pvrdma_port_work(). */
 enum pvrdma_port_task {
 	PVRDMA_TASK_RESCAN_GIDS,
 	PVRDMA_TASK_RESTORE,
@@ -37,9 +43,9 @@ static enum ib_event_type pvrdma_port_oldest_unreported_event(const struct pvrdm
 }
 
 /*
- * The core delivers each event from a work item of its own, which sleeps in pvrdma_query_port().
- * Two could overtake each other and leave PORT_ERR as the last word on an active port, so each is
- * waited for.
+ * The RDMA core delivers each event from a work item of its own, which sleeps in
+ * pvrdma_query_port(). Two such items could overtake each other, so that PORT_ERR is the last event
+ * delivered for an active port. So wait for each event to be delivered before reporting the next.
  */
 static void pvrdma_port_report_work(struct work_struct *work)
 {
@@ -59,7 +65,10 @@ static void pvrdma_port_report_work(struct work_struct *work)
 	mutex_unlock(&adapter->dev.lock);
 }
 
-/* The host may know of a fault that function 0's link does not show, so ask both. */
+/*
+ * Works out the port's state, and schedules an event if it has changed. The device is asked as well
+ * as the netdev, because the host may know of a fault that the Ethernet link does not show.
+ */
 static void pvrdma_port_refresh(struct pvrdma_adapter *adapter)
 {
 	struct pvrdma_port *port = &adapter->port;
@@ -109,7 +118,7 @@ void pvrdma_port_update(struct pvrdma_adapter *adapter)
 
 	if (test_and_clear_bit(PVRDMA_TASK_RESTORE, &port->pending_tasks))
 		pvrdma_port_restore(adapter);
-	/* The core may have looked at the new netdev before we had claimed it. */
+	/* The RDMA core may have scanned the new netdev before it was attached to this port. */
 	if (test_and_clear_bit(PVRDMA_TASK_RESCAN_GIDS, &port->pending_tasks))
 		pvrdma_gids_rescan(adapter);
 
@@ -152,7 +161,7 @@ void pvrdma_port_registered(struct pvrdma_adapter *adapter)
 {
 	struct pvrdma_port *port = &adapter->port;
 
-	/* The core took no events until now, so only the last change matters. */
+	/* The RDMA core accepted no events until now, so only the last change is reported. */
 	port->nunreported_changes = min(port->nunreported_changes, 1U);
 	schedule_work(&port->report_work);
 	pvrdma_port_report_pending(adapter);
@@ -198,8 +207,9 @@ int pvrdma_port_start(struct pvrdma_adapter *adapter)
 	int err;
 
 	/*
-	 * The core allocates its port data in the first call, and no later one can fail. Make that
-	 * call here, since the netdev notifier could not fail the probe.
+	 * The RDMA core allocates its port data in the first ib_device_set_netdev(), and no later
+	 * call can fail. Make the first call here, where an error can still fail the probe; in the
+	 * netdev's notifier it could not.
 	 */
 	err = ib_device_set_netdev(&adapter->ibdev, NULL, PVRDMA_PORT_NUM);
 	if (err)

@@ -1,26 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The one port: its netdev, its state, and one event for each change of that. */
+/* The adapter's only port: its netdev, its state, and one event for each change of state. */
 #ifndef PVRDMA_RDMA_PORT_H
 #define PVRDMA_RDMA_PORT_H
 
 #include "rdma/pvrdma.h"
 
 void pvrdma_port_work_init(struct pvrdma_adapter *adapter);
-/* Needs the device's lock. Whether or not it fails, clean up once the device is halted. */
+/*
+ * Reads the port's attributes and allocates its tables. Needs the device's lock. Whether or not
+ * this fails, call pvrdma_port_cleanup() once the device is halted.
+ */
 int pvrdma_port_init(struct pvrdma_adapter *adapter);
 void pvrdma_port_cleanup(struct pvrdma_adapter *adapter);
 
-/* Between these, the port follows function 0's netdev. */
+/* From start until stop, the port follows the Ethernet function's netdev. */
 int pvrdma_port_start(struct pvrdma_adapter *adapter);
 void pvrdma_port_stop(struct pvrdma_adapter *adapter);
 
-/* These need the device's lock. */
+/* Reports the events that had to wait for ib_register_device(). Needs the device's lock. */
 void pvrdma_port_registered(struct pvrdma_adapter *adapter);
-/* For a device that a reset of its own, or of function 0, has quiesced. */
+/*
+ * Unquiesces the device if the netdev is running, and binds any missing GIDs. Called after a
+ * restart of the device or of the Ethernet function. Needs the device's lock.
+ */
 void pvrdma_port_restore(struct pvrdma_adapter *adapter);
+/* Does the pending tasks, and brings the port's state up to date. Needs the device's lock. */
 void pvrdma_port_update(struct pvrdma_adapter *adapter);
 
-/* From the device's interrupt. */
+/* Leaves one of the device's port events to the port's work item. Safe in an interrupt. */
 void pvrdma_port_queue_event(struct pvrdma_adapter *adapter, enum ib_event_type type);
 
 int pvrdma_query_port(struct ib_device *ibdev, u32 port_num, struct ib_port_attr *attr);

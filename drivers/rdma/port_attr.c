@@ -6,10 +6,10 @@
 #include "rdma/port_attr.h"
 #include "rdma/translate.h"
 
-/* The stock provider queries the port for each address handle, so answers are kept a while. */
+/* The stock provider queries the port for each address handle, so an answer is cached this long. */
 #define PVRDMA_PORT_ATTR_LIFETIME HZ
 
-/* What fits an Ethernet frame of the usual size. */
+/* The largest MTU that fits a 1500-byte Ethernet frame. */
 #define PVRDMA_DEFAULT_MTU IB_MTU_1024
 
 int pvrdma_port_read(struct pvrdma_adapter *adapter)
@@ -21,7 +21,7 @@ int pvrdma_port_read(struct pvrdma_adapter *adapter)
 	if (err)
 		return err;
 
-	/* A port that is down may well report no MTU (U28). */
+	/* What QUERY_PORT reports is unknown (U28), so keep the last MTUs if it gives none. */
 	port->max_mtu = pvrdma_decode_mtu(port->attr.max_mtu) ?: port->max_mtu;
 	port->active_mtu = pvrdma_decode_mtu(port->attr.active_mtu) ?:
 				   min(port->active_mtu, port->max_mtu ?: IB_MTU_4096);
@@ -34,7 +34,10 @@ int pvrdma_port_read(struct pvrdma_adapter *adapter)
 	return 0;
 }
 
-/* The core reads every P_Key at each port event, even that of a halted device. */
+/*
+ * The P_Keys are read once and cached, because the RDMA core asks for every one of them at each
+ * port event, even while the device is halted.
+ */
 static int pvrdma_port_read_pkeys(struct pvrdma_adapter *adapter)
 {
 	struct pvrdma_port *port = &adapter->port;
@@ -45,7 +48,7 @@ static int pvrdma_port_read_pkeys(struct pvrdma_adapter *adapter)
 	if (!port->pkeys)
 		return -ENOMEM;
 
-	/* RoCE needs only the default, which stands if the device has no table or will not say. */
+	/* RoCE needs only the default P_Key, which stays if the device has no table or refuses. */
 	port->pkeys[0] = IB_DEFAULT_PKEY_FULL;
 	for (u32 i = 0; port->attr.pkey_tbl_len && i < port->npkeys; i++)
 		pvrdma_cmd_query_pkey(dev, i, &port->pkeys[i]);

@@ -5,9 +5,12 @@
 
 #include "rdma/pvrdma.h"
 
-/* These need the device's lock. After a failure, the device's last answer stands. */
+/* Issues QUERY_PORT. After a failure, the last answer stays in use. Needs the device's lock. */
 int pvrdma_port_read(struct pvrdma_adapter *adapter);
-/* Also reads what is constant. The caller frees the P_Keys, after a failure too. */
+/*
+ * Reads the port's attributes for the first time, and its P_Keys. The caller frees
+ * &pvrdma_port.pkeys, even after a failure. Needs the device's lock.
+ */
 int pvrdma_port_read_first(struct pvrdma_adapter *adapter);
 
 #endif

@@ -1,19 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * The RDMA device and its objects.
+ * The RDMA device and its verbs objects.
+ *
+ * Throughout this directory, "the device's lock" is the mutex pvrdma_dev.lock.
  *
  * Lock order, outermost first:
- *	the RTNL, the core's own locks, and pvrdma_disconnects.lock
+ *	the RTNL, the RDMA core's own locks, and pvrdma_disconnects.lock
  *	pvrdma_dev.lock		commands, object lifetimes, resets, the port and its GIDs
  *	pvrdma_eq.lock		an event ring
- *	pvrdma_notify.lock	held over a client's handler, which may post, poll and arm
- *	pvrdma_wq.lock		posting; likewise pvrdma_pool.lock
- *	pvrdma_ulp_cq.lock	polling; never two at once. The core's GID table is read under it
+ *	pvrdma_notify.lock	held over a completion handler, which may post, poll and arm
+ *	pvrdma_wq.lock		posting; pvrdma_pool.lock has the same rank
+ *	pvrdma_ulp_cq.lock	polling, and reading the core's GID table; never two at once
  *	pvrdma_batch.lock	a CPU's waiting doorbells; never two at once
  *	pvrdma_backstop.lock	a raw lock, under which no other is taken
  *
- * Memory is pinned and allocated before pvrdma_dev.lock is taken: storage needs that
- * lock to reconnect, and reclaim may be waiting for storage.
+ * An object's memory is pinned and allocated before the device's lock is taken. An allocation can
+ * wait for reclaim, reclaim can wait for storage over RDMA, and storage needs the device's lock to
+ * reconnect.
  */
 #ifndef PVRDMA_RDMA_PVRDMA_H
 #define PVRDMA_RDMA_PVRDMA_H
@@ -23,101 +26,63 @@
 #include "compat/rdma.h"
 #include "dev/cmd.h"
 #include "dev/dev.h"
-#include "pair/pair.h"
 #include "rdma/backoff.h"
 #include "rdma/backstop.h"
 #include "rdma/disconnect.h"
 #include "rdma/object.h"
+#include "rdma/port_types.h"
 #include "rdma/quarantine.h"
 #include "rdma/ulp/batch.h"
 #include "rdma/ulp/cq_ring.h"
 #include "rdma/ulp/queues.h"
 
 /*
- * What kernel clients know as every PD's local DMA key. The device's own key is put in
- * its place when a request is posted, because a reset changes it.
+ * The local DMA key that kernel ULPs see for every PD. The device's real key can change in a reset,
+ * so the driver substitutes &pvrdma_pd.dma_lkey for this value each time that a WR is posted.
  */
 #define PVRDMA_DMA_LKEY U32_MAX
 
-struct pvrdma_gid_slot {
-	union ib_gid gid;
-	bool wanted; /* by the core */
-	bool bound; /* on the device */
-};
-
 /**
- * struct pvrdma_gids - the port's GID table; the device's lock guards it
- * @slots: as the core numbers them
- * @len: their number; constant
- * @is_incomplete: the core may lack a GID, and should look at the netdev's addresses again
- * @work: has it do so, and repeats the commands that the device has refused
- * @backoff: of those attempts
- * @loopback_index: the slot whose GID last sent a MAD to itself; needs no lock
+ * struct pvrdma_counters - one CPU's share of the traffic counters
+ * @values: indexed by &enum pvrdma_counter
  */
-struct pvrdma_gids {
-	struct pvrdma_gid_slot *slots;
-	u32 len;
-	bool is_incomplete;
-	struct delayed_work work;
-	struct pvrdma_backoff backoff;
-	u8 loopback_index;
-};
-
-/**
- * struct pvrdma_port - the one port
- * @pair: follows the netdev
- * @work: acts on @pending_events, @pending_tasks and @nlink_changes, which interrupts and the
- *	netdev's notifier set with no lock
- * @report_work: acts on @nunreported_changes
- * @pending_events: a bit for each ib_event_type that the device has raised
- * @pending_tasks: a bit for each &enum pvrdma_port_task
- * @nlink_changes: how often the link has come up or gone down; odd while it is up
- * @pkeys: the P_Key table, which is constant
- * @npkeys: its length
- * @gids: the GID table. The device's lock guards this and the rest.
- * @attr: the device's last answer
- * @attr_expiry: when to ask again
- * @max_mtu: from the last answer that had a valid one
- * @active_mtu: likewise
- * @nlink_changes_seen: how many of @nlink_changes have been acted on
- * @is_active: the port's state; also read without the lock
- * @nunreported_changes: of @is_active
- * @ndowns: how often it has stopped being active; also read without the lock
- * @sent_bytes: the most that the standard counters have shown
- */
-struct pvrdma_port {
-	struct pvrdma_pair pair;
-	struct work_struct work;
-	struct work_struct report_work;
-	unsigned long pending_events;
-	unsigned long pending_tasks;
-	atomic_t nlink_changes;
-	u16 *pkeys;
-	u32 npkeys;
-
-	struct pvrdma_gids gids;
-	struct pvrdma_port_attr attr;
-	unsigned long attr_expiry;
-	enum ib_mtu max_mtu;
-	enum ib_mtu active_mtu;
-	u32 nlink_changes_seen;
-	bool is_active;
-	u32 nunreported_changes;
-	u32 ndowns;
-	u64 sent_bytes;
-};
-
 struct pvrdma_counters {
 	u64 values[PVRDMA_NUM_COUNTERS];
 };
 
-/* docs/architecture.md has the transitions. */
+/* The adapter's registration with the RDMA core. docs/architecture.md has the transitions. */
 enum pvrdma_registration {
-	PVRDMA_UNREGISTERED,
-	PVRDMA_REGISTERED, /* the core takes events */
-	PVRDMA_LEAVING, /* the core is removing its clients */
+	PVRDMA_UNREGISTERED, /* probe has not finished, so events wait */
+	PVRDMA_REGISTERED, /* the RDMA core accepts events */
+	PVRDMA_LEAVING, /* the RDMA core is removing the device from its users */
 };
 
+/**
+ * struct pvrdma_adapter - all that the driver keeps for an adapter's RDMA function
+ * @ibdev: the device as the RDMA core sees it
+ * @dev: its registers, commands and event rings, and the device's lock
+ * @port: its only port
+ * @tables: for each kind of object, the table that finds one by its handle
+ * @counters: the counts of the kernel's own traffic, and of user contexts that have been closed
+ * @backstop: rings the doorbells that user contexts leave waiting
+ * @batches: the doorbells that kernel ULPs' completion handlers leave waiting
+ * @disconnects: the connections that a reset has killed, whose peers are still to be told
+ * @nahs: how many kernel address handles exist
+ * @notify_wq: runs completion handlers on the CPU of their completion vector
+ * @fatal_work: resets the device after its DEVICE_FATAL event
+ * @repair_work: replaces the objects that pvrdma_request_repair() has marked
+ * @restart_work: starts the device again after a failure
+ * @objects: every object in any state, oldest first, so that each comes after its parents
+ * @counter_pages: the &struct pvrdma_counter_pages of every user context
+ * @quarantine: what is left of the objects that the device has refused to destroy
+ * @restart_backoff: the delay before @restart_work
+ * @start_time: when the device was last started, in jiffies
+ * @nrepairs: how many repairs there have been, for the "queue_repairs" counter
+ * @registration: how far the registration with the RDMA core has got
+ *
+ * The device's lock guards the fields from @objects to @registration, and changes to @tables.
+ * @registration is also read without it.
+ */
 struct pvrdma_adapter {
 	struct ib_device ibdev;
 	struct pvrdma_dev dev;
@@ -133,20 +98,21 @@ struct pvrdma_adapter {
 	struct work_struct repair_work;
 	struct delayed_work restart_work;
 
-	/* The device's lock guards the rest. */
-	struct list_head objects; /* oldest first, so that each follows what it refers to */
+	/* Guarded by dev.lock: */
+	struct list_head objects;
 	struct list_head counter_pages;
 	struct pvrdma_quarantine quarantine;
 	struct pvrdma_backoff restart_backoff;
-	unsigned long start_time; /* of the device, in jiffies */
+	unsigned long start_time;
 	u64 nrepairs;
-	enum pvrdma_registration registration; /* also read without it */
+	enum pvrdma_registration registration;
 };
 
 /**
- * struct pvrdma_counter_pages - where a user context counts its traffic
- * @node: in the adapter's list
- * @pages: by their number in the command file. Each is allocated when it is first mapped.
+ * struct pvrdma_counter_pages - the pages in which a user context counts its traffic
+ * @node: in &pvrdma_adapter.counter_pages; guarded by the device's lock
+ * @pages: indexed by the page offset at which the process maps them. Each is allocated when it is
+ *	first mapped.
  */
 struct pvrdma_counter_pages {
 	struct list_head node;
@@ -154,11 +120,13 @@ struct pvrdma_counter_pages {
 };
 
 /**
- * struct pvrdma_doorbell_map - where a process has mapped its context's doorbell page
- * @inode: of the command file; NULL until the page is mapped
- * @addr: of the mapping
+ * struct pvrdma_doorbell_map - where a process has mapped its user context's doorbell page
+ * @inode: the inode of the uverbs command file; NULL until the page is first mapped
+ * @addr: the address of the mapping in the process
  * @nrevoked: how often the page has been taken away; written under the device's lock
  * @nrestored: what @nrevoked was when the page was last put back; written under the mmap lock
+ *
+ * The process has its doorbells while @nrestored equals @nrevoked. See mmap.c.
  */
 struct pvrdma_doorbell_map {
 	struct inode *inode;
@@ -167,6 +135,14 @@ struct pvrdma_doorbell_map {
 	unsigned int nrestored;
 };
 
+/**
+ * struct pvrdma_context - a user context
+ * @ibcontext: the RDMA core's part
+ * @object: its handle and life cycle, and the index of its doorbell page
+ * @doorbells: where the process has mapped the doorbell page
+ * @counters: the pages in which the provider counts traffic
+ * @notes: the page in which the provider notes its waiting doorbells, for the backstop
+ */
 struct pvrdma_context {
 	struct ib_ucontext ibcontext;
 	struct pvrdma_object object;
@@ -175,44 +151,72 @@ struct pvrdma_context {
 	struct pvrdma_notes notes;
 };
 
+/**
+ * struct pvrdma_pd - a protection domain
+ * @ibpd: the RDMA core's part
+ * @object: its handle and life cycle
+ * @dma_lkey: in a kernel PD, the device's current key for the PD's DMA MR. It is written under the
+ *	device's lock, and read without it by each post.
+ * @dead_keys: in a user PD, the dead MRs by lkey and by rkey, so that no new MR gets one of those
+ *	keys; guarded by the device's lock
+ */
 struct pvrdma_pd {
 	struct ib_pd ibpd;
 	struct pvrdma_object object;
 	u32 dma_lkey;
-	struct xarray dead_keys; /* a user PD's dead MRs, by their keys; under the device's lock */
+	struct xarray dead_keys;
 };
 
+/**
+ * struct pvrdma_ah - a kernel address handle
+ * @ibah: the RDMA core's part
+ * @av: the address vector for a WQE. It lacks the PD's handle, which a reset can change and which
+ *	each post therefore adds.
+ */
 struct pvrdma_ah {
 	struct ib_ah ibah;
-	struct pvrdma_av av; /* without the PD's handle, which a reset changes */
+	struct pvrdma_av av;
 };
 
+/**
+ * struct pvrdma_mr - a user MR, a DMA MR or a fast-registration MR
+ * @ibmr: the RDMA core's part
+ * @object: its handle and life cycle, its pinned memory and its page directory
+ * @pd: its protection domain
+ * @params: the arguments of CREATE_MR
+ * @nmapped: how many entries of @mapped are in use
+ * @mapped: in a fast-registration MR, the page addresses from the last ib_map_mr_sg(). They are
+ *	copied to the page directory only when the registration is posted, because it is unknown
+ *	when the device reads the directory (U15).
+ */
 struct pvrdma_mr {
 	struct ib_mr ibmr;
 	struct pvrdma_object object;
 	struct pvrdma_pd *pd;
 	struct pvrdma_mr_params params;
-	/* Fast registration: the pages wait here until the request is posted (U15). */
 	u32 nmapped;
 	__le64 mapped[];
 };
 
 /**
  * struct pvrdma_notify - how a CQ's completion handler is called
- * @lock: held over the handler, so that calls do not overlap
- * @is_enabled: whether the handler may be called at all
- * @is_armed: a kernel CQ's owner has asked for an event
- * @cpu: where a kernel CQ's handler runs
- * @work: calls it there
- * @refs: the CQ's own, and one for each run of @work that is due
- * @released: completes when the last of those is dropped
- * @wake_work: gives a user CQ the event that PVRDMA_METHOD_WAKE_CQ has asked for
- * @base: the user CQ that this one has joined, and whose handlers it uses; or else NULL
- * @has_parts: another CQ has joined this one, now or earlier
- * @earlier_arms: how many of those in a user CQ's header have had their event; under @lock
+ * @lock: held over the handler, so that calls do not overlap. It also guards @earlier_arms and
+ *	changes to @is_enabled.
+ * @is_enabled: whether the handler may be called at all. A kernel CQ is enabled from its creation,
+ *	and a user CQ from when it gets its first QP or part.
+ * @is_armed: a kernel CQ's owner has asked for a completion event, and has not yet had it
+ * @cpu: the CPU that the CQ's completion vector stands for
+ * @work: calls the handler on @cpu
+ * @refs: one reference for the CQ itself, and one for each run of @work that is queued or running
+ * @released: completes when @refs reaches zero
+ * @wake_work: gives a user CQ the completion event that PVRDMA_METHOD_WAKE_CQ has asked for
+ * @base: in a part of a grown CQ, the base, whose handlers get the part's events; otherwise NULL
+ * @has_parts: this CQ is, or has been, the base of a grown CQ
+ * @earlier_arms: how many of the arms that &pvrdma_queue_header.earlier_arms counts have had their
+ *	completion event
  */
 struct pvrdma_notify {
-	spinlock_t lock; /* guards changes to is_enabled */
+	spinlock_t lock; /* serialises the handler; guards is_enabled and earlier_arms */
 	bool is_enabled;
 	atomic_t is_armed;
 	int cpu;
@@ -225,40 +229,81 @@ struct pvrdma_notify {
 	u32 earlier_arms;
 };
 
+/**
+ * struct pvrdma_cq - a completion queue
+ * @ibcq: the RDMA core's part
+ * @object: its handle and life cycle, and the memory of its ring
+ * @nslots: how many CQEs the ring has room for; constant
+ * @notify: how its completion handler is called
+ * @ulp: the state of polling; used only in a kernel CQ
+ */
 struct pvrdma_cq {
 	struct ib_cq ibcq;
 	struct pvrdma_object object;
 	u32 nslots;
 	struct pvrdma_notify notify;
-	struct pvrdma_ulp_cq ulp; /* only for the kernel */
+	struct pvrdma_ulp_cq ulp;
 };
 
+/**
+ * struct pvrdma_srq - a shared receive queue
+ * @ibsrq: the RDMA core's part
+ * @object: its handle and life cycle, and the memory of its ring
+ * @size: the ring's slots, and the SGEs in each; constant
+ * @limit: the limit that is armed, or 0, kept so that a restore can arm it again. A modify sets it
+ *	under the device's lock, and the SRQ_LIMIT_REACHED event clears it without.
+ * @pool: the posted receives; used only in a kernel SRQ
+ */
 struct pvrdma_srq {
 	struct ib_srq ibsrq;
 	struct pvrdma_object object;
 	struct pvrdma_queue_size size;
-	u32 limit; /* 0 once reached */
-	struct pvrdma_pool pool; /* only for the kernel */
+	u32 limit;
+	struct pvrdma_pool pool;
 };
 
+/**
+ * struct pvrdma_qp - a queue pair
+ * @ibqp: the RDMA core's part
+ * @object: its handle and life cycle, and the memory of its rings
+ * @send_cq: where its sends complete
+ * @recv_cq: where its receives complete
+ * @sq_size: the send ring's slots, and the SGEs in each; constant
+ * @rq_size: the receive ring's slots, and the SGEs in each; constant, and zero with an SRQ
+ * @signal_all: every send gets a completion, whatever its flags
+ * @last_wqe_reached: the LAST_WQE_REACHED event has been reported or queued since the QP was last
+ *	in RESET; needs no lock
+ * @pending_events: a bit for each &enum ib_event_type that @event_work will report; changed
+ *	atomically
+ * @event_work: reports the asynchronous events that the driver itself raises
+ * @ulp: the state of posting; used only in a kernel QP
+ * @state: the last state that the driver knows of. The device can enter SQE or ERR by itself, which
+ *	shows here only after a query.
+ * @qkey: its Q_Key, for sends that ask for the QP's own and for restoring the GSI QP
+ * @pkey_index: the index of its P_Key, for restoring the GSI QP and for disconnect.c
+ * @path: the path to an RC QP's peer, for disconnect.c. It holds no reference to the source GID.
+ *
+ * The device's lock guards @state, @qkey, @pkey_index and @path. Posts also read @state and @qkey
+ * without it.
+ */
 struct pvrdma_qp {
 	struct ib_qp ibqp;
 	struct pvrdma_object object;
 	struct pvrdma_cq *send_cq;
 	struct pvrdma_cq *recv_cq;
 	struct pvrdma_queue_size sq_size;
-	struct pvrdma_queue_size rq_size; /* zero with an SRQ */
+	struct pvrdma_queue_size rq_size;
 	bool signal_all;
 	bool last_wqe_reached;
-	unsigned long pending_events; /* a bit for each ib_event_type that event_work will report */
+	unsigned long pending_events;
 	struct work_struct event_work;
-	struct pvrdma_ulp_qp ulp; /* only for the kernel */
+	struct pvrdma_ulp_qp ulp;
 
-	/* Written under the device's lock. */
+	/* Guarded by the device's lock: */
 	enum ib_qp_state state;
 	u32 qkey;
 	u16 pkey_index;
-	struct rdma_ah_attr path; /* to an RC QP's peer; holds no reference to the GID */
+	struct rdma_ah_attr path;
 };
 
 static inline struct pvrdma_adapter *to_adapter(struct ib_device *ibdev)
@@ -316,7 +361,14 @@ static inline bool pvrdma_qp_is_user(const struct pvrdma_qp *qp)
 	return qp->object.context;
 }
 
-/* The pages of a QP's two rings, which follow its header page. */
+/**
+ * pvrdma_qp_sq_npages() - count the pages of a QP's send ring
+ * @qp: the QP
+ *
+ * A QP's memory is its header page, then the send ring, and then the receive ring.
+ *
+ * Return: the number of pages, without the header page.
+ */
 static inline u32 pvrdma_qp_sq_npages(const struct pvrdma_qp *qp)
 {
 	return pvrdma_ring_npages(qp->sq_size.nslots, pvrdma_sq_stride(qp->sq_size.max_sge));
@@ -327,37 +379,72 @@ static inline u32 pvrdma_qp_rq_npages(const struct pvrdma_qp *qp)
 	return pvrdma_ring_npages(qp->rq_size.nslots, pvrdma_rq_stride(qp->rq_size.max_sge));
 }
 
-/* For a kernel CQ that is online, under its lock. */
+/**
+ * pvrdma_cq_entry() - find a CQE in a kernel CQ's ring
+ * @cq: the CQ, which must be online
+ * @slot: the position in the ring, below @cq->nslots
+ *
+ * Context: The caller holds @cq->ulp.lock.
+ * Return: the CQE, in memory that the device shares.
+ */
 static inline struct pvrdma_cqe *pvrdma_cq_entry(const struct pvrdma_cq *cq, u32 slot)
 {
 	return pvrdma_buf_entry(&cq->object.memory.buf, slot * sizeof(struct pvrdma_cqe));
 }
 
-/* For a kernel QP that has no receive queue. */
+/**
+ * pvrdma_qp_pool() - find the pool from which a kernel QP takes its receives
+ * @qp: the GSI QP, or a kernel QP that has an SRQ
+ *
+ * Return: the SRQ's pool, or the GSI QP's own.
+ */
 static inline struct pvrdma_pool *pvrdma_qp_pool(struct pvrdma_qp *qp)
 {
 	return qp->ulp.receives == PVRDMA_RECEIVES_SRQ ? &to_srq(qp->ibqp.srq)->pool :
 							 &qp->ulp.gsi_pool;
 }
 
-/* The device's handle for an object's owner. */
+/* The handle of the user context that owns @object, or the one that stands for the kernel. */
 static inline u32 pvrdma_owner_handle(const struct pvrdma_object *object)
 {
 	return object->context ? object->context->object.handle : PVRDMA_KERNEL_CONTEXT;
 }
 
-/* From any context, for a kernel CQ, SRQ or GSI QP that has failed: see repair.c. */
+/**
+ * pvrdma_request_repair() - have a failed object destroyed and created again
+ * @object: a kernel CQ, a kernel SRQ or the GSI QP
+ *
+ * The repair happens later, in a work item: see repair.c.
+ *
+ * Context: Any context.
+ */
 static inline void pvrdma_request_repair(struct pvrdma_object *object)
 {
 	WRITE_ONCE(object->needs_repair, true);
 	queue_work(object->adapter->dev.wq, &object->adapter->repair_work);
 }
 
+/**
+ * pvrdma_count() - add to one of the counters of "rdma statistic"
+ * @adapter: the adapter
+ * @counter: which counter
+ * @n: how much to add
+ *
+ * Context: Any context.
+ */
 static inline void pvrdma_count(struct pvrdma_adapter *adapter, enum pvrdma_counter counter, u64 n)
 {
 	this_cpu_add(adapter->counters->values[counter], n);
 }
 
+/**
+ * pvrdma_ring_doorbell() - ring and count a doorbell for a kernel queue
+ * @adapter: the adapter
+ * @offset: where to write in the kernel's doorbell page, such as PVRDMA_UAR_QP_OFFSET
+ * @doorbell: the queue's handle, ORed with the operation
+ *
+ * Context: Any context. The write is a VM exit.
+ */
 static inline void pvrdma_ring_doorbell(struct pvrdma_adapter *adapter, u32 offset, u32 doorbell)
 {
 	pvrdma_count(adapter, PVRDMA_COUNTER_DOORBELLS, 1);

@@ -60,9 +60,10 @@ static void pvrdma_kernel_qp_pause(struct pvrdma_object *object)
 }
 
 /*
- * A kernel QP can reach any memory, and its owner is about to reuse its buffers. One that has
- * been drained is harmless. A user QP reaches only regions, which are pinned for as long as
- * the device has them.
+ * Moves a QP that the device has refused to destroy to RESET. If that fails too, only a kernel QP
+ * that still has WRs outstanding is a danger: it can reach any memory, and its owner is about to
+ * reuse the buffers. A user QP reaches only MRs, which stay pinned for as long as the device has
+ * them.
  */
 static int pvrdma_qp_stop_dma(struct pvrdma_object *object)
 {
@@ -79,7 +80,7 @@ static void pvrdma_kernel_qp_detach(struct pvrdma_object *object)
 	pvrdma_queues_detach(container_of(object, struct pvrdma_qp, object));
 }
 
-/* To its owner this looks like any other QP that has failed and been flushed. */
+/* Makes a dead QP look to its owner like any other QP that has failed and been flushed. */
 static void pvrdma_qp_fail(struct pvrdma_object *object)
 {
 	struct pvrdma_qp *qp = container_of(object, struct pvrdma_qp, object);
@@ -122,7 +123,7 @@ static struct pvrdma_object *pvrdma_gsi_qp_find_namesake(struct pvrdma_object *o
 	return NULL;
 }
 
-/* The core makes it once, and no connection can be made without it. */
+/* The GSI QP is restored: the RDMA core creates it only once, and every connection needs it. */
 static const struct pvrdma_object_type pvrdma_gsi_qp_type = {
 	.kind = PVRDMA_KIND_QP,
 	.restore = PVRDMA_RESTORE_AT_RESTART,
@@ -145,7 +146,10 @@ static int pvrdma_qp_validate(const struct pvrdma_caps *caps, const struct ib_qp
 	if (!init->send_cq || !init->recv_cq)
 		return -EINVAL;
 
-	/* A provider with no room for the handle would ring the QP's number instead. */
+	/*
+	 * A provider whose reply has no room for the handle would ring doorbells with the QP
+	 * number, which differs from the handle on these device versions.
+	 */
 	if (udata && udata->outlen < offsetofend(struct pvrdma_create_qp_resp, qp_handle) &&
 	    caps->version >= PVRDMA_QPHANDLE_VERSION)
 		return -EOPNOTSUPP;
@@ -174,7 +178,7 @@ static int pvrdma_qp_size_queue(u32 max_wr, u32 max_sge, bool is_user,
 	size->nslots = pvrdma_ring_slots(max_wr);
 	size->max_sge = max(max_sge, 1U);
 
-	/* A provider has laid out its ring already, so we cannot round for it. */
+	/* A provider has already laid out its ring, so its sizes must need no rounding. */
 	return is_user && (size->nslots != max_wr || size->max_sge != max_sge) ? -EINVAL : 0;
 }
 
@@ -218,7 +222,11 @@ static int pvrdma_user_qp_pin(struct pvrdma_qp *qp, u32 max_inline_data, struct 
 	if (err)
 		return err;
 
-	/* With rings, the request is the stock provider's, which may ask for any inline size. */
+	/*
+	 * Our provider sends a request with no rings when it has refused a size, only to have the
+	 * limit logged. The inline size of a request with rings is not checked, because the stock
+	 * provider may ask for any.
+	 */
 	if (!req.sbuf_size &&
 	    pvrdma_limit_check(&to_adapter(qp->ibqp.device)->dev, PVRDMA_LIMIT_INLINE_SIZE,
 			       max_inline_data, PVRDMA_MAX_INLINE_DATA))
@@ -248,8 +256,10 @@ static int pvrdma_create_user_qp(struct pvrdma_qp *qp, u32 max_inline_data, stru
 		return err;
 
 	/*
-	 * Before its first QP a CQ has no events, and the core may still be creating it, or undoing
-	 * that. An event can come after its last QP has gone, and has spent the arm all the same.
+	 * A user CQ's events are enabled by its first QP. Until then it can have no completions,
+	 * and the RDMA core may still be creating the CQ, or undoing a create that failed. They
+	 * stay enabled after the last QP has gone, because a notification can still arrive then,
+	 * and the application needs the event to learn that its arm has been used up.
 	 */
 	pvrdma_cq_notify_enable(qp->send_cq);
 	pvrdma_cq_notify_enable(qp->recv_cq);
@@ -324,7 +334,7 @@ int pvrdma_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 	return 0;
 }
 
-/* What is in flight ends with no completion. */
+/* The WRs that are still outstanding get no completions. */
 static void pvrdma_destroy_kernel_qp(struct pvrdma_qp *qp)
 {
 	pvrdma_queues_close(qp);

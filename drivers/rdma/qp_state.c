@@ -8,7 +8,10 @@
 #define PVRDMA_MAX_TIMER_CODE 31
 #define PVRDMA_MAX_RETRIES 7
 
-/* The device is left to judge the MTU and the read depths, since it may report too little. */
+/*
+ * The path MTU and the read depths are not checked against the device's limits. The device may
+ * accept more than it reports, so it is left to refuse them itself.
+ */
 static int pvrdma_qp_check_attr(const struct pvrdma_adapter *adapter, const struct ib_qp_attr *attr,
 				int mask)
 {
@@ -39,7 +42,10 @@ static int pvrdma_qp_check_attr(const struct pvrdma_adapter *adapter, const stru
 	return 0;
 }
 
-/* The device gives no reason. A limit that it has left blank cannot be one. */
+/*
+ * The device gives no reason for refusing MODIFY_QP, so log the first limit that the request
+ * exceeds, if there is one. A limit that the device reports as 0 is skipped.
+ */
 static void pvrdma_qp_log_refusal(struct pvrdma_adapter *adapter, const struct ib_qp_attr *attr,
 				  int mask)
 {
@@ -77,7 +83,6 @@ static int pvrdma_qp_modify_on_device(struct pvrdma_qp *qp, const struct ib_qp_a
 	return err;
 }
 
-/* For a QP that its owner is giving up. Our record of its state stays as it is. */
 int pvrdma_qp_stop(struct pvrdma_qp *qp)
 {
 	const struct ib_qp_attr attr = { .qp_state = IB_QPS_RESET };
@@ -90,7 +95,10 @@ static int pvrdma_qp_transition(struct pvrdma_qp *qp, const struct ib_qp_attr *a
 {
 	int err;
 
-	/* A dead QP is in error already. The GSI QP takes up its state when it is restored. */
+	/*
+	 * No command is needed: a dead QP is already in the error state, and a dormant GSI QP is
+	 * taken to its recorded state when it is restored.
+	 */
 	if (!pvrdma_object_is_live(&qp->object))
 		return 0;
 	if (next == IB_QPS_RESET && qp->state == IB_QPS_RESET)
@@ -100,7 +108,10 @@ static int pvrdma_qp_transition(struct pvrdma_qp *qp, const struct ib_qp_attr *a
 
 	err = pvrdma_qp_modify_on_device(qp, attr, mask);
 
-	/* A kernel client that cannot fail its QP could never drain it, and has no way out. */
+	/*
+	 * A kernel ULP drains a QP by moving it to the error state, and cannot recover if that
+	 * fails. Evicting the QP flushes its WRs in software instead.
+	 */
 	if (err && next == IB_QPS_ERR && qp->ibqp.qp_type != IB_QPT_GSI && !pvrdma_qp_is_user(qp)) {
 		pvrdma_object_evict(&qp->object);
 		return 0;
@@ -118,7 +129,7 @@ static int pvrdma_modify_qp_locked(struct pvrdma_qp *qp, const struct ib_qp_attr
 	if (err)
 		return err;
 
-	/* A reset between two steps of a connect is no fault of the owner, so not EINVAL. */
+	/* A reset may have killed the QP while it was being connected. That is EIO, not EINVAL. */
 	if (qp->object.state == PVRDMA_OBJECT_DEAD && next != IB_QPS_ERR)
 		return -EIO;
 	if (!ib_modify_qp_is_ok(now, next, qp->ibqp.qp_type, mask))
@@ -156,7 +167,6 @@ int pvrdma_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, stru
 	return pvrdma_object_errno(&qp->object, err);
 }
 
-/* Takes the GSI QP, new on the device, to the state that it had before. Others start in RESET. */
 int pvrdma_qp_restore_state(struct pvrdma_qp *qp)
 {
 	static const int masks[] = {
@@ -192,13 +202,13 @@ static int pvrdma_query_qp_locked(struct pvrdma_qp *qp, struct ib_qp_attr *attr,
 
 	pvrdma_decode_qp_attr(attr, &encoded, qp->state);
 
-	/* The device enters these with no command, and the next modify starts from them. */
+	/* The device enters SQE and ERR by itself, and the next modify must start from there. */
 	if (attr->qp_state == IB_QPS_SQE || attr->qp_state == IB_QPS_ERR)
 		WRITE_ONCE(qp->state, attr->qp_state);
 	return 0;
 }
 
-/* The device has no inline sends (U1). A request for them is answered with none. */
+/* No WQE format for inline data is known (U1), so max_inline_data is 0 whatever was asked for. */
 struct ib_qp_cap pvrdma_qp_cap(const struct pvrdma_qp *qp)
 {
 	return (struct ib_qp_cap){

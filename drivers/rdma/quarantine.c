@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Keeps the memory of objects that the device has refused to destroy, and may still use (U6).
+ * Keeps the memory of objects that the device has refused to destroy.
  *
- * Their owners have been told that they are gone. The destroys are tried again with a growing
- * delay, and the device is reset only if too much has gathered.
+ * It is unknown what state a refused destroy leaves an object in (U6), so the device may still use
+ * its memory. The owner is told that the object is gone, and the memory stays here until a repeated
+ * destroy succeeds, the device gives the handle out again, or the device is reset. The destroys are
+ * repeated with a growing delay. The driver resets the device only if the quarantine grows too
+ * large.
  */
 
 #include "rdma/pvrdma.h"
@@ -11,12 +14,20 @@
 #define PVRDMA_QUARANTINE_MAX_OBJECTS 1024
 #define PVRDMA_QUARANTINE_MAX_PAGES (totalram_pages() / 4)
 
+/* Identifies an object on the device, even after the driver's structure has been freed. */
 struct pvrdma_object_id {
 	enum pvrdma_kind kind;
 	u32 handle;
 };
 
-/* What is left of an object once its owner has freed it. */
+/**
+ * struct pvrdma_quarantine_entry - what is left of an object once its owner has freed it
+ * @node: in &pvrdma_quarantine.kept, and later in &pvrdma_quarantine.released
+ * @id: the object on the device
+ * @parents: its parents, which must not be destroyed on the device before it
+ * @nparents: how many of @parents are in use
+ * @memory: the memory that the device may still use
+ */
 struct pvrdma_quarantine_entry {
 	struct list_head node;
 	struct pvrdma_object_id id;
@@ -121,7 +132,7 @@ void pvrdma_quarantine_admit(struct pvrdma_object *object)
 	quarantine->nadmitted++;
 	adapter->tables[entry->id.kind].count++;
 
-	/* Only the first starts the delay afresh, so that a run of refusals still backs off. */
+	/* Only the first entry restarts the delay, so that a run of refusals still backs off. */
 	if (quarantine->nkept == 1) {
 		pvrdma_backoff_clear(&quarantine->backoff);
 		cancel_delayed_work(&quarantine->retry_work);
@@ -146,7 +157,7 @@ static void pvrdma_quarantine_retry(struct pvrdma_adapter *adapter)
 			pvrdma_events_discard(dev, kind->events, entry->id.handle);
 			pvrdma_quarantine_release_entry(adapter, entry);
 		} else if (!pvrdma_dev_is_running(dev)) {
-			break; /* and the reset has emptied the list */
+			break; /* the command ended in a reset, which has emptied the list */
 		}
 	}
 }
@@ -165,7 +176,7 @@ static void pvrdma_quarantine_retry_work(struct work_struct *work)
 	mutex_unlock(&adapter->dev.lock);
 }
 
-/* Unpinning can wait for page locks and dma-buf locks, so it is not done under the device's. */
+/* Unpinning can wait for page locks and dma-buf locks, so it is done without the device's lock. */
 static void pvrdma_quarantine_free_work(struct work_struct *work)
 {
 	struct pvrdma_adapter *adapter = container_of(work, typeof(*adapter), quarantine.free_work);

@@ -9,15 +9,18 @@
 #include "rdma/object.h"
 
 /**
- * struct pvrdma_quarantine - an adapter's undestroyed objects; the device's lock guards it
- * @kept: oldest first, so that each comes before its parents
- * @released: those that the device has let go of
+ * struct pvrdma_quarantine - the objects that an adapter's device has refused to destroy
+ * @kept: the entries that the device may still have, in order of arrival, so that each comes before
+ *	its parents
+ * @released: the entries that the device no longer has, whose memory is still to be freed
  * @nkept: the length of @kept
- * @npages: the memory that they hold
- * @nadmitted: how many there have ever been
- * @retry_work: repeats the destroys
- * @backoff: of those attempts
- * @free_work: frees the memory of @released
+ * @npages: how many pages of memory the entries in @kept have
+ * @nadmitted: how many entries there have ever been, for the "quarantined" counter
+ * @retry_work: repeats the destroy commands
+ * @backoff: the delay before the next run of @retry_work
+ * @free_work: frees the entries in @released
+ *
+ * The device's lock guards both lists, the three counts and @backoff.
  */
 struct pvrdma_quarantine {
 	struct list_head kept;
@@ -31,15 +34,18 @@ struct pvrdma_quarantine {
 };
 
 void pvrdma_quarantine_init(struct pvrdma_adapter *adapter);
-/* For a device that is halted. */
+/* Waits until all the memory has been freed. The device must be halted. */
 void pvrdma_quarantine_cleanup(struct pvrdma_adapter *adapter);
 
-/* The rest need the device's lock. Admitting takes the object's memory, or resets the device. */
+/* The four functions below need the device's lock. */
+
+/* Takes over @object->memory and leaves it empty. With no room, resets the device instead. */
 void pvrdma_quarantine_admit(struct pvrdma_object *object);
-/* Whether it is the parent of an object in quarantine, and so must not be destroyed yet. */
+/* Whether @object is the parent of an object in quarantine, and so must not be destroyed yet. */
 bool pvrdma_quarantine_blocks_destroy(const struct pvrdma_object *object);
-/* For a handle that the device has given out again, which shows that its last object is gone. */
+/* Releases any entry with @handle. The device has given that out again, so the object is gone. */
 void pvrdma_quarantine_release(struct pvrdma_adapter *adapter, enum pvrdma_kind kind, u32 handle);
+/* Releases every entry, after a reset. */
 void pvrdma_quarantine_release_all(struct pvrdma_adapter *adapter);
 
 #endif

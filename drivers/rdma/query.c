@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The device's attributes, as kernel clients and user space see them. */
+/* The device's attributes, as kernel ULPs and applications see them. */
 
 #include "rdma/query.h"
 
@@ -9,10 +9,10 @@ static u64 pvrdma_device_cap_flags(const struct pvrdma_caps *caps, bool for_kern
 		    IB_DEVICE_SYS_IMAGE_GUID;
 
 	/*
-	 * Only kernel QPs are known to take these requests (U17). The core answers the legacy
-	 * QUERY_DEVICE command from the kernel's attributes, so there it is for the provider to
-	 * hide the flag. A driver cannot replace that command: the core would go on calling it
-	 * after the module is unloaded.
+	 * Fast registration and invalidation are known to work only on kernel QPs (U17). The RDMA
+	 * core answers the legacy QUERY_DEVICE command from the kernel's attributes, so for that
+	 * command the provider has to hide the flag. A driver cannot replace the command's handler:
+	 * the core would go on calling it after the module is unloaded.
 	 */
 	if (for_kernel && caps->max_fast_reg_pages)
 		flags |= IB_DEVICE_MEM_MGT_EXTENSIONS;
@@ -35,7 +35,7 @@ int pvrdma_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		.hw_ver = caps->hw_ver,
 		.device_cap_flags = pvrdma_device_cap_flags(caps, for_kernel),
 		.page_size_cap = PVRDMA_PAGE_SIZE,
-		/* What fits at any offset, and is still a whole number of pages. */
+		/* The largest whole number of pages that can be registered at any page offset. */
 		.max_mr_size = pvrdma_caps_max_mr_length(caps, PVRDMA_PAGE_SIZE),
 		.max_fast_reg_page_list_len = caps->max_fast_reg_pages,
 		.max_pd = pvrdma_table_user_limit(caps, PVRDMA_KIND_PD),

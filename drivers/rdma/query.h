@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The device's attributes, as kernel clients and user space see them. */
+/* The device's attributes, as kernel ULPs and applications see them. */
 #ifndef PVRDMA_RDMA_QUERY_H
 #define PVRDMA_RDMA_QUERY_H
 

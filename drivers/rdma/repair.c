@@ -2,8 +2,10 @@
 /*
  * Replaces a failed kernel CQ, SRQ or GSI QP, and leaves the rest of the device alone.
  *
- * The core makes its GSI QP once, and lends its CQs to one ULP after another, so nobody else
- * would. The object is destroyed and created again, as after a reset. The QPs that use it fail.
+ * No owner would replace these objects: the RDMA core creates its GSI QP only once, and lends its
+ * pooled CQs to one kernel ULP after another. So the driver destroys the object on the device and
+ * restores it, as after a reset. The QPs that use a failed CQ or SRQ are evicted first, except for
+ * the GSI QP, which is restored with its CQ.
  */
 
 #include "rdma/repair.h"
@@ -23,7 +25,10 @@ static int pvrdma_repair_remove_qp(struct pvrdma_qp *qp, const struct pvrdma_obj
 	if (qp->ibqp.qp_type == IB_QPT_GSI)
 		return pvrdma_object_withdraw(&qp->object);
 
-	/* Only the CQEs that are lost with a CQ could tell which receives the SRQ still has. */
+	/*
+	 * The failed CQ's lost CQEs were the only record of which receives the device has taken
+	 * from the SRQ. So the SRQ must be replaced too, which posts its receives again.
+	 */
 	if (qp->ibqp.srq && failed == &qp->recv_cq->object)
 		pvrdma_request_repair(&to_srq(qp->ibqp.srq)->object);
 	pvrdma_object_evict(&qp->object);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Reports asynchronous events to the core and to the owners of QPs. */
+/* Reports asynchronous events to the RDMA core and to the owners of QPs. */
 
 #include "rdma/report.h"
 
-/* For an event of the device or its port. The core's queue must not outlive the registration. */
+/* The RDMA core queues each event, and none may still be queued when the registration has ended. */
 void pvrdma_adapter_report_event(struct pvrdma_adapter *adapter, enum ib_event_type type)
 {
 	struct ib_event event = {

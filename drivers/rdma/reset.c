@@ -1,11 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * The one way down and up again, for a fatal event, a failed command, a PCI reset and
- * suspend alike.
+ * Halts the device and starts it again. A fatal event, a command that times out, a PCI reset and
+ * suspend all take this one path.
  *
- * The ib_device stays registered, because storage clients take its removal as final.
- * They see their QPs fail, and reconnect with the PDs, CQs and SRQs that they have.
- * Processes lose their queues and regions, and make new ones in the same contexts and PDs.
+ * A reset makes the device forget every object and GID. The ib_device stays registered, because
+ * storage ULPs treat its removal as final. What survives for the owners is:
+ *
+ * - Kernel ULPs keep their PDs, DMA MRs, CQs and SRQs, and the RDMA core keeps its GSI QP. All
+ *   other kernel QPs fail and are flushed, and fast-registration MRs are dead. The ULPs reconnect.
+ * - Applications keep their user contexts and PDs. Their CQs, SRQs, QPs and MRs are dead, but new
+ *   ones can be created in the same contexts and PDs.
+ *
+ * pvrdma_restart() brings things back in this order:
+ *
+ * 1. The device itself, with its event rings.
+ * 2. The GIDs.
+ * 3. The kernel's objects, in the order in which they were first created. The receives of SRQs and
+ *    of the GSI QP are posted again.
+ * 4. The port's ACTIVE state. disconnect.c then tells the peers of the dead RC QPs.
+ *
+ * A user context or PD comes back later, when its application next creates an object in it. The
+ * context's doorbell page comes back with its first new CQ or SRQ.
  */
 
 #include "rdma/gid.h"
@@ -14,7 +29,10 @@
 #include "rdma/report.h"
 #include "rdma/reset.h"
 
-/* The delay before a restart doubles with each failure. Running for this long halves it again. */
+/*
+ * The delay before a restart doubles with each failure. It is halved again for each period of this
+ * length that the device has run since its last start.
+ */
 #define PVRDMA_RESTART_HALF_LIFE (2 * HZ)
 
 static void pvrdma_restart_later(struct pvrdma_adapter *adapter)
@@ -90,13 +108,11 @@ static void pvrdma_fatal_work(struct work_struct *work)
 	mutex_unlock(&adapter->dev.lock);
 }
 
-/* From the device's interrupt. */
 void pvrdma_reset_after_fatal_event(struct pvrdma_adapter *adapter)
 {
 	queue_work(adapter->dev.wq, &adapter->fatal_work);
 }
 
-/* Halts the device and keeps it so. */
 void pvrdma_reset_and_stop(struct pvrdma_adapter *adapter)
 {
 	mutex_lock(&adapter->dev.lock);
@@ -107,7 +123,6 @@ void pvrdma_reset_and_stop(struct pvrdma_adapter *adapter)
 	cancel_delayed_work_sync(&adapter->restart_work);
 }
 
-/* If the device does not start now, it is tried again later. */
 void pvrdma_restart_now(struct pvrdma_adapter *adapter)
 {
 	mutex_lock(&adapter->dev.lock);

@@ -59,7 +59,7 @@ static int pvrdma_srq_size(struct pvrdma_dev *dev, const struct ib_srq_attr *att
 	size->nslots = pvrdma_ring_slots(attr->max_wr);
 	size->max_sge = max(attr->max_sge, 1U);
 
-	/* A provider has laid out its ring already, so we cannot round for it. */
+	/* A provider has already laid out its ring, so its sizes must need no rounding. */
 	if (is_user && (size->nslots != attr->max_wr || size->max_sge != attr->max_sge))
 		return -EINVAL;
 	return 0;
@@ -121,7 +121,7 @@ static int pvrdma_create_kernel_srq(struct pvrdma_srq *srq, u32 npages)
 	return err;
 }
 
-/* Verbs arm the limit only by a modify, whatever the attributes say here. */
+/* @init->attr.srq_limit is ignored: in verbs, only a modify arms an SRQ's limit. */
 int pvrdma_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata)
 {
 	struct pvrdma_dev *dev = &to_adapter(ibsrq->device)->dev;
@@ -158,7 +158,7 @@ int pvrdma_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_sr
 	struct pvrdma_srq *srq = to_srq(ibsrq);
 	int err = -EIO;
 
-	/* The device cannot resize (U22), and does not say that it can. */
+	/* Resizing an SRQ is not known to work (U22), and the driver does not advertise it. */
 	if (mask & ~IB_SRQ_LIMIT)
 		return -EINVAL;
 	if (!mask)

@@ -49,7 +49,7 @@ void pvrdma_counter_pages_init(struct pvrdma_adapter *adapter,
 	mutex_unlock(&adapter->dev.lock);
 }
 
-/* Finds or allocates a page, which lasts as long as its context. NULL if memory is short. */
+/* Finds or allocates a page that lasts as long as its context. Returns NULL if memory is short. */
 struct page *pvrdma_counter_pages_get(struct pvrdma_counter_pages *counters, unsigned long number)
 {
 	struct page *page = alloc_page(COMPAT_GFP_USER_MAPPED | __GFP_ZERO);
@@ -59,7 +59,7 @@ struct page *pvrdma_counter_pages_get(struct pvrdma_counter_pages *counters, uns
 	return xa_load(&counters->pages, number);
 }
 
-/* A program can write anything there, so these are never more than numbers to add. */
+/* An application can write anything to these pages, so the values are only ever added up. */
 static void pvrdma_counter_pages_add(struct pvrdma_counter_pages *counters, u64 *sums)
 {
 	unsigned long number;
@@ -76,6 +76,7 @@ static void pvrdma_counter_pages_add(struct pvrdma_counter_pages *counters, u64 
 	}
 }
 
+/* The context's counts move to the adapter's own counters, so that the totals do not drop. */
 void pvrdma_counter_pages_free(struct pvrdma_adapter *adapter,
 			       struct pvrdma_counter_pages *counters)
 {

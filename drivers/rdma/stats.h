@@ -11,7 +11,7 @@ void pvrdma_counter_pages_init(struct pvrdma_adapter *adapter,
 void pvrdma_counter_pages_free(struct pvrdma_adapter *adapter,
 			       struct pvrdma_counter_pages *counters);
 struct page *pvrdma_counter_pages_get(struct pvrdma_counter_pages *counters, unsigned long number);
-/* Fills in PVRDMA_NUM_COUNTERS values. Needs the device's lock. */
+/* Stores the adapter's PVRDMA_NUM_COUNTERS totals in @sums. Needs the device's lock. */
 void pvrdma_counters_sum(struct pvrdma_adapter *adapter, u64 *sums);
 
 #endif

@@ -11,7 +11,7 @@
 	 BIT(PVRDMA_EVENT_SQ_DRAINED) | BIT(PVRDMA_EVENT_PATH_MIG) |    \
 	 BIT(PVRDMA_EVENT_PATH_MIG_ERR) | BIT(PVRDMA_EVENT_QP_LAST_WQE_REACHED))
 
-/* NVMe-oF takes a QP, a CQ and a hundred or more MRs for each CPU. */
+/* The kernel's reserves allow for NVMe-oF, which takes a QP, a CQ and 100 or more MRs per CPU. */
 const struct pvrdma_kind_info pvrdma_kinds[PVRDMA_NUM_KINDS] = {
 	[PVRDMA_KIND_CONTEXT] = {
 		.name = "context",
@@ -163,7 +163,7 @@ int pvrdma_table_insert(struct pvrdma_object *object, u32 handle)
 		return -EPROTO;
 	}
 
-	/* No command could now say which of the two objects it means. */
+	/* Two live objects have one handle, so no command could say which of them it means. */
 	if (entry && pvrdma_object_is_live(entry)) {
 		pvrdma_dev_fail(dev, "it gave %s handle %u twice", kind->name, handle);
 		return -EPROTO;
@@ -181,8 +181,9 @@ int pvrdma_table_insert(struct pvrdma_object *object, u32 handle)
 }
 
 /*
- * The handle that was freed last stays reserved. A program that registers a region for each message
- * would otherwise have the xarray free and allocate its nodes every time.
+ * Empties a handle's entry, but keeps it reserved until the next handle is freed. Otherwise an
+ * application that registers an MR for each message would make the xarray free and allocate its
+ * nodes every time.
  */
 static void pvrdma_table_vacate(struct pvrdma_table *table, u32 handle)
 {

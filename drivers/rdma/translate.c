@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Between the core's attributes and the device's. Nothing from the device is taken on trust. */
+/*
+ * Converts between the RDMA core's attributes and completions and the device's. A value from the
+ * device is range-checked before it is used as an enumeration or an index.
+ */
 
 #include "rdma/translate.h"
 
-/* These groups are numbered alike on both sides, so a checked value crosses as it is. */
+/* These enumerations have the same values on both sides, so a value in range needs no table. */
 #define PVRDMA_SAME(name) static_assert((int)PVRDMA_##name == (int)IB_##name)
 PVRDMA_SAME(ACCESS_LOCAL_WRITE);
 PVRDMA_SAME(ACCESS_REMOTE_WRITE);
@@ -26,7 +29,7 @@ PVRDMA_SAME(WC_GENERAL_ERR);
 
 #define PVRDMA_PSN_MASK GENMASK(23, 0)
 
-/* Gives 0, which is no MTU, for one that is unset or impossible. */
+/* Returns 0, which is not a valid MTU, if the device's value is unset or out of range. */
 enum ib_mtu pvrdma_decode_mtu(__le32 mtu)
 {
 	return le32_to_cpu(mtu) <= PVRDMA_MTU_4096 ? le32_to_cpu(mtu) : 0;
@@ -69,7 +72,7 @@ static void pvrdma_decode_path(struct rdma_ah_attr *to, const struct pvrdma_ah_a
 }
 
 /* Callers leave the fields outside @mask unset, and those must not reach the device. */
-#define PVRDMA_IF(mask, bit, value) ((mask)&IB_QP_##bit ? (value) : 0)
+#define PVRDMA_IF(mask, bit, value) ((mask) & IB_QP_##bit ? (value) : 0)
 
 void pvrdma_encode_qp_attr(struct pvrdma_qp_attr *to, const struct ib_qp_attr *from, int mask)
 {
@@ -105,7 +108,7 @@ void pvrdma_encode_qp_attr(struct pvrdma_qp_attr *to, const struct ib_qp_attr *f
 		pvrdma_encode_path(&to->alt_ah_attr, &from->alt_ah_attr);
 }
 
-/* @known_state stands in for one that is impossible. */
+/* @known_state is reported if the device's state is out of range. */
 void pvrdma_decode_qp_attr(struct ib_qp_attr *to, const struct pvrdma_qp_attr *from,
 			   enum ib_qp_state known_state)
 {
@@ -177,7 +180,6 @@ static void pvrdma_decode_receive(struct ib_wc *wc, const struct pvrdma_cqe *cqe
 	}
 }
 
-/* @wc already says which request it is for, from our own record. */
 void pvrdma_decode_cqe(struct ib_wc *wc, const struct pvrdma_cqe *cqe)
 {
 	wc->status = min_t(u32, le32_to_cpu(cqe->status), PVRDMA_WC_GENERAL_ERR);

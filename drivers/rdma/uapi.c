@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* What we add to the core's user interface. */
+/* The driver's own ioctl methods, which it adds to the RDMA core's user interface. */
 
 #include "rdma/cq.h"
 #include "rdma/notify.h"

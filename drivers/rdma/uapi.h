@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What we add to the core's user interface, or replace in it. */
+/* The driver's own ioctl methods, which it adds to the RDMA core's user interface. */
 #ifndef PVRDMA_RDMA_UAPI_H
 #define PVRDMA_RDMA_UAPI_H
 
