@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Ordering of this CPU's accesses as a device sees them. */
+/*
+ * Memory barriers and register writes, for the order in which the device sees this CPU's accesses.
+ *
+ * x86 reorders neither two loads nor two stores, so there the read and write barriers only have to
+ * stop the compiler. On arm64, C's fences cover only the inner shareable domain, and a device is in
+ * the outer one, so those barriers use the instructions for that domain.
+ */
 #ifndef PVRDMA_COMPAT_BARRIER_H
 #define PVRDMA_COMPAT_BARRIER_H
 
@@ -8,12 +14,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-/*
- * x86 reorders neither two loads nor two stores, so only the compiler needs telling. On arm64,
- * C's fences cover only the inner shareable domain, and a device is in the outer one.
- */
-
-/* Earlier stores to memory come before a later store to a register. */
+/* Orders earlier stores to memory before a later store to a register. */
 static inline void pvrdma_write_barrier(void)
 {
 #if defined(__x86_64__) || defined(__i386__)
@@ -25,7 +26,7 @@ static inline void pvrdma_write_barrier(void)
 #endif
 }
 
-/* Earlier loads from memory that the device writes come before later loads. */
+/* Orders earlier loads from memory that the device writes before later loads. */
 static inline void pvrdma_read_barrier(void)
 {
 #if defined(__x86_64__) || defined(__i386__)
@@ -37,7 +38,10 @@ static inline void pvrdma_read_barrier(void)
 #endif
 }
 
-/* Earlier stores, also to a register, come before later loads. It needs an atomic just before. */
+/*
+ * Orders earlier stores, including those to a register, before later loads. It must directly follow
+ * an atomic read-modify-write, which on x86 is the full barrier that this function relies on.
+ */
 static inline void pvrdma_barrier_after_atomic(void)
 {
 #if defined(__x86_64__) || defined(__i386__)
@@ -47,7 +51,7 @@ static inline void pvrdma_barrier_after_atomic(void)
 #endif
 }
 
-/* For each turn of a spin. It also lets a hypervisor see that this CPU is only waiting. */
+/* Call this in each turn of a spin loop. It lets the host see that this CPU is only waiting. */
 static inline void pvrdma_cpu_relax(void)
 {
 #if defined(__x86_64__) || defined(__i386__)
@@ -57,7 +61,7 @@ static inline void pvrdma_cpu_relax(void)
 #endif
 }
 
-/* One store of 32 bits, which the compiler may not split, merge or drop. */
+/* Makes exactly one 32-bit store, which the compiler may not split, merge or drop. */
 static inline void pvrdma_write_register(void *address, uint32_t value)
 {
 	*(volatile __le32 *)address = htole32(value);

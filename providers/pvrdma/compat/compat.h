@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * What a provider inside rdma-core's tree gets from that tree, for one that is built outside it.
+ * Stands in for rdma-core's private headers, so that the provider can be built outside that tree.
  *
  * libibverbs's interface to its providers is private. No package has its headers, and the number
  * that versions it does not fix its layout: number 34 covers releases 34 to 56, in which the ops
@@ -8,11 +8,11 @@
  *
  *   private_types.h, private_calls.h  declare the parts that are the same in all of them;
  *   library.c                         looks the functions up, and hides their differences;
- *   layout.c                          learns the rest from the library that has loaded us;
+ *   layout.c                          learns the parts that differ, from the loaded library;
  *   context.c                         builds contexts to that layout;
- *   check/                            rehearses the verbs, to vet a release that we do not know.
+ *   check/                            tries the verbs out, to test a release that we do not know.
  *
- * All of this runs when the provider is loaded or an object is created. Posting and polling use
+ * Only loading the provider and the control verbs depend on any of this. Posting and polling use
  * only public structs, at offsets that no release has changed.
  */
 #ifndef PVRDMA_COMPAT_H

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The libc headers that sparse is given define these themselves. */
+/* Under sparse, rdma-core's version of <endian.h> brings in these three macros. */
 #ifdef __CHECKER__
 #include <endian.h>
 #else
@@ -16,10 +16,10 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
 
-/* A function off the common path, which must not cost its callers registers or code. */
+/* These two keep a function out of line, so that it costs its callers no registers or code. */
 #define __cold __attribute__((__cold__, __noinline__))
 #define noinline __attribute__((__noinline__))
-/* A verb of the data path: all that it calls is inlined, but for the two kinds above. */
+/* Inlines all that a data-path function calls, except for __cold and noinline functions. */
 #define __flatten __attribute__((flatten))
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))

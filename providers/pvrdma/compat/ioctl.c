@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Makes the ioctl itself: the kernel's format is fixed, and libibverbs's command buffer is not.
+ * Calls the driver's uverbs methods by a direct ioctl(). The kernel's format for that is fixed,
+ * whereas libibverbs's struct ibv_command_buffer is private and differs between releases.
  *
  * This file must not include libibverbs's headers. They define enum rdma_driver_id, and so does
- * the header below in older kernels.
+ * <rdma/rdma_user_ioctl_cmds.h> in older kernels.
  */
 
 #include <errno.h>

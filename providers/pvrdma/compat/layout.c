@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Learns libibverbs's layout by watching what it does to scratch objects, which have no device
- * behind them. The release's version is never consulted, so a vendor's backports do no harm.
+ * Learns the layout of libibverbs's private structs. It passes scratch objects, which have no
+ * device behind them, to the library's functions, and looks at what those do. The library's version
+ * is never consulted, so a vendor's backports do no harm.
  */
 
 #include <stdlib.h>
@@ -10,9 +11,9 @@
 #include "layout.h"
 #include "library.h"
 
-/* Several times the size of any struct verbs_context so far. */
+/* Several times the size of struct verbs_context in any known release. */
 #define PVRDMA_SCRATCH_CONTEXT_SIZE 4096
-/* The library's own fields follow a QP's mask, and must fit in struct verbs_qp too. */
+/* The library has further fields after a QP's mask. Our struct verbs_qp must leave them room. */
 #define PVRDMA_QP_TAIL_WORDS 8
 
 struct pvrdma_layout pvrdma_layout;
@@ -32,12 +33,13 @@ static void pvrdma_scratch_close(void *scratch)
 }
 
 /*
- * struct verbs_context is public, but grows at its front. It ends in struct ibv_context, which
- * begins with the device. Its sz, which the inline verbs test before they use a field, must agree.
+ * struct verbs_context is public, but releases add fields at its front. It ends in a struct
+ * ibv_context, whose first field points to the device, so this searches for that pointer. The size
+ * that results must equal verbs_context.sz, which the inline verbs test before they use a field.
  */
 static bool pvrdma_learn_context_front(void *scratch, const struct verbs_device *device)
 {
-	/* Release 33's front-most field is query_port. */
+	/* Start at the smallest size: in release 33, the struct begins with query_port. */
 	size_t front = offsetof(struct verbs_context, context) -
 		       offsetof(struct verbs_context, query_port);
 
@@ -70,9 +72,10 @@ static const char *pvrdma_learn_context(struct verbs_device *device)
 }
 
 /*
- * A slot's number is learnt one bit at a time. In each round, every slot of the library's table
- * gets one of two stubs, according to that bit of its number. The stub that then turns up as an
- * op gives that bit of the op's slot.
+ * An op's slot is its index in the library's table of ops. The slots of all ops are learnt
+ * together, one bit in each round. For bit n, we build a table in which each slot has
+ * pvrdma_stub_for_0() or pvrdma_stub_for_1(), according to bit n of its index, and install it in a
+ * scratch context. The stub that the library then uses for an op tells bit n of that op's slot.
  *
  * The stubs stand in for ops of any signature: they ignore the arguments and return 0 or NULL.
  */
@@ -80,64 +83,64 @@ typedef long (*pvrdma_stub)(void);
 
 static pvrdma_stub pvrdma_last_called;
 
-static long pvrdma_stub_clear(void)
+static long pvrdma_stub_for_0(void)
 {
-	pvrdma_last_called = pvrdma_stub_clear;
+	pvrdma_last_called = pvrdma_stub_for_0;
 	return 0;
 }
 
-static long pvrdma_stub_set(void)
+static long pvrdma_stub_for_1(void)
 {
-	pvrdma_last_called = pvrdma_stub_set;
+	pvrdma_last_called = pvrdma_stub_for_1;
 	return 0;
 }
 
-/* Once an op has been neither stub, its slot stays unknown. */
-static void pvrdma_note_bit(int *slot, int bit, const void *stub)
+/* If @stub is neither of ours, the slot is unknown for good: PVRDMA_NO_SLOT has every bit set. */
+static void pvrdma_observe_stub(int *slot, int bit, const void *stub)
 {
-	if (stub == pvrdma_stub_set)
+	if (stub == pvrdma_stub_for_1)
 		*slot |= 1 << bit;
-	else if (stub != pvrdma_stub_clear)
+	else if (stub != pvrdma_stub_for_0)
 		*slot = PVRDMA_NO_SLOT;
 }
 
-#define NOTE(op, stub) pvrdma_note_bit(&pvrdma_layout.slots[PVRDMA_OP(op)], bit, stub)
+#define OBSERVE(op, stub) pvrdma_observe_stub(&pvrdma_layout.slots[PVRDMA_OP(op)], bit, stub)
 
-/* verbs_set_ops() copies most ops to public fields, for inline verbs and for old programs. */
-static void pvrdma_note_copied_ops(struct ibv_context *context, int bit)
+/* verbs_set_ops() copies most ops to public fields, for inline verbs and old applications. */
+static void pvrdma_observe_copied_ops(struct ibv_context *context, int bit)
 {
 	const struct verbs_context *extended = verbs_get_ctx(context);
 	const struct ibv_context_ops *ops = &context->ops;
 
-	NOTE(alloc_parent_domain, extended->alloc_parent_domain);
-	NOTE(alloc_pd, ops->_compat_alloc_pd);
-	NOTE(alloc_td, extended->alloc_td);
-	NOTE(async_event, ops->_compat_async_event);
-	NOTE(create_ah, ops->_compat_create_ah);
-	NOTE(create_cq, ops->_compat_create_cq);
-	NOTE(create_qp, ops->_compat_create_qp);
-	NOTE(create_qp_ex, extended->create_qp_ex);
-	NOTE(create_srq, ops->_compat_create_srq);
-	NOTE(dealloc_pd, ops->_compat_dealloc_pd);
-	NOTE(dealloc_td, extended->dealloc_td);
-	NOTE(dereg_mr, ops->_compat_dereg_mr);
-	NOTE(destroy_ah, ops->_compat_destroy_ah);
-	NOTE(destroy_cq, ops->_compat_destroy_cq);
-	NOTE(destroy_qp, ops->_compat_destroy_qp);
-	NOTE(destroy_srq, ops->_compat_destroy_srq);
-	NOTE(modify_qp, ops->_compat_modify_qp);
-	NOTE(modify_srq, ops->_compat_modify_srq);
-	NOTE(poll_cq, ops->poll_cq);
-	NOTE(post_recv, ops->post_recv);
-	NOTE(post_send, ops->post_send);
-	NOTE(post_srq_recv, ops->post_srq_recv);
-	NOTE(query_device_ex, extended->query_device_ex);
-	NOTE(query_qp, ops->_compat_query_qp);
-	NOTE(query_srq, ops->_compat_query_srq);
-	NOTE(reg_mr, ops->_compat_reg_mr);
-	NOTE(req_notify_cq, ops->req_notify_cq);
-	NOTE(rereg_mr, ops->_compat_rereg_mr);
-	NOTE(resize_cq, ops->_compat_resize_cq);
+	OBSERVE(alloc_parent_domain, extended->alloc_parent_domain);
+	OBSERVE(alloc_pd, ops->_compat_alloc_pd);
+	OBSERVE(alloc_td, extended->alloc_td);
+	OBSERVE(async_event, ops->_compat_async_event);
+	OBSERVE(create_ah, ops->_compat_create_ah);
+	OBSERVE(create_cq, ops->_compat_create_cq);
+	OBSERVE(create_qp, ops->_compat_create_qp);
+	OBSERVE(create_qp_ex, extended->create_qp_ex);
+	OBSERVE(create_srq, ops->_compat_create_srq);
+	OBSERVE(dealloc_pd, ops->_compat_dealloc_pd);
+	OBSERVE(dealloc_td, extended->dealloc_td);
+	OBSERVE(dereg_mr, ops->_compat_dereg_mr);
+	OBSERVE(destroy_ah, ops->_compat_destroy_ah);
+	OBSERVE(destroy_cq, ops->_compat_destroy_cq);
+	OBSERVE(destroy_qp, ops->_compat_destroy_qp);
+	OBSERVE(destroy_srq, ops->_compat_destroy_srq);
+	OBSERVE(modify_qp, ops->_compat_modify_qp);
+	OBSERVE(modify_srq, ops->_compat_modify_srq);
+	OBSERVE(poll_cq, ops->poll_cq);
+	OBSERVE(post_recv, ops->post_recv);
+	OBSERVE(post_send, ops->post_send);
+	OBSERVE(post_srq_recv, ops->post_srq_recv);
+	OBSERVE(query_device_ex, extended->query_device_ex);
+	OBSERVE(query_qp, ops->_compat_query_qp);
+	OBSERVE(query_srq, ops->_compat_query_srq);
+	OBSERVE(reg_mr, ops->_compat_reg_mr);
+	OBSERVE(req_notify_cq, ops->req_notify_cq);
+	OBSERVE(rereg_mr, ops->_compat_rereg_mr);
+	OBSERVE(resize_cq, ops->_compat_resize_cq);
 }
 
 static pvrdma_stub pvrdma_take_last_called(void)
@@ -148,20 +151,20 @@ static pvrdma_stub pvrdma_take_last_called(void)
 	return stub;
 }
 
-/* These are not copied, but each has a public function that only calls it. */
-static void pvrdma_note_called_ops(struct ibv_context *context, int bit)
+/* These ops are not copied. So call the public function for each, and see which stub has run. */
+static void pvrdma_observe_called_ops(struct ibv_context *context, int bit)
 {
 	struct ibv_pd pd = { .context = context };
 	struct ibv_port_attr port;
 
-	/* The parentheses keep out the macro of that name. */
+	/* The parentheses keep the macro ibv_query_port() from being expanded. */
 	(libibverbs.ibv_query_port)(context, 1, (void *)&port);
-	NOTE(query_port, pvrdma_take_last_called());
+	OBSERVE(query_port, pvrdma_take_last_called());
 	if (libibverbs.ibv_reg_dmabuf_mr)
 		libibverbs.ibv_reg_dmabuf_mr(&pd, 0, 0, 0, -1, 0);
-	NOTE(reg_dmabuf_mr, pvrdma_take_last_called());
+	OBSERVE(reg_dmabuf_mr, pvrdma_take_last_called());
 	libibverbs.ibv_close_device(context);
-	NOTE(free_context, pvrdma_take_last_called());
+	OBSERVE(free_context, pvrdma_take_last_called());
 }
 
 static bool pvrdma_learn_slot_bit(struct verbs_device *device, int bit, int *create_flow_slot)
@@ -174,12 +177,12 @@ static bool pvrdma_learn_slot_bit(struct verbs_device *device, int bit, int *cre
 		return false;
 	context = scratch + pvrdma_layout.context_front;
 	for (int slot = 0; slot < PVRDMA_MAX_SLOTS; slot++)
-		table[slot] = slot & 1 << bit ? pvrdma_stub_set : pvrdma_stub_clear;
+		table[slot] = slot & 1 << bit ? pvrdma_stub_for_1 : pvrdma_stub_for_0;
 	libibverbs.verbs_set_ops(scratch, (const void *)table);
 
-	pvrdma_note_bit(create_flow_slot, bit, verbs_get_ctx(context)->ibv_create_flow);
-	pvrdma_note_copied_ops(context, bit);
-	pvrdma_note_called_ops(context, bit);
+	pvrdma_observe_stub(create_flow_slot, bit, verbs_get_ctx(context)->ibv_create_flow);
+	pvrdma_observe_copied_ops(context, bit);
+	pvrdma_observe_called_ops(context, bit);
 	pvrdma_scratch_close(scratch);
 	return true;
 }
@@ -209,19 +212,22 @@ static bool pvrdma_learn_slots(struct verbs_device *device)
 			return false;
 	}
 
-	/* Only an open device shows create_cq_ex. By name, it is the one slot between these two. */
+	/*
+	 * create_cq_ex cannot be observed without an open device. But the table is sorted by name,
+	 * so that op has the only slot between create_cq and create_flow.
+	 */
 	if (create_flow_slot != slots[PVRDMA_OP(create_cq)] + 2)
 		return false;
 	slots[PVRDMA_OP(create_cq_ex)] = create_flow_slot - 1;
 	return pvrdma_slots_are_complete();
 }
 
-/* The mask is the word in which VERBS_QP_EX makes ibv_qp_to_qp_ex() accept a QP. */
+/* Sets VERBS_QP_EX in one word after another, until ibv_qp_to_qp_ex() accepts the QP. */
 static bool pvrdma_learn_qp_mask(void)
 {
-	/* Release 33's struct ibv_qp_ex ends in wr_abort, and we set nothing later. */
+	/* Start after wr_abort, the last field in release 33 and the last one that we set. */
 	size_t word = (offsetof(struct ibv_qp_ex, wr_abort) + sizeof(void *)) / sizeof(uint32_t);
-	/* The second keeps the library's read within our memory, should its QP outgrow ours. */
+	/* qps[1] is padding, for a library whose struct verbs_qp is larger than ours. */
 	struct verbs_qp qps[2] = {};
 
 	if (libibverbs.ibv_qp_to_qp_ex(&qps->qp))

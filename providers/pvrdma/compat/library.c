@@ -13,10 +13,11 @@
 struct pvrdma_library libibverbs;
 
 /*
- * Lookups start at the library itself. A program may wrap verbs, and its wrappers must not be
- * handed our scratch objects, least of all from within its own ibv_get_device_list().
+ * Lookups go through this handle of libibverbs itself, and not through the global scope, because an
+ * application may interpose its own wrappers of verbs. Those must not be given layout.c's scratch
+ * objects, especially as we are loaded from within the application's ibv_get_device_list().
  */
-static void *pvrdma_handle;
+static void *pvrdma_dl_handle;
 
 static bool pvrdma_find_abi(void)
 {
@@ -24,7 +25,7 @@ static bool pvrdma_find_abi(void)
 
 	for (unsigned int abi = PVRDMA_OLDEST_ABI; abi <= PVRDMA_HIGHEST_ABI; abi++) {
 		snprintf(name, sizeof(name), "verbs_register_driver_%u", abi);
-		libibverbs.verbs_register_driver = dlsym(pvrdma_handle, name);
+		libibverbs.verbs_register_driver = dlsym(pvrdma_dl_handle, name);
 		if (libibverbs.verbs_register_driver) {
 			libibverbs.abi = abi;
 			return true;
@@ -35,14 +36,14 @@ static bool pvrdma_find_abi(void)
 
 static void *pvrdma_find_required(const char *name, const char **refusal, const char *if_missing)
 {
-	void *function = dlsym(pvrdma_handle, name);
+	void *function = dlsym(pvrdma_dl_handle, name);
 
 	if (!function)
 		*refusal = if_missing;
 	return function;
 }
 
-#define OPTIONAL(name) (libibverbs.name = dlsym(pvrdma_handle, #name))
+#define OPTIONAL(name) (libibverbs.name = dlsym(pvrdma_dl_handle, #name))
 #define REQUIRED(name) \
 	(libibverbs.name = pvrdma_find_required(#name, &refusal, "libibverbs lacks " #name))
 
@@ -84,10 +85,10 @@ const char *pvrdma_library_find(void)
 {
 	const char *refusal = "libibverbs has no verbs_register_driver of release 33 or later";
 
-	pvrdma_handle = dlopen("libibverbs.so.1", RTLD_NOW | RTLD_NOLOAD);
-	if (pvrdma_handle && pvrdma_find_abi())
+	pvrdma_dl_handle = dlopen("libibverbs.so.1", RTLD_NOW | RTLD_NOLOAD);
+	if (pvrdma_dl_handle && pvrdma_find_abi())
 		refusal = pvrdma_find_functions();
-	/* The program should not find our failed lookups in its next dlerror(). */
+	/* The application should not find our failed lookups in its next dlerror(). */
 	dlerror();
 	return refusal;
 }

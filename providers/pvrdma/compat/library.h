@@ -1,15 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The private functions of the libibverbs that has loaded us. */
+/* Pointers to the private functions of the libibverbs that is loaded. */
 #ifndef PVRDMA_COMPAT_LIBRARY_H
 #define PVRDMA_COMPAT_LIBRARY_H
 
 #include "private_calls.h"
 
-/* Each member is named for its symbol. None changes once the provider has registered. */
+/*
+ * Each pointer has the name of the function that it points to, so a call reads
+ * libibverbs.ibv_cmd_alloc_pd(...). No member changes once the provider has registered.
+ */
 struct pvrdma_library {
 	unsigned int abi; /* the number of the private ABI */
 	typeof(&verbs_register_driver) verbs_register_driver;
-	void *ibv_cmd_get_context; /* its type depends on the number */
+	void *ibv_cmd_get_context; /* its type depends on abi: see pvrdma_verbs_get_context() */
 	typeof(&_verbs_init_and_alloc_context) _verbs_init_and_alloc_context;
 	typeof(&verbs_uninit_context) verbs_uninit_context;
 	typeof(&verbs_set_ops) verbs_set_ops;
@@ -31,12 +34,12 @@ struct pvrdma_library {
 	typeof(&ibv_cmd_query_qp) ibv_cmd_query_qp;
 	typeof(&ibv_cmd_destroy_qp) ibv_cmd_destroy_qp;
 
-	/* Public functions, for learning the layout. */
+	/* Public functions, which layout.c calls on its scratch objects. */
 	typeof(&ibv_close_device) ibv_close_device;
 	typeof(&ibv_qp_to_qp_ex) ibv_qp_to_qp_ex;
 	typeof(&ibv_query_port) ibv_query_port;
 
-	/* NULL in a release that lacks them. */
+	/* Each of these is NULL in a release that lacks the function. */
 	typeof(&__verbs_log) __verbs_log;
 	pvrdma_reg_dmabuf *ibv_cmd_reg_dmabuf_mr;
 	struct ibv_mr *(*ibv_reg_dmabuf_mr)(struct ibv_pd *pd, uint64_t offset, size_t length,
@@ -45,7 +48,11 @@ struct pvrdma_library {
 
 extern struct pvrdma_library libibverbs;
 
-/* Fills in libibverbs. Returns NULL, or the reason why the provider cannot use this library. */
+/**
+ * pvrdma_library_find() - look up the library's functions, and fill in the variable libibverbs
+ *
+ * Return: NULL, or the reason why the provider cannot use this libibverbs.
+ */
 const char *pvrdma_library_find(void);
 
 #endif

@@ -2,15 +2,20 @@
 /*
  * The ops that the provider implements, with libibverbs's names and signatures.
  *
- * The library's own table is sorted by name, so each op that a release adds moves those after it.
- * Ours is copied into that one, to the slots that layout.c has found. The library has a default
- * for every op that we leave out.
+ * The library's own table of ops is sorted by name, so each op that a release adds moves the ops
+ * after it. pvrdma_verbs_set_ops() therefore copies each of our ops to the slot that layout.c has
+ * found for it. The library has a default for every op that we leave out.
  */
 #ifndef PVRDMA_COMPAT_OPS_H
 #define PVRDMA_COMPAT_OPS_H
 
 #include "private_types.h"
 
+/*
+ * Each op implements the verb that has its name after "ibv_", with two exceptions:
+ * ibv_get_async_event() calls async_event for each event before the application sees it, and
+ * ibv_close_device() calls free_context.
+ */
 struct pvrdma_ops {
 	struct ibv_pd *(*alloc_parent_domain)(struct ibv_context *context,
 					      struct ibv_parent_domain_init_attr *attr);
@@ -58,7 +63,7 @@ struct pvrdma_ops {
 	int (*resize_cq)(struct ibv_cq *cq, int cqe);
 };
 
-/* An op's position in our table. */
+/* An op's index in struct pvrdma_ops. */
 #define PVRDMA_OP(name) (offsetof(struct pvrdma_ops, name) / sizeof(void *))
 #define PVRDMA_NUM_OPS (sizeof(struct pvrdma_ops) / sizeof(void *))
 

@@ -2,8 +2,9 @@
 /*
  * The private functions of libibverbs that we use.
  *
- * Except for the first two, these prototypes only give types to the pointers in library.h. A direct
- * call would bind the binary to one number of the private ABI, and it would load with no other.
+ * Only ibv_dontfork_range() and ibv_dofork_range() are called directly. The other prototypes only
+ * give types to the pointers in library.h: a direct call would bind the provider to the symbol
+ * version of one private ABI, and the provider would then load with no other.
  */
 #ifndef PVRDMA_COMPAT_PRIVATE_CALLS_H
 #define PVRDMA_COMPAT_PRIVATE_CALLS_H
@@ -14,7 +15,7 @@
 int ibv_dontfork_range(void *base, size_t size);
 int ibv_dofork_range(void *base, size_t size);
 
-/* The symbol's name ends in the number of the private ABI. */
+/* The real symbol is verbs_register_driver_<N>, where N is the number of the private ABI. */
 void verbs_register_driver(const struct verbs_device_ops *ops);
 
 void *_verbs_init_and_alloc_context(struct ibv_device *device, int cmd_fd, size_t size,
@@ -22,7 +23,7 @@ void *_verbs_init_and_alloc_context(struct ibv_device *device, int cmd_fd, size_
 void verbs_uninit_context(struct verbs_context *context);
 void verbs_set_ops(struct verbs_context *context, const struct verbs_context_ops *ops);
 
-/* From release 37 on. */
+/* Only releases from 37 on have this. */
 void __verbs_log(struct verbs_context *context, uint32_t level, const char *format, ...);
 
 /* ibv_cmd_get_context() gained an argument in the middle, along with a new ABI number. */
@@ -35,8 +36,9 @@ typedef int pvrdma_new_get_context(struct verbs_context *context, struct ibv_get
 				   struct ib_uverbs_get_context_resp *resp, size_t resp_size);
 
 /*
- * ibv_cmd_reg_dmabuf_mr(), from release 34 on. The last argument came in 54 with no new ABI
- * number. We always pass it: the caller removes its arguments, so an older library ignores it.
+ * The type of ibv_cmd_reg_dmabuf_mr(), which exists from release 34 on. Release 54 added the last
+ * argument, with no new ABI number. We always pass that argument. An older library safely ignores
+ * it, because in C's calling conventions the caller removes the arguments.
  */
 typedef int pvrdma_reg_dmabuf(struct ibv_pd *pd, uint64_t offset, size_t length, uint64_t iova,
 			      int fd, int access, struct verbs_mr *mr,

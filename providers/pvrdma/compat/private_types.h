@@ -79,14 +79,14 @@ struct verbs_cq {
 	};
 };
 
-/* In a QP's mask: ibv_qp_to_qp_ex() may hand it out. */
+/* The bit of a QP's private mask without which ibv_qp_to_qp_ex() returns NULL. */
 enum {
 	VERBS_QP_EX = 1 << 1,
 };
 
 /*
- * The library keeps a mask behind its own struct ibv_qp_ex, which may be longer or shorter than
- * the one that we were compiled with. layout.c finds the mask among the words.
+ * The library keeps a private mask after its struct ibv_qp_ex. That struct may be longer or shorter
+ * than the one that we were compiled with, so layout.c finds out which of @words is the mask.
  */
 struct verbs_qp {
 	union {
@@ -100,7 +100,7 @@ enum {
 	VERBS_LOG_WARN = 2,
 };
 
-/* A uverbs request up to the driver's part. The library fills it in. */
+/* Declares room for a uverbs request without its driver data. The library fills it in. */
 #define PVRDMA_DECLARE_REQUEST(name)                                               \
 	struct ibv_##name {                                                        \
 		struct ib_uverbs_cmd_hdr hdr;                                      \

@@ -29,7 +29,6 @@ int check_kernel_open(void)
 	return command_fd;
 }
 
-/* The body of the last request, which must be that command, with a body of that size. */
 const void *check_kernel_request(uint32_t command, size_t size)
 {
 	if (request.header.command != command || request_size != sizeof(request.header) + size)
@@ -108,7 +107,7 @@ static void fill_reply(union reply *reply)
 	}
 }
 
-/* A request that has a reply begins with the address for it. */
+/* If a request expects a reply, its body begins with the address to write the reply to. */
 static void answer(void)
 {
 	size_t size = request.header.out_words * sizeof(uint32_t);

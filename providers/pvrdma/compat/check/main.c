@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * check-provider: whether the libpvrdma.so beside this program works with the libibverbs that the
- * dynamic linker finds. It needs no device and no privilege.
+ * check-provider tests whether the libpvrdma.so in its own directory works with the libibverbs that
+ * the dynamic linker finds. It needs no device and no privilege.
  *
- * If so, it prints the number of the library's private ABI and exits with 0. If not, it prints one
- * line of reason on stderr and exits with 1.
+ * If the provider works, it prints the number of libibverbs's private ABI and exits with 0. If not,
+ * it prints the reason in one line on stderr and exits with 1.
  */
 
 #include <dlfcn.h>
@@ -20,7 +20,7 @@
 
 #include "check.h"
 
-/* Only ends a hang, which would otherwise hold up a package manager. */
+/* Only a check that hangs takes this long. It would otherwise hold up a package manager. */
 #define CHECK_TIMEOUT_S 60
 
 void check_fail(const char *format, ...)
@@ -34,7 +34,7 @@ void check_fail(const char *format, ...)
 	exit(EXIT_FAILURE);
 }
 
-/* A package's script may run in a chroot that has no /proc. */
+/* Falls back to @invoked_as, because a package's script may run in a chroot that has no /proc. */
 static void *load_provider(const char *invoked_as)
 {
 	char *program = realpath("/proc/self/exe", NULL) ?: realpath(invoked_as, NULL);
@@ -75,11 +75,11 @@ int main(int argc, char **argv)
 
 	if (argc != 1)
 		check_fail("usage: check-provider");
-	/* If the caller ignores this signal, so do we, and the child's status would be lost. */
+	/* An ignored SIGCHLD is inherited, and would make the child's status get lost. */
 	signal(SIGCHLD, SIG_DFL);
 	child = fork();
 	if (!child) {
-		/* Such a crash is an answer, and should leave no core dump. */
+		/* A crash is an expected result, and should leave no core dump. */
 		prctl(PR_SET_DUMPABLE, 0);
 		alarm(CHECK_TIMEOUT_S);
 		examine(argv[0]);

@@ -1,20 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Takes each kind of object through its life by the public verbs, and looks at what reaches the
- * kernel and what comes back. That shows what the provider cannot see when it is loaded: a
- * private function whose arguments have changed, or a private struct whose fields have moved.
+ * Creates, uses and destroys each kind of object by the public verbs, and checks both the requests
+ * that reach kernel.c and the results that come back. That finds what the provider cannot detect
+ * when it is loaded: a private function whose arguments have changed, or a private struct whose
+ * fields have moved.
  */
 
 #include <pvrdma/abi.h>
 
 #include "check.h"
 
-/* By this ABI number, ibv_open_device() takes a device that has nothing in sysfs. */
+/* From this ABI number on, ibv_open_device() accepts a device that has nothing in sysfs. */
 #define ABI_THAT_OPENS_ANY_DEVICE 57
 #define DEPTH 8
 #define SQ_DEPTH 16
 
-/* The core's part of the last request, which must have @driver_size more bytes. */
+/* The standard part of the last request. @driver_size bytes of driver data must follow it. */
 #define REQUEST(COMMAND, name, driver_size)                     \
 	((const struct ib_uverbs_##name *)check_kernel_request( \
 		IB_USER_VERBS_CMD_##COMMAND, sizeof(struct ib_uverbs_##name) + (driver_size)))
@@ -33,7 +34,10 @@ static void uninit_device(struct verbs_device *device)
 	device_was_released = true;
 }
 
-/* Without ibv_open_device(), the context is the part of the library's struct that has @device. */
+/*
+ * Opens @device without ibv_open_device(). The provider returns a struct verbs_context, in which
+ * the struct ibv_context is found by its first field, the pointer to @device.
+ */
 static struct ibv_context *open_directly(struct ibv_device *device)
 {
 	struct ibv_device **word = (void *)alloc_context(device, -1, NULL);
@@ -190,12 +194,15 @@ static void rehearse_objects(void)
 
 void check_rehearse(const struct verbs_device_ops *provider_ops)
 {
-	/* If the library calls these two, it also has alloc_device, between them, where we do. */
+	/*
+	 * alloc_device lies between these two ops, and cannot be tried here. If the library finds
+	 * both at our offsets, it has alloc_device at our offset too.
+	 */
 	static const struct verbs_device_ops ops = {
 		.alloc_context = alloc_context,
 		.uninit_device = uninit_device,
 	};
-	/* The context will hold its only reference. */
+	/* The context will hold the device's only reference, so closing it calls uninit_device. */
 	static struct verbs_device device = { .ops = &ops };
 
 	provider = provider_ops;

@@ -2,13 +2,14 @@
 /*
  * Lets a provider that is built on a new glibc load in a container with an old one.
  *
- * glibc 2.34 moved these functions into libc from libdl and libpthread, under a new symbol
- * version that older releases lack. Asking for the old version is not enough: before 2.30, the
- * dynamic linker insists on finding it in libc too. So the provider is linked against this
- * library first, which leaves its references with no version at all.
+ * glibc 2.34 moved the functions below from libdl and libpthread into libc, under a symbol version
+ * that older releases lack. Asking for the old symbol version is not enough: the reference would
+ * still name libc, and before 2.30 the dynamic linker accepts that version from no other library.
+ * So the provider is linked against this stub library first, which leaves its references to these
+ * functions with no version at all.
  *
- * This is never installed or run. It has the soname of libdl, which every glibc has, and
- * libibverbs brings in libpthread wherever that is a library of its own.
+ * The stub library is never installed or run. It has the soname of libdl, so the provider loads the
+ * real libdl, which every glibc has. Where libpthread is a separate library, libibverbs loads it.
  */
 
 #include <dlfcn.h>
