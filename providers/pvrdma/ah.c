@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Address handles, which exist only here: docs/abi/pvrdma-device.md, 15.3. */
+/*
+ * Address handles. Neither the kernel nor the device knows of them: each datagram's WQE carries its
+ * own address vector (docs/abi/pvrdma-device.md, 15.3).
+ */
 
 #include <netinet/in.h>
 
@@ -28,7 +31,10 @@ static int pvrdma_ah_check(struct ibv_context *context, const struct ibv_ah_attr
 	return err == ENODATA ? EINVAL : err;
 }
 
-/* A port's default GID holds its MAC, and is valid even where IPv6 is turned off. */
+/*
+ * A port's default GID contains its MAC address. Extracting it needs no neighbour lookup, and so
+ * works even where IPv6 is turned off.
+ */
 static bool pvrdma_mac_from_gid(const union ibv_gid *gid, uint8_t *mac)
 {
 	const uint8_t *eui64 = &gid->raw[8];
@@ -48,7 +54,7 @@ static int pvrdma_ah_resolve(struct ibv_context *context, struct ibv_ah_attr *at
 	if (pvrdma_mac_from_gid(&attr->grh.dgid, mac))
 		return 0;
 	err = ibv_resolve_eth_l2_from_gid(context, attr, mac, NULL);
-	/* Its other failures come as -1, or as netlink's own codes. */
+	/* That function reports its other failures as -1, or with libnl's own error codes. */
 	return !err ? 0 : err == -EINVAL ? EINVAL : EHOSTUNREACH;
 }
 

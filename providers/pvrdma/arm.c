@@ -17,7 +17,10 @@ static bool pvrdma_cq_had_cqe_since_last_arm(struct pvrdma_cq *base)
 	return tails != before;
 }
 
-/* Tells the driver, which lets only one of a grown CQ's parts answer the arm. */
+/*
+ * Sets the arm in the base's header page. By that the driver lets only one of a grown CQ's parts
+ * give a completion event, and knows whether PVRDMA_METHOD_WAKE_CQ should give one.
+ */
 static void pvrdma_cq_publish_arm(struct pvrdma_cq *base, bool solicited_only)
 {
 	uint32_t arm = PVRDMA_ARM_SOLICITED | (solicited_only ? 0 : PVRDMA_ARM_UNSOLICITED);
@@ -25,7 +28,7 @@ static void pvrdma_cq_publish_arm(struct pvrdma_cq *base, bool solicited_only)
 
 	if (!base->verbs.cq.channel || !pvrdma_cq_has_methods(base))
 		return;
-	/* The event for the last arm may be on its way, and must not be taken for this one's. */
+	/* The event for the previous arm may be on its way, and must not clear this arm. */
 	if (pvrdma_cq_had_cqe_since_last_arm(base) && pvrdma_cq_pending_arm(base))
 		__atomic_fetch_add(&header->earlier_arms, 1, __ATOMIC_SEQ_CST);
 	__atomic_fetch_or(&header->arm, arm, __ATOMIC_SEQ_CST);
@@ -43,12 +46,15 @@ static void pvrdma_cq_arm_part(struct pvrdma_cq *part, bool solicited_only)
 	pvrdma_refill_save_arm(part, solicited_only);
 }
 
-/* A repeated arm is never skipped: the event for the earlier one may be on its way. */
+/* Rings ARM even if the CQ seems to be armed, since the earlier arm's event may be on its way. */
 int pvrdma_req_notify_cq(struct ibv_cq *ibcq, int solicited_only)
 {
 	struct pvrdma_cq *base = to_cq(ibcq), *part;
 
-	/* No poll after an arm or its event may skip POLL, and the event can come at any time. */
+	/*
+	 * A poll after an arm or its event must not skip POLL. The event can come at any time, so
+	 * the CQ is never watched again.
+	 */
 	atomic_store_explicit(&base->may_watch, false, memory_order_relaxed);
 	pvrdma_cq_publish_arm(base, solicited_only);
 

@@ -4,7 +4,7 @@
 #include "backlog.h"
 #include "cookie.h"
 
-/* For a backlog and a device's ring that are both empty. */
+/* Starts both rings empty, with @sequence as the number of the next WR. */
 static void pvrdma_backlog_start_at(struct pvrdma_backlog *backlog, uint32_t sequence)
 {
 	pvrdma_consumer_init(&backlog->waiting, &backlog->indices, backlog->attr.depth);
@@ -50,7 +50,7 @@ void pvrdma_backlog_free(struct pvrdma_backlog *backlog)
 	free(backlog);
 }
 
-/* For a paused queue that has emptied its ring. Its next WR will be number @sequence. */
+/* Empties a paused backlog whose send queue has been reset. The next WR is number @sequence. */
 void pvrdma_backlog_reset(struct pvrdma_backlog *backlog, uint32_t sequence)
 {
 	pvrdma_lock(&backlog->lock);
@@ -71,13 +71,16 @@ static bool pvrdma_backlog_awaits_cqe(const struct pvrdma_backlog *backlog)
 	return backlog->signalled != backlog->completed;
 }
 
-/* The device may free a slot later than it writes the CQE, so room alone is not enough. */
+/* The device may free a slot only after it has written the CQE, so the ring is tested too. */
 static bool pvrdma_backlog_device_is_full(struct pvrdma_backlog *backlog)
 {
 	return !pvrdma_backlog_room(backlog) || pvrdma_producer_peek(&backlog->device_ring) < 0;
 }
 
-/* Returns false if there is no WQE, or no slot for it. */
+/*
+ * Copies the oldest WQE to the device's ring, and signals it if the ring would otherwise be full
+ * with no CQE to come. Returns false if there is no WQE, or no slot for it.
+ */
 static bool pvrdma_backlog_give_one(struct pvrdma_backlog *backlog)
 {
 	const struct pvrdma_backlog_attr *attr = &backlog->attr;
@@ -105,10 +108,10 @@ static bool pvrdma_backlog_give_one(struct pvrdma_backlog *backlog)
 	return true;
 }
 
-/* Gives the device what it has room for. Returns the number of WRs, for which the caller rings. */
+/* Gives the device what it has room for. Returns the number of WRs; the caller rings for them. */
 static uint32_t pvrdma_backlog_give(struct pvrdma_backlog *backlog)
 {
-	/* A lost queue is flushed from the records of its WRs. */
+	/* A lost queue needs no WQEs, since flush.c completes its WRs from their records. */
 	if (pvrdma_queue_is_lost(backlog->attr.header)) {
 		pvrdma_backlog_set_counted(backlog, false);
 		return 0;
@@ -123,7 +126,10 @@ static uint32_t pvrdma_backlog_give(struct pvrdma_backlog *backlog)
 	return pvrdma_producer_publish(&backlog->device_ring);
 }
 
-/* Gathers room for as long as a further CQE is sure to come, so that refills share a doorbell. */
+/*
+ * Gives the device more WRs, and rings. While a further CQE is sure to come, this waits until there
+ * is room for many, so that they share the doorbell.
+ */
 static void pvrdma_backlog_refill(struct pvrdma_backlog *backlog)
 {
 	if (pvrdma_backlog_awaits_cqe(backlog) && !pvrdma_queue_is_lost(backlog->attr.header) &&
@@ -134,8 +140,9 @@ static void pvrdma_backlog_refill(struct pvrdma_backlog *backlog)
 }
 
 /*
- * For WQEs that the queue has just published. With @at_once, no doorbell is left waiting. Returns
- * whether a backlog has begun since the last post. A poll may have been the first to find it.
+ * Passes on the WQEs that the send queue has just published, as far as the device has room. With
+ * @at_once, no doorbell is left waiting. Returns true if the backlog has become non-empty since the
+ * last post, whether this call or another thread's poll was the first to find that.
  */
 noinline bool pvrdma_backlog_post(struct pvrdma_backlog *backlog, bool at_once)
 {
@@ -158,7 +165,10 @@ noinline bool pvrdma_backlog_post(struct pvrdma_backlog *backlog, bool at_once)
 	return has_begun;
 }
 
-/* May be called again for the same CQE. Returns false if the device was never given that WR. */
+/*
+ * Counts the WR of @cookie and all earlier ones as complete, and refills the device's ring. It does
+ * no harm to call this twice for one CQE. Returns false if the device was never given that WR.
+ */
 noinline bool pvrdma_backlog_handle_cqe(struct pvrdma_backlog *backlog, uint64_t cookie)
 {
 	uint32_t next = cookie + 1;
@@ -179,7 +189,7 @@ noinline bool pvrdma_backlog_handle_cqe(struct pvrdma_backlog *backlog, uint64_t
 	return was_given;
 }
 
-/* The WRs that wait for the device. */
+/* The number of WRs that have not yet been given to the device. */
 uint32_t pvrdma_backlog_length(struct pvrdma_backlog *backlog)
 {
 	int length;
@@ -190,7 +200,7 @@ uint32_t pvrdma_backlog_length(struct pvrdma_backlog *backlog)
 	return max(length, 0);
 }
 
-/* Keeps pollers from ringing for a queue that the device is about to reset or forget. */
+/* While a QP is being reset or destroyed, keeps other threads' polls from refilling and ringing. */
 void pvrdma_backlog_pause(struct pvrdma_backlog *backlog, bool is_paused)
 {
 	pvrdma_lock(&backlog->lock);
@@ -200,8 +210,9 @@ void pvrdma_backlog_pause(struct pvrdma_backlog *backlog, bool is_paused)
 }
 
 /*
- * For a QP that has failed. The device may flush its queue only at a doorbell (U10), and the send
- * that a program posts to drain it rings none if it has to wait in the backlog.
+ * Rings once for a QP that has failed. The device may need a doorbell before it flushes the queue
+ * (U10). An application posts a last send to drain the QP, but that rings no doorbell if it has to
+ * wait in the backlog.
  */
 noinline void pvrdma_backlog_start_flush(struct pvrdma_backlog *backlog)
 {

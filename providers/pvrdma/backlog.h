@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Feeds the device from a send queue that is deeper than the device's ring.
+ * Lets a send queue be deeper than the device's ring.
  *
- * Such a queue posts to a ring of its full depth that the device never sees: the backlog. WQEs are
- * copied from there to the device's ring as earlier ones complete. Only a CQE tells that they
- * have (U9), so if the device's ring fills with unsignalled WRs, the last one is signalled. Its
- * CQE is a "marker", which the program never gets.
+ * A deep send queue posts to a ring of its full depth that the device never sees: the backlog. WQEs
+ * are copied from there to the device's ring as earlier ones complete. A free slot in the device's
+ * ring may not mean that the device can take another WR (U9), so only CQEs count. If the device's
+ * ring fills with unsignalled WRs, no CQE would ever come, so the provider signals the last WR
+ * itself. That WR's CQE is a marker, which the application never sees.
  */
 #ifndef PVRDMA_BACKLOG_H
 #define PVRDMA_BACKLOG_H
@@ -16,16 +17,16 @@
 #include "lock.h"
 
 /**
- * struct pvrdma_backlog_attr - what a backlog is made from
- * @header: the QP's, which has the indices of the device's ring
- * @device_slots: that ring's
- * @nslots: their number
- * @depth: of the queue; a power of two
- * @stride: of a WQE
+ * struct pvrdma_backlog_attr - the constant description of a backlog
+ * @header: the QP's header page, which has the indices of the device's ring
+ * @device_slots: the slots of the device's ring
+ * @nslots: the number of @device_slots
+ * @depth: the number of WRs that the send queue holds; a power of two
+ * @stride: the size of a slot in bytes, in both rings
  * @signals_all: the device signals every WR, whatever its flags
- * @doorbell: the queue's, which the backlog's lock guards in place of the queue's own
- * @context_count: the context's count of backlogs that are not empty
- * @cq_count: likewise, the CQ's
+ * @doorbell: the send queue's doorbell, which the backlog's lock guards instead of the queue's
+ * @context_count: the user context's count of backlogs that are not empty
+ * @cq_count: the send CQ's count of send backlogs that are not empty
  */
 struct pvrdma_backlog_attr {
 	struct pvrdma_queue_header *header;
@@ -40,21 +41,23 @@ struct pvrdma_backlog_attr {
 };
 
 /**
- * struct pvrdma_backlog - the WQEs of a deep send queue, and the device's ring
- * @attr: constant
- * @indices: of the ring that the queue posts to
- * @slots: that ring's
- * @is_corrupt: the device's index is impossible, so posts are refused
- * @lock: guards the rest. Pollers take it, so it is not the send queue's.
- * @waiting: our end of that ring
- * @device_ring: our end of the device's
- * @completed: a sequence number, which follows the newest WR that has been seen to complete
- * @signalled: likewise, the newest signalled WR that the device has been given
- * @given: likewise, the newest WR that the device has been given
- * @is_counted: in those two counts
- * @is_new: it is counted, and no post has been told so yet
- * @is_paused: the device is about to reset or forget the queue
- * @has_rung_for_flush: since the device was last given a WR
+ * struct pvrdma_backlog - the WQEs of a deep send queue, and the device's ring that they move to
+ * @attr: the constant description
+ * @indices: the head and tail of the backlog's ring, which the send queue posts to
+ * @slots: the slots of the backlog's ring
+ * @is_corrupt: the head of the device's ring was impossible, so posts are refused
+ * @lock: guards all of the fields after it. It is separate from the send queue's lock, because
+ *   polls refill the device's ring and never take that lock.
+ * @waiting: the consumer's end of the backlog's ring
+ * @device_ring: the producer's end of the device's ring
+ * @completed: the sequence number after that of the newest WR that is known to have completed
+ * @signalled: the sequence number after that of the newest signalled WR given to the device; never
+ *   behind @completed
+ * @given: the sequence number of the next WR to be given to the device
+ * @is_counted: the backlog is not empty, and is included in the two counts that @attr points to
+ * @is_new: @is_counted has become true, and pvrdma_backlog_post() has not yet reported that
+ * @is_paused: the QP is about to be reset or destroyed, so the device must be given nothing
+ * @has_rung_for_flush: pvrdma_backlog_start_flush() has rung since the device was last given a WR
  */
 struct pvrdma_backlog {
 	struct pvrdma_backlog_attr attr;
@@ -83,7 +86,7 @@ uint32_t pvrdma_backlog_length(struct pvrdma_backlog *backlog);
 void pvrdma_backlog_pause(struct pvrdma_backlog *backlog, bool is_paused);
 void pvrdma_backlog_start_flush(struct pvrdma_backlog *backlog);
 
-/* A lost queue takes posts whatever its ring holds. */
+/* A corrupt ring makes posts fail, unless the queue is lost and so no longer uses the ring. */
 static inline bool pvrdma_backlog_refuses_posts(struct pvrdma_backlog *backlog)
 {
 	return atomic_load(&backlog->is_corrupt) && !pvrdma_queue_is_lost(backlog->attr.header);

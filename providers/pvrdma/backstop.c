@@ -1,5 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Writes the notes that stand for waiting doorbells, and rings for them. */
+/*
+ * Writes the notes that stand for waiting doorbells, and rings for them.
+ *
+ * A note is one word that names a queue, in a slot of a page that the driver can read. So anybody
+ * can ring for it without the queue's lock: a later post to the queue, any thread that polls or
+ * arms a CQ, or the driver. The driver does so before each command of the user context, and from
+ * its timer when two successive ticks find the same note. doorbell.c has the whole list.
+ *
+ * Whoever rings first changes the note by compare-and-swap, so the others leave it alone. A post
+ * that finds its queue's note unchanged after it has published its tail knows that the doorbell is
+ * still to come, and need do nothing more.
+ */
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -7,10 +18,9 @@
 #include "backstop.h"
 #include "compat/compat.h"
 
-/* With no more slots than this in use, a stream's slot keeps its bit between batches. */
+/* While at most this many bits of used_slots are set, a bit stays set after its note is cleared. */
 #define PVRDMA_BACKSTOP_KEPT_SLOTS 8
 
-/* Only if the driver has announced it: the in-tree one would give its doorbell page. */
 int pvrdma_backstop_map(struct pvrdma_backstop *backstop)
 {
 	struct pvrdma_slot *slots = pvrdma_alloc_cachelines(PVRDMA_BACKSTOP_SLOTS * sizeof(*slots));
@@ -32,7 +42,6 @@ int pvrdma_backstop_map(struct pvrdma_backstop *backstop)
 	return 0;
 }
 
-/* The driver rings for the notes that are left, before it destroys their queues. */
 void pvrdma_backstop_unmap(struct pvrdma_backstop *backstop)
 {
 	if (!backstop->page)
@@ -64,14 +73,14 @@ static bool pvrdma_note_is_waiting(uint64_t note)
 	return pvrdma_note_queue(note) != PVRDMA_NOTE_CLEAR && !(note & PVRDMA_NOTE_RINGING);
 }
 
-/* Rings for @note, unless it is no longer in the slot or somebody else has begun to. */
+/* Rings for @note and clears it, unless it has left the slot or somebody else is ringing for it. */
 static bool pvrdma_slot_ring(struct pvrdma_backstop *backstop, unsigned int slot, uint64_t note)
 {
 	if (!pvrdma_note_is_waiting(note) ||
 	    !pvrdma_slot_swap(backstop, slot, note, note | PVRDMA_NOTE_RINGING))
 		return false;
 
-	/* Should the process stop here, the note is still there for the driver to find. */
+	/* If the process is stopped here, the driver still finds the note and rings for it. */
 	pvrdma_uar_write(backstop->uar, pvrdma_note_offset(note), pvrdma_note_doorbell(note));
 	atomic_thread_fence(memory_order_seq_cst);
 	pvrdma_slot_swap(backstop, slot, note | PVRDMA_NOTE_RINGING, note & PVRDMA_NOTE_SERIAL);
@@ -84,7 +93,7 @@ static void pvrdma_store_if_changed(atomic_uintptr_t *field, uintptr_t value)
 		atomic_store_explicit(field, value, memory_order_relaxed);
 }
 
-/* Needs the slot's mutex. Fails if another queue's note is there. */
+/* Writes the queue's note, with the slot's mutex held. Fails if the slot is not clear. */
 static bool pvrdma_slot_fill(struct pvrdma_backstop *backstop, struct pvrdma_note *note)
 {
 	struct pvrdma_slot *slot = &backstop->slots[note->slot];
@@ -104,17 +113,17 @@ static bool pvrdma_slot_fill(struct pvrdma_backstop *backstop, struct pvrdma_not
 	return true;
 }
 
+/* Has the driver's timer scan this user context's notes. Returns false if that fails. */
 static bool pvrdma_backstop_start(struct pvrdma_backstop *backstop)
 {
 	if (!pvrdma_call_device_method(backstop->context->cmd_fd, RDMA_DRIVER_VMW_PVRDMA,
 				       PVRDMA_METHOD_START_BACKSTOP))
 		return true;
-	/* A seccomp filter may refuse every attempt, and each is a system call. */
+	/* Back off: a seccomp filter may refuse every attempt, and each costs a system call. */
 	pvrdma_backoff_extend(&backstop->backoff);
 	return false;
 }
 
-/* Leaves the queue's doorbell waiting. If it returns false, the caller must ring. */
 noinline bool pvrdma_note_write(struct pvrdma_backstop *backstop, struct pvrdma_note *note)
 {
 	pthread_mutex_t *mutex = &backstop->slots[note->slot].mutex;
@@ -125,28 +134,33 @@ noinline bool pvrdma_note_write(struct pvrdma_backstop *backstop, struct pvrdma_
 	is_written = pvrdma_slot_fill(backstop, note);
 	pthread_mutex_unlock(mutex);
 
-	/* Pairs with the driver, which clears is_ticking and then looks for notes once more. */
+	/*
+	 * Pairs with the driver, which clears is_ticking and then scans the notes once more. Either
+	 * that scan finds the new note, or this load finds that the timer has stopped.
+	 */
 	return is_written && (__atomic_load_n(&backstop->page->is_ticking, __ATOMIC_SEQ_CST) ||
 			      pvrdma_backstop_start(backstop));
 }
 
-/* Whether the queue's last note is still to be rung for, and so covers the tail as it is now. */
 bool pvrdma_note_still_waits(const struct pvrdma_backstop *backstop, const struct pvrdma_note *note)
 {
-	/* Pairs with whoever rings, who changes the note and then has the device read the tail. */
+	/*
+	 * Orders the load of the note after the caller's store of the tail. Pairs with whoever
+	 * rings, who first changes the note and then has the device read the tail.
+	 */
 	atomic_thread_fence(memory_order_seq_cst);
 	return pvrdma_slot_load(backstop, note->slot) == note->written;
 }
 
-/* Returns false, and does not ring, if the queue's last note no longer stands. */
 noinline bool pvrdma_note_ring(struct pvrdma_backstop *backstop, const struct pvrdma_note *note)
 {
 	return pvrdma_slot_ring(backstop, note->slot, note->written);
 }
 
 /*
- * A slot's bit costs each short poll a look at the slot. But if it were cleared after every batch,
- * threads that stream on their own queues would all keep writing one cache line.
+ * Whether a slot's bit stays set in used_slots after its note is cleared. Each bit that is set
+ * makes every short poll read that slot. But if bits were cleared after every batch, threads that
+ * stream on separate queues would all keep writing the cache line of used_slots.
  */
 static bool pvrdma_backstop_keeps_bits(struct pvrdma_backstop *backstop)
 {
@@ -155,6 +169,7 @@ static bool pvrdma_backstop_keeps_bits(struct pvrdma_backstop *backstop)
 		       PVRDMA_BACKSTOP_KEPT_SLOTS;
 }
 
+/* Rings for whichever note is in the slot. A lost queue's note is cleared with no doorbell. */
 static bool pvrdma_slot_ring_waiting(struct pvrdma_backstop *backstop, unsigned int slot,
 				     bool keeps_bit)
 {
@@ -163,7 +178,7 @@ static bool pvrdma_slot_ring_waiting(struct pvrdma_backstop *backstop, unsigned 
 
 	pthread_mutex_lock(&backstop->slots[slot].mutex);
 	note = pvrdma_slot_load(backstop, slot);
-	/* A waiting note's queue still exists, since a queue comes here before it is destroyed. */
+	/* The header is valid while a note waits, since destroying a queue first calls this. */
 	if (pvrdma_note_is_waiting(note) && pvrdma_queue_is_lost(backstop->slots[slot].header))
 		pvrdma_slot_swap(backstop, slot, note, note & PVRDMA_NOTE_SERIAL);
 	else
@@ -174,7 +189,6 @@ static bool pvrdma_slot_ring_waiting(struct pvrdma_backstop *backstop, unsigned 
 	return has_rung;
 }
 
-/* On return, no poller is ringing for a note that was in the slot. */
 unsigned int pvrdma_backstop_ring_slot(struct pvrdma_backstop *backstop, unsigned int slot)
 {
 	return pvrdma_slot_ring_waiting(backstop, slot, false);
@@ -208,11 +222,6 @@ static noinline uint64_t pvrdma_backstop_select(struct pvrdma_backstop *backstop
 	return awaited;
 }
 
-/*
- * The slots that a thread must flush before it waits on @cq's CQ, a bit for each: those of the
- * queues that feed that CQ, and of those that the thread has posted to, since the answer to one
- * queue may come on another.
- */
 uint64_t pvrdma_backstop_awaited(struct pvrdma_backstop *backstop, const struct pvrdma_batch_cq *cq)
 {
 	uint64_t used = atomic_load(&backstop->used_slots);

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The batching policy. docs/provider.md gives the rules in words. */
+/* The batching policy, which batch.h explains. */
 
 #include "compat/helpers.h"
 
 #include "batch.h"
 
+/* Raises the penalty, and starts a back-off of that many posts. */
 void pvrdma_backoff_extend(struct pvrdma_backoff *backoff)
 {
 	uint32_t penalty = atomic_load(&backoff->penalty) * PVRDMA_BATCH_PENALTY_GROWTH;
@@ -20,14 +21,15 @@ void pvrdma_batch_init(struct pvrdma_batch *batch, uint32_t nslots, bool enabled
 
 	*batch = (struct pvrdma_batch){
 		.limit = enabled ? limit : 0,
-		/* A new queue may be about to stream, so its posts are timed. */
+		/* A new queue may be about to stream, so its first posts do read the clock. */
 		.nposts_since_poll = PVRDMA_BATCH_LEAD_POSTS + 1,
 	};
 }
 
 /*
- * True for a post that rings at once and starts no burst, so that it needs no clock: a long chain,
- * or one of the first posts after a poll, on a queue that made no more than those last time.
+ * Returns true for a post that rings at once and starts no burst, and so need not read the clock.
+ * That is a long chain of WRs, or a post of a ping-pong: one of the first PVRDMA_BATCH_LEAD_POSTS
+ * after a poll, on a queue that had no more than that many posts before the poll.
  */
 bool pvrdma_batch_is_untimed(struct pvrdma_batch *batch, uint32_t nwrs, uint32_t polls)
 {
@@ -47,7 +49,11 @@ bool pvrdma_batch_is_untimed(struct pvrdma_batch *batch, uint32_t nwrs, uint32_t
 	return true;
 }
 
-/* Batches that were abandoned together have delayed the program once, so they are one miss. */
+/*
+ * Backs off after the driver's count of misses has changed, unless the miss came from the
+ * preemption of a stream that was saving doorbells. However far the count has risen, that is one
+ * miss: batches that were abandoned together have delayed the application only once.
+ */
 void pvrdma_batch_handle_miss(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff,
 			      uint32_t nmisses, uint64_t now_ns)
 {
@@ -60,14 +66,16 @@ void pvrdma_batch_handle_miss(struct pvrdma_batch *batch, struct pvrdma_backoff 
 	batch->has_halved_penalty = false;
 }
 
-/* True while the context is backing off. */
+/*
+ * Returns true while the user context is backing off, and counts the post toward the end of that.
+ */
 bool pvrdma_batch_backs_off(struct pvrdma_batch *batch, struct pvrdma_backoff *backoff)
 {
 	uint32_t nposts_left = atomic_load_explicit(&backoff->nposts_left, memory_order_relaxed);
 
 	if (!nposts_left)
 		return false;
-	/* In lots, so that threads seldom write the context's cache line. */
+	/* Subtract several posts at a time, so that threads seldom write the shared cache line. */
 	if (++batch->nbacked_off >= min_t(uint32_t, nposts_left, PVRDMA_BATCH_MIN_PENALTY)) {
 		atomic_store_explicit(&backoff->nposts_left,
 				      nposts_left - min(nposts_left, batch->nbacked_off),
@@ -77,6 +85,7 @@ bool pvrdma_batch_backs_off(struct pvrdma_batch *batch, struct pvrdma_backoff *b
 	return true;
 }
 
+/* Adds the post to its burst. Returns false for the burst's first posts, which ring at once. */
 static bool pvrdma_batch_is_past_lead(struct pvrdma_batch *batch, const struct pvrdma_post *post)
 {
 	if (!pvrdma_batch_is_in_burst(batch) ||
@@ -118,7 +127,10 @@ bool pvrdma_batch_may_wait(struct pvrdma_batch *batch, struct pvrdma_backoff *ba
 	return post->now_ns - batch->opened_ns < PVRDMA_BATCH_MAX_AGE_NS;
 }
 
-/* Time spent in the provider, as on a doorbell, is no pause of the application's. */
+/*
+ * Measures the next pause from @now_ns. Time that a post has spent in the provider, such as on a
+ * doorbell, is not a pause of the application's and must not end the burst.
+ */
 void pvrdma_batch_resume(struct pvrdma_batch *batch, uint64_t now_ns)
 {
 	batch->last_post_ns = now_ns;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Queue memory: docs/abi/pvrdma-uverbs.md, 5. */
+/* Allocates the memory of queues: docs/abi/pvrdma-uverbs.md, 5. */
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -51,7 +51,7 @@ int pvrdma_buf_alloc(struct pvrdma_buf *buf, struct pvrdma_pd *pd, enum pvrdma_b
 	if (!buf->addr)
 		return ENOMEM;
 
-	/* The in-tree driver would silently drop an offset. */
+	/* An allocator must align the pages: the in-tree driver would silently drop an offset. */
 	if ((uintptr_t)buf->addr % PVRDMA_PAGE_SIZE) {
 		pvrdma_buf_release(buf);
 		return EINVAL;

@@ -10,7 +10,7 @@
 
 struct pvrdma_pd;
 
-/* The low half of the resource type that a parent domain's allocator is told. */
+/* What a buffer is for. A parent domain's allocator gets this in the low half of resource_type. */
 enum pvrdma_buf_kind {
 	PVRDMA_BUF_CQ = 1,
 	PVRDMA_BUF_SQ,
@@ -19,11 +19,18 @@ enum pvrdma_buf_kind {
 	PVRDMA_BUF_INLINE,
 };
 
+/**
+ * struct pvrdma_buf - the memory of a queue, or of a QP's inline data
+ * @addr: the first page; NULL if nothing is allocated
+ * @size: the size in bytes
+ * @kind: what the buffer is for
+ * @allocator: the parent domain whose allocator supplied the pages; NULL if they are from mmap()
+ */
 struct pvrdma_buf {
 	void *addr;
 	size_t size;
 	enum pvrdma_buf_kind kind;
-	struct pvrdma_pd *allocator; /* NULL if the pages are our own */
+	struct pvrdma_pd *allocator;
 };
 
 int pvrdma_buf_alloc(struct pvrdma_buf *buf, struct pvrdma_pd *pd, enum pvrdma_buf_kind kind,
@@ -35,7 +42,7 @@ static inline struct pvrdma_queue_header *pvrdma_buf_header(const struct pvrdma_
 	return buf->addr;
 }
 
-/* What follows the header. */
+/* The slots, which follow the header page. */
 static inline void *pvrdma_buf_slots(const struct pvrdma_buf *buf)
 {
 	return buf->addr + PVRDMA_QP_NUM_HEADER_PAGES * PVRDMA_PAGE_SIZE;

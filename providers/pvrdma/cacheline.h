@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Memory that posts and polls write, kept out of the cache lines of every other allocation. */
+/* Allocates whole cache lines, so that threads that use separate queues write no common line. */
 #ifndef PVRDMA_CACHELINE_H
 #define PVRDMA_CACHELINE_H
 
@@ -10,7 +10,7 @@
 #define PVRDMA_CACHELINE_SIZE 64
 #define __cacheline_aligned __attribute__((aligned(PVRDMA_CACHELINE_SIZE)))
 
-/* Zeroed, and released with free(). */
+/* Returns zeroed memory, which the caller releases with free(). */
 static inline void *pvrdma_alloc_cachelines(size_t size)
 {
 	size_t whole = roundup(size, PVRDMA_CACHELINE_SIZE);

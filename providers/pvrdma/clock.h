@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The clock by which batches age. */
+/* The clock that times bursts, batches, watches and refills. */
 #ifndef PVRDMA_CLOCK_H
 #define PVRDMA_CLOCK_H
 

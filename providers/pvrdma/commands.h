@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Whole uverbs requests and replies: the core's part, then the driver's. */
+/* Whole uverbs requests and replies: the RDMA core's part, followed by the driver's. */
 #ifndef PVRDMA_COMMANDS_H
 #define PVRDMA_COMMANDS_H
 
@@ -7,7 +7,7 @@
 
 #include <pvrdma/abi.h>
 
-/* The kernel's replies end in a flexible array, which stands for the part that we put there. */
+/* The RDMA core's structures end in a flexible array, which stands for the driver's part. */
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wgnu-variable-sized-type-not-at-end"
 #endif

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Contexts, and the device's attributes. */
+/* Opens and closes user contexts, and reports the device's attributes. */
 
 #include <stdio.h>
 
 #include "commands.h"
 #include "table.h"
 
-/* Rings come in powers of two, so the rest of a limit cannot be used. */
+/* A ring's size is a power of two, so a limit is rounded down to one. */
 static int pvrdma_usable_ring_size(int limit)
 {
 	return limit > 0 ? 1 << (31 - __builtin_clz(limit)) : 0;
@@ -23,11 +23,15 @@ static void pvrdma_trim_device_attr(struct ibv_device_attr *attr)
 				  PVRDMA_MAX_REGION_SIZE - PVRDMA_PAGE_SIZE);
 	if (!(attr->page_size_cap & PVRDMA_PAGE_SIZE))
 		attr->page_size_cap = PVRDMA_PAGE_SIZE;
-	/* ESXi reports none. An adapter that shares nothing with others is its own system. */
+	/* The device may report none. An adapter that shares nothing is a system of its own. */
 	if (!attr->sys_image_guid)
 		attr->sys_image_guid = attr->node_guid;
 
-	/* Only kernel QPs may invalidate (U17), and no command exists for the others (U22, U29). */
+	/*
+	 * Invalidation and fast registration are untried on user QPs (U17), so only kernel QPs have
+	 * them. The device is not known to resize queues (U22), or to have XRC, memory windows or
+	 * multicast (U29).
+	 */
 	attr->device_cap_flags &= ~(IBV_DEVICE_MEM_MGT_EXTENSIONS | IBV_DEVICE_RESIZE_MAX_WR |
 				    IBV_DEVICE_SRQ_RESIZE | IBV_DEVICE_XRC | IBV_DEVICE_MEM_WINDOW |
 				    IBV_DEVICE_MEM_WINDOW_TYPE_2A | IBV_DEVICE_MEM_WINDOW_TYPE_2B);
@@ -72,7 +76,7 @@ static void pvrdma_free_context(struct ibv_context *ibcontext)
 {
 	struct pvrdma_context *context = to_context(ibcontext);
 
-	/* A child of fork() may have something else at those addresses by now. */
+	/* A child of fork() lacks these two mappings, and may have reused their addresses. */
 	if (!pvrdma_context_is_inherited(ibcontext)) {
 		pvrdma_backstop_unmap(&context->backstop);
 		pvrdma_uar_unmap(&context->uar);
@@ -150,7 +154,7 @@ static int pvrdma_context_read_settings(struct pvrdma_context *context)
 
 static int pvrdma_context_negotiate(struct pvrdma_context *context)
 {
-	/* The in-tree driver leaves the features as they are. */
+	/* The in-tree driver does not write the features, so they stay zero. */
 	struct pvrdma_context_cmd_resp resp = {};
 	struct ibv_get_context cmd = {};
 	struct ibv_device_attr_ex attr;

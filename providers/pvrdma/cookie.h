@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * What the device gets in place of a wr_id, and hands back in the CQE.
+ * Cookies: what the device gets in place of a wr_id, and returns in the CQE.
  *
- * Unlike the application's value it names one WR. So it tells which queue a failed
- * completion is for, how many unsignalled sends it retires, and whether it is genuine.
+ * An application's wr_id need not be unique, but a cookie names exactly one WR. So it shows which
+ * of a QP's queues a failed completion belongs to, how many unsignalled sends a completion retires,
+ * and whether a CQE is for an outstanding WR at all.
+ *
+ * A send's cookie is its 32-bit sequence number, perhaps with PVRDMA_COOKIE_MARKER. A receive's has
+ * its sequence number in the low half, the index of its record above that, and PVRDMA_COOKIE_RECV.
  */
 #ifndef PVRDMA_COOKIE_H
 #define PVRDMA_COOKIE_H
@@ -15,7 +19,7 @@
 #include <pvrdma/queue.h>
 
 #define PVRDMA_COOKIE_RECV (1ULL << 63)
-/* Of a send that we have signalled, and the program has not: see backlog.h. */
+/* Set for a send that the provider has signalled and the application has not: see backlog.h. */
 #define PVRDMA_COOKIE_MARKER (1ULL << 62)
 
 static inline uint64_t pvrdma_recv_cookie(uint32_t sequence, uint32_t record)
@@ -33,13 +37,12 @@ static inline uint32_t pvrdma_recv_cookie_sequence(uint64_t cookie)
 	return cookie & UINT32_MAX;
 }
 
-/* The cookie of a send is its 32-bit sequence number, and perhaps PVRDMA_COOKIE_MARKER. */
 static inline bool pvrdma_cookie_is_recv(uint64_t cookie)
 {
 	return cookie & PVRDMA_COOKIE_RECV;
 }
 
-/* Whether a send's CQE is to be kept from the program. An unsignalled WR's failure is not. */
+/* Whether a send's CQE is hidden from the application. A failure is shown even if unsignalled. */
 static inline bool pvrdma_cqe_is_marker(const struct pvrdma_cqe *cqe)
 {
 	return (le64toh(cqe->wr_id) & PVRDMA_COOKIE_MARKER) &&

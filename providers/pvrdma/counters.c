@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Maps counter pages, and deals their stripes out to the queues. */
+/* Maps counter pages, and assigns their stripes to queues. */
 
 #include <errno.h>
 #include <stdbool.h>
@@ -13,10 +13,13 @@
 struct pvrdma_counter_page {
 	SLIST_ENTRY(pvrdma_counter_page) entry;
 	uint64_t *values;
-	uint32_t free_stripes; /* a bit for each */
+	uint32_t free_stripes; /* a bit for each stripe that no queue has claimed */
 };
 
-/* The in-tree driver has no counters, and would give its doorbell page for any offset. */
+/*
+ * The in-tree driver has no counter pages, and would map its doorbell page at any offset. With that
+ * driver, the counts go to private memory that nobody reads.
+ */
 static void *pvrdma_counters_map_next(const struct pvrdma_counters *counters)
 {
 	off_t number = counters->npages ? PVRDMA_MMAP_MORE_COUNTERS + counters->npages - 1 :
@@ -47,7 +50,10 @@ static struct pvrdma_counter_page *pvrdma_counters_add_page(struct pvrdma_counte
 	return page;
 }
 
-/* Whether a count in a place that @feature introduced would be summed, if any count is. */
+/*
+ * Whether the stripes or pages that @feature stands for may be used. They may if the driver sums
+ * them, and also if the driver has no counters at all, since the pages are then private.
+ */
 static bool pvrdma_counters_have(const struct pvrdma_counters *counters, uint64_t feature)
 {
 	return (counters->features & feature) || !(counters->features & PVRDMA_FEATURE_COUNTERS);
@@ -96,7 +102,7 @@ static struct pvrdma_counter_page *pvrdma_counters_find_room(struct pvrdma_count
 	return pvrdma_counters_add_page(counters);
 }
 
-/* With no stripe to be had, it gives the common one, where threads can lose each other's counts. */
+/* If no stripe is free, returns the common one, in which racing threads can lose counts. */
 uint64_t *pvrdma_stripe_claim(struct pvrdma_counters *counters)
 {
 	uint64_t *stripe = counters->common;
@@ -114,7 +120,7 @@ uint64_t *pvrdma_stripe_claim(struct pvrdma_counters *counters)
 	return stripe;
 }
 
-/* The counts stay, and the next queue adds to them. */
+/* The stripe keeps its counts, and the next queue that claims it adds to them. */
 void pvrdma_stripe_release(struct pvrdma_counters *counters, uint64_t *stripe)
 {
 	struct pvrdma_counter_page *page;

@@ -6,7 +6,7 @@
 #include "flush.h"
 #include "refill.h"
 
-/* Fewer would take the same page, and leave less room to resize. */
+/* A smaller ring would still take a whole page, and would have to grow sooner when resized. */
 #define PVRDMA_CQ_MIN_SLOTS (PVRDMA_PAGE_SIZE / sizeof(struct pvrdma_cqe))
 
 static uint32_t pvrdma_cq_flags(const struct ibv_cq_init_attr_ex *attr)
@@ -14,7 +14,9 @@ static uint32_t pvrdma_cq_flags(const struct ibv_cq_init_attr_ex *attr)
 	return attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_FLAGS ? attr->flags : 0;
 }
 
-/* A request for too much is passed on with no ring, so that the driver refuses it and logs why. */
+/*
+ * A size over the limit is sent to the driver with no ring, so that it refuses and logs the limit.
+ */
 int pvrdma_cq_check_size(struct ibv_context *context, uint32_t cqe)
 {
 	struct pvrdma_cq_cmd_resp resp;
@@ -118,7 +120,7 @@ static struct pvrdma_cq *pvrdma_cq_alloc(struct ibv_context *context,
 	return cq;
 }
 
-/* For a CQ that the kernel has destroyed. */
+/* Frees a part that the kernel has already destroyed. */
 static void pvrdma_cq_free(struct pvrdma_cq *cq)
 {
 	pvrdma_buf_free(&cq->buf);
@@ -160,7 +162,9 @@ struct ibv_cq *pvrdma_create_cq(struct ibv_context *context, int cqe,
 	return ibv_cq_ex_to_cq(pvrdma_create_cq_ex(context, &attr));
 }
 
-/* A further device CQ, whose events the driver reports as @base's. Sets errno if it fails. */
+/*
+ * Creates a further device CQ, whose events the driver reports as @base's. Sets errno on failure.
+ */
 struct pvrdma_cq *pvrdma_cq_create_part(struct pvrdma_cq *base, uint32_t cqe)
 {
 	struct ibv_context *context = base->verbs.cq.context;
@@ -176,7 +180,7 @@ struct pvrdma_cq *pvrdma_cq_create_part(struct pvrdma_cq *base, uint32_t cqe)
 
 	if (!part)
 		return NULL;
-	/* libibverbs does this only for a CQ that it returns to the program. */
+	/* libibverbs sets these fields only in a CQ that it returns to the application. */
 	pthread_mutex_init(&part->verbs.cq.mutex, NULL);
 	part->verbs.cq.channel = base->verbs.cq.channel;
 	part->growth.base = base;
@@ -204,7 +208,7 @@ static bool pvrdma_cq_has_queues(struct pvrdma_cq *base)
 	return false;
 }
 
-/* Frees the parts that are newer than @kept, and leaves the CQ with the size of that one. */
+/* Frees the parts that are newer than @kept, and gives the CQ the size of @kept. */
 static void pvrdma_cq_free_parts(struct pvrdma_cq *base, struct pvrdma_cq *kept)
 {
 	struct pvrdma_cq *part = pvrdma_cq_newest_part(base), *older;
@@ -224,15 +228,18 @@ int pvrdma_destroy_cq(struct ibv_cq *ibcq)
 	struct pvrdma_cq *base = to_cq(ibcq), *part;
 	int err = 0;
 
-	/* The kernel would refuse only the part that is in use, once the newer ones were gone. */
+	/* Check first, or the newer parts would be gone before the kernel refused one in use. */
 	if (pvrdma_cq_is_grown(base) && pvrdma_cq_has_queues(base))
 		return pvrdma_result(EBUSY);
 
-	/* The kernel also refuses a CQ that another thread is just asking it to wake. */
+	/* The kernel refuses to destroy a CQ while another thread calls WAKE_CQ on it. */
 	if (may_be_woken)
 		pvrdma_refill_remove_channel_cq(base);
 
-	/* A thread may poll until the last command, which waits for events to be acknowledged. */
+	/*
+	 * Free no part until all are destroyed. The last command, for the base, waits until the
+	 * CQ's events have been acknowledged, and another thread may poll until then.
+	 */
 	pvrdma_cq_for_each_part(part, base) {
 		err = libibverbs.ibv_cmd_destroy_cq(&part->verbs.cq);
 		if (err)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A CQ's parts, its slots and its doorbell. */
+/* Inline access to a CQ's parts, its slots and its doorbells. */
 #ifndef PVRDMA_CQ_RING_H
 #define PVRDMA_CQ_RING_H
 
@@ -21,11 +21,14 @@ static inline struct pvrdma_cq *pvrdma_cq_newest_part(struct pvrdma_cq *base)
 	return __atomic_load_n(&base->growth.newest, __ATOMIC_SEQ_CST) ?: base;
 }
 
-/* Newest first, and so the base last. */
+/* Goes from the newest part to the base. A CQ that never grew has only its base. */
 #define pvrdma_cq_for_each_part(part, base) \
 	for (part = pvrdma_cq_newest_part(base); part; part = part->growth.older)
 
-/* The bits of enum pvrdma_arm that no event has spent. 0 without a channel or the methods. */
+/*
+ * The bits of enum pvrdma_arm for which no completion event has been given yet. Always 0 if the CQ
+ * has no completion channel, or if the driver lacks PVRDMA_FEATURE_CQ_METHODS.
+ */
 static inline uint32_t pvrdma_cq_pending_arm(const struct pvrdma_cq *base)
 {
 	return __atomic_load_n(&pvrdma_buf_header(&base->buf)->arm, __ATOMIC_SEQ_CST);
@@ -52,7 +55,7 @@ static inline void pvrdma_cq_ring(struct pvrdma_cq *cq, uint32_t operation)
 		return;
 	pvrdma_uar_write(&pvrdma_cq_context(cq)->uar, PVRDMA_UAR_CQ_OFFSET, cq->handle | operation);
 	pvrdma_count_atomic(cq->counters, PVRDMA_COUNTER_DOORBELLS, 1);
-	/* Later loads see the CQEs that the device wrote in response. */
+	/* Makes later loads see the CQEs that the device wrote in response. */
 	pvrdma_barrier_after_atomic();
 }
 
@@ -69,14 +72,14 @@ static inline void pvrdma_cq_ring_awaited(struct pvrdma_cq *cq, uint64_t slots)
 	pvrdma_count_atomic(cq->counters, PVRDMA_COUNTER_DOORBELLS, nrung);
 }
 
-/* After a POLL. The CQEs that are in the ring by now are not taken to have come unasked. */
+/* Called after a POLL, so that the CQEs now in the ring do not count as having come unasked. */
 static inline void pvrdma_cq_save_fetched_tail(struct pvrdma_cq *cq)
 {
 	atomic_store_explicit(&cq->fetched_tail, pvrdma_index_load(&cq->ring.shared->prod_tail),
 			      memory_order_relaxed);
 }
 
-/* Has the host move completions that it holds into the ring (U8). */
+/* Rings POLL if a WR is outstanding, since the host may hold completions until then (U8). */
 static inline void pvrdma_cq_fetch(struct pvrdma_cq *cq)
 {
 	if (!pvrdma_outstanding_any(&cq->outstanding))
@@ -85,7 +88,7 @@ static inline void pvrdma_cq_fetch(struct pvrdma_cq *cq)
 	pvrdma_cq_save_fetched_tail(cq);
 }
 
-/* Likewise, until a POLL brings nothing. The bound is for a CQ that traffic keeps filling. */
+/* Rings POLL until one brings nothing. The loop is bounded in case traffic keeps filling the CQ. */
 static inline void pvrdma_cq_fetch_all(struct pvrdma_cq *cq)
 {
 	const __le32 *shared_tail = &cq->ring.shared->prod_tail;

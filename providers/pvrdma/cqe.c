@@ -11,9 +11,9 @@
 #define PVRDMA_CQE_GROUP 32
 
 enum pvrdma_cqe_outcome {
-	PVRDMA_CQE_COMPLETION, /* it has filled the work completion */
-	PVRDMA_CQE_MARKER, /* the program did not ask for it: see backlog.h */
-	PVRDMA_CQE_BAD, /* it completes no outstanding WR of a queue that feeds the CQ */
+	PVRDMA_CQE_COMPLETION, /* the CQE has filled a work completion */
+	PVRDMA_CQE_MARKER, /* the application did not ask for the CQE: see backlog.h */
+	PVRDMA_CQE_BAD, /* the CQE is for no outstanding WR of a queue that feeds the CQ */
 };
 
 static void pvrdma_wc_retire_send(struct pvrdma_qp *qp, const struct pvrdma_send_record *record,
@@ -97,7 +97,10 @@ static bool pvrdma_cqe_complete_recv(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
 	return true;
 }
 
-/* A UD QP's next CQE may be for another peer, and come unasked, so one miss must be enough. */
+/*
+ * Tells the watch whether a CQE came unasked or late. For a UD queue, one late CQE ends the watch.
+ * Its next CQE may be for another peer and come unasked, so it may never have several in a row.
+ */
 static void pvrdma_cq_count_arrival(struct pvrdma_cq *cq, struct pvrdma_qp *qp, bool is_recv)
 {
 	struct pvrdma_late_cqes *late = is_recv ? &qp->late_receives : &qp->late_sends;
@@ -125,8 +128,9 @@ static enum pvrdma_cqe_outcome pvrdma_cqe_complete(struct pvrdma_cq *cq,
 }
 
 /*
- * Copies up to @ncqes CQEs out of the ring, and hands their slots back in one store. That must
- * come before their WRs are retired: another thread could then post one whose CQE needs a slot.
+ * Copies up to @ncqes CQEs out of the ring, and frees their slots with one store. The slots must be
+ * freed before the WRs are retired, because another thread can then post a WR whose CQE needs a
+ * slot.
  */
 static int pvrdma_cq_copy_out(struct pvrdma_cq *cq, struct pvrdma_cqe *cqes, int ncqes)
 {
@@ -141,8 +145,8 @@ static int pvrdma_cq_copy_out(struct pvrdma_cq *cq, struct pvrdma_cqe *cqes, int
 }
 
 /*
- * Needs the CQ's lock. Fills @wc from @count up to @nentries. Returns ENOENT if the ring has too
- * few, and EIO if it is corrupt.
+ * Fills @wc from index *@count up to @nentries, and advances *@count. The caller holds the CQ's
+ * lock. Returns 0 if @wc is full, ENOENT if the ring has too few CQEs, or EIO if it is corrupt.
  */
 noinline __flatten int pvrdma_cq_take(struct pvrdma_cq *cq, struct ibv_wc *wc, int *count,
 				      int nentries)
@@ -194,7 +198,10 @@ static bool pvrdma_cq_take_send(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
 	return true;
 }
 
-/* The receive may be retired first: only a deep queue's room for posts depends on that. */
+/*
+ * Here the WR is retired before the CQE's slot is freed, unlike in pvrdma_cq_copy_out(). That is
+ * safe because retiring makes no room for posts in a receive queue that is not deep.
+ */
 static bool pvrdma_cq_take_recv(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
 				const struct pvrdma_cqe *cqe, uint64_t cookie, struct ibv_wc *wc)
 {
@@ -209,8 +216,9 @@ static bool pvrdma_cq_take_recv(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
 }
 
 /*
- * Needs the CQ's lock. Takes the next CQE where it lies, if it is a success that needs no backlog,
- * GRH or watch work. Otherwise it returns false, and leaves the CQE for pvrdma_cq_take().
+ * The fast path of a poll, which decodes the next CQE in its slot. The caller holds the CQ's lock.
+ * It handles only a success that involves no deep queue or datagram receive, and that the watch
+ * need not count. Otherwise it returns false, and leaves the CQE for pvrdma_cq_take().
  */
 bool pvrdma_cq_take_plain(struct pvrdma_cq *cq, struct ibv_wc *wc)
 {
@@ -226,7 +234,7 @@ bool pvrdma_cq_take_plain(struct pvrdma_cq *cq, struct ibv_wc *wc)
 				    (cq->watch.arrival != PVRDMA_ARRIVAL_UNASKED)))
 		return false;
 
-	/* What is checked must be what is used. */
+	/* Read the cookie only once, so that the device cannot change it after it is checked. */
 	cookie = le64toh(*(const volatile __le64 *)&cqe->wr_id);
 	if (pvrdma_cookie_is_recv(cookie))
 		return pvrdma_cq_take_recv(cq, qp, cqe, cookie, wc);

@@ -8,9 +8,12 @@
 
 #define PVRDMA_MAX_DEPTH 32768
 
-/* A backlog waits until this fraction of the ring is free, to refill it with one doorbell. */
+/*
+ * A refill waits until the ring's size divided by this is free, so that its WRs share a doorbell.
+ */
 #define PVRDMA_REFILL_DIVISOR 16
 
+/* Whether the provider can create a queue of @max_wr WRs, with a backlog if need be. */
 static inline bool pvrdma_depth_is_served(uint32_t max_wr, uint32_t device_max_wr, bool may_be_deep)
 {
 	return max_wr <= device_max_wr ||

@@ -1,9 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Rings a work queue's doorbell, or leaves it to the backstop, as batch.c decides. */
+/*
+ * Rings a work queue's doorbell, or leaves it waiting so that later posts can share it.
+ *
+ * Each doorbell is a VM exit. A post always publishes its WQEs, but if batch.c allows it, the post
+ * then writes a note (backstop.c) instead of ringing. Later posts to the queue join that batch. The
+ * waiting doorbell is rung by whichever of these comes first:
+ *
+ * 1. A later post to the queue that may not wait, because the batch is full or too old, the burst
+ *    is over, the post is a long chain of WRs, the user context is backing off, or a send was
+ *    refused. A deep queue also rings whenever it refills the device's ring.
+ * 2. A thread that arms a CQ, or whose poll is about to come back short. It rings for the QPs that
+ *    use that CQ, and for the notes that it wrote itself: see pvrdma_backstop_awaited().
+ * 3. A thread that resets or destroys the queue, in pvrdma_doorbell_ring_waiting().
+ * 4. The driver, before it sends the device a command for the user context. That includes closing
+ *    the device, and the exit of the process.
+ * 5. The driver's timer, 0.4 to 0.8 ms after the note was written. This is a miss, after which the
+ *    user context backs off: its posts ring at once for a while.
+ *
+ * So a posted WR reaches the device even if the application never calls verbs again. With a driver
+ * that has no backstop, every post rings at once.
+ */
 
 #include "doorbell.h"
 
-/* A poll ends a burst of sends, but not of receives, which a program replaces as it polls. */
+/*
+ * A poll ends a burst of sends. It does not end a burst of receives, because applications post new
+ * receives between their polls.
+ */
 static const struct pvrdma_batch_cq *pvrdma_burst_ender(const struct pvrdma_doorbell_attr *attr,
 							unsigned int index)
 {
@@ -38,7 +61,6 @@ void pvrdma_doorbell_fini(struct pvrdma_doorbell *doorbell)
 	pvrdma_stripe_release(doorbell->backstop->counters, doorbell->counters);
 }
 
-/* Rings at once, also for the posts that wait. */
 void pvrdma_doorbell_ring(struct pvrdma_doorbell *doorbell)
 {
 	bool was_rung = false;
@@ -52,7 +74,6 @@ void pvrdma_doorbell_ring(struct pvrdma_doorbell *doorbell)
 	pvrdma_count(doorbell->counters, PVRDMA_COUNTER_DOORBELLS, 1);
 }
 
-/* Before a queue is reset or destroyed: no other thread will ring for it afterwards. */
 noinline void pvrdma_doorbell_ring_waiting(struct pvrdma_doorbell *doorbell)
 {
 	struct pvrdma_backstop *backstop = doorbell->backstop;
@@ -68,7 +89,7 @@ static uint32_t pvrdma_doorbell_polls(const struct pvrdma_doorbell *doorbell)
 	       atomic_load_explicit(&doorbell->burst_enders[1]->polls, memory_order_relaxed);
 }
 
-/* Adds @nwrs new entries to the batch. Returns whether it can be left waiting. */
+/* Adds @nwrs new WRs to the batch. Returns true if the doorbell has been left waiting. */
 static bool pvrdma_doorbell_defer(struct pvrdma_doorbell *doorbell, uint32_t nwrs)
 {
 	struct pvrdma_backstop *backstop = doorbell->backstop;
@@ -87,11 +108,12 @@ static bool pvrdma_doorbell_defer(struct pvrdma_doorbell *doorbell, uint32_t nwr
 		return true;
 	if (!pvrdma_note_write(backstop, &doorbell->note))
 		return false;
-	/* Starting the driver's timer can take longer than a pause that ends the burst. */
+	/* The system call that starts the driver's timer must not count as a pause in the burst. */
 	pvrdma_batch_resume(&doorbell->batch, pvrdma_now_ns());
 	return true;
 }
 
+/* Handles a post that may be part of a burst, and so may have to read the clock. */
 static noinline __flatten void pvrdma_doorbell_post_timed(struct pvrdma_doorbell *doorbell,
 							  uint32_t nwrs)
 {
@@ -110,7 +132,6 @@ static noinline __flatten void pvrdma_doorbell_post_timed(struct pvrdma_doorbell
 	}
 }
 
-/* Has @nwrs new entries rung for, now or soon. */
 void pvrdma_doorbell_post(struct pvrdma_doorbell *doorbell, uint32_t nwrs)
 {
 	if (!pvrdma_batch_is_enabled(&doorbell->batch) ||

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Registers the provider with libibverbs, and tells it which devices we take. */
+/* Registers the provider with libibverbs, and tells it which devices the provider serves. */
 
 #include "provider.h"
 
@@ -17,7 +17,7 @@ static void pvrdma_uninit_device(struct verbs_device *device)
 
 static const struct verbs_match_ent pvrdma_match_table[] = {
 	{ .kind = VERBS_MATCH_DRIVER_ID, .u.driver_id = RDMA_DRIVER_VMW_PVRDMA },
-	/* The driver's id comes by netlink, which a container may lack. */
+	/* libibverbs gets the driver's ID by netlink, which a container may lack. */
 	{ .kind = VERBS_MATCH_PCI, .vendor = 0x15ad, .device = 0x0820 },
 	{},
 };

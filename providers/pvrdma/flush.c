@@ -1,5 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Flushes the work queues that feed a lost CQ, and takes over the CQ's arm from the device. */
+/*
+ * Completes the WRs of the QPs that a reset has lost, since the device never will.
+ *
+ * At a reset, the driver marks every QP and SRQ as lost, and then every CQ (lost.h). It reports
+ * fatal asynchronous events, and gives one completion event to each CQ that has had a QP, so that a
+ * sleeping application wakes and polls. The provider then acts as the device would for QPs in the
+ * error state:
+ *
+ * - A poll returns the CQEs that are still in the ring. It then returns IBV_WC_WR_FLUSH_ERR for
+ *   each outstanding WR of the CQ's QPs. No CQE is written for these: each work completion is made
+ *   from the WR's record.
+ * - A post is accepted, unless the QP is in RESET, and a later poll flushes it. An SRQ accepts
+ *   receives too, but they never complete.
+ * - An arm gives a completion event as soon as there is a WR to flush.
+ *
+ * The application can only destroy its lost CQs, SRQs, QPs and MRs. Its user context, PDs and
+ * address handles stay usable, so it can create new queues and connect again. The in-tree driver
+ * marks nothing, so none of this happens there.
+ */
 
 #include "cq_ring.h"
 #include "flush.h"
@@ -38,7 +56,9 @@ static void pvrdma_feeder_remove(struct pvrdma_feeder *feeder, struct pvrdma_cq 
 	pthread_mutex_unlock(&flush->mutex);
 }
 
-/* An SRQ's receives belong to no QP, so verbs never flushes them. */
+/*
+ * Lists the QP's queues in their CQs. An SRQ is left out, since verbs never flushes its receives.
+ */
 void pvrdma_flush_add_qp(struct pvrdma_qp *qp)
 {
 	pvrdma_feeder_add(&qp->send_feeder, qp, qp->send_cq);
@@ -60,8 +80,9 @@ static bool pvrdma_feeder_is_sq(const struct pvrdma_feeder *feeder)
 }
 
 /*
- * Retires the queue's oldest WR, if it has one. That may be an unsignalled send which succeeded:
- * nothing tells it from one that never left, whose loss must not go unreported.
+ * Flushes the queue's oldest WR into @wc, if the queue has one. That WR may be an unsignalled send
+ * that succeeded. The provider cannot tell such a send from one that never left, whose loss must be
+ * reported.
  */
 static bool pvrdma_feeder_flush_one(struct pvrdma_feeder *feeder, struct ibv_wc *wc)
 {
@@ -88,7 +109,10 @@ static bool pvrdma_feeder_flush_one(struct pvrdma_feeder *feeder, struct ibv_wc 
 	return true;
 }
 
-/* The queues take turns, or a program that reposts each flushed WR would see only one queue's. */
+/*
+ * Flushes one WR. The queues take turns, because otherwise an application that posts each flushed
+ * WR again would never see the WRs of the other queues.
+ */
 static bool pvrdma_flush_one(struct pvrdma_flush *flush, struct ibv_wc *wc)
 {
 	for (uint32_t i = 0; i < flush->nfeeders; i++) {
@@ -102,7 +126,10 @@ static bool pvrdma_flush_one(struct pvrdma_flush *flush, struct ibv_wc *wc)
 	return false;
 }
 
-/* Needs the CQ's lock, and no CQE may be left in its ring. Returns how much of @wc it filled. */
+/*
+ * Flushes up to @nentries WRs into @wc, and returns their number. The caller holds the CQ's lock,
+ * and has taken every CQE from its ring.
+ */
 int pvrdma_flush_poll(struct pvrdma_cq *cq, struct ibv_wc *wc, int nentries)
 {
 	int count = 0;
@@ -132,8 +159,9 @@ static bool pvrdma_flush_is_pending(struct pvrdma_flush *flush)
 }
 
 /*
- * A WR that waits to be flushed gives the event at once, since a program that posts and then arms
- * may count on the completion to come later. A flush is an error, so solicited-only arms count too.
+ * Arms a lost CQ. If a WR is already waiting to be flushed, the completion event comes at once: an
+ * application that posts and then arms may rely on the completion coming after the arm. A flush is
+ * an error, so it also satisfies an arm for solicited completions only.
  */
 void pvrdma_flush_arm(struct pvrdma_cq *base)
 {
@@ -142,7 +170,10 @@ void pvrdma_flush_arm(struct pvrdma_cq *base)
 	if (!base->verbs.cq.channel)
 		return;
 
-	/* Pairs with the exchange of a post: either it finds the arm, or we find its WR. */
+	/*
+	 * Pairs with pvrdma_soft_arm_fire() in a post: either the post finds the arm, or this
+	 * function finds the post's WR.
+	 */
 	(void)__atomic_exchange_n(&base->flush.soft_arm.is_armed, true, __ATOMIC_SEQ_CST);
 	pvrdma_cq_for_each_part(part, base) {
 		if (pvrdma_flush_is_pending(&part->flush))

@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/*
- * Completes the WRs of the QPs that a reset has lost, since the device never will.
- *
- * No CQE is written. A poll of a lost CQ makes each work completion from the record of its WR.
- */
+/* Completes the WRs of the QPs that a reset has lost. flush.c explains how. */
 #ifndef PVRDMA_FLUSH_H
 #define PVRDMA_FLUSH_H
 
@@ -14,7 +10,7 @@ void pvrdma_flush_fini(struct pvrdma_cq *cq);
 void pvrdma_flush_add_qp(struct pvrdma_qp *qp);
 void pvrdma_flush_remove_qp(struct pvrdma_qp *qp);
 
-/* These are for a lost CQ. */
+/* Call these two only for a CQ that is lost. */
 int pvrdma_flush_poll(struct pvrdma_cq *cq, struct ibv_wc *wc, int nentries);
 void pvrdma_flush_arm(struct pvrdma_cq *base);
 

@@ -10,7 +10,9 @@
 #include "grh.h"
 #include "table.h"
 
-/* The start of a datagram's buffer. Before an IPv4 header, its bytes are undefined. */
+/*
+ * The first 40 bytes of a datagram's buffer. For IPv4, the bytes before the header are undefined.
+ */
 union pvrdma_grh_area {
 	struct ibv_grh grh;
 	struct {
@@ -29,7 +31,10 @@ bool pvrdma_port_speaks_roce_v1(struct ibv_context *context)
 	       gid.gid_type == IBV_GID_TYPE_ROCE_V1;
 }
 
-/* A region pins pages, not their mapping. The kernel copies, since it survives a bad address. */
+/*
+ * The application may have unmapped the buffer, since an MR pins pages and not their mapping. So
+ * the kernel does the copy: a bad address then gives an error instead of SIGSEGV.
+ */
 static bool pvrdma_grh_area_read(struct ibv_pd *pd, const struct ibv_sge *sge,
 				 union pvrdma_grh_area *area)
 {
@@ -37,12 +42,15 @@ static bool pvrdma_grh_area_read(struct ibv_pd *pd, const struct ibv_sge *sge,
 
 	from.iov_base = pvrdma_mr_table_locate(&to_context(pd->context)->mrs, pd, sge,
 					       sizeof(*area));
-	/* The process's own id would stop working once its first thread has exited. */
+	/* Name this thread, since the process's ID stops working once its first thread exits. */
 	return from.iov_base &&
 	       process_vm_readv(syscall(SYS_gettid), &to, 1, &from, 1, 0) == sizeof(*area);
 }
 
-/* Those bytes could also be the middle of two GIDs, but hardly with a right checksum. */
+/*
+ * What looks like an IPv4 header could be part of the two GIDs of a GRH. If the area also starts
+ * like a GRH, the IPv4 checksum decides.
+ */
 static bool pvrdma_grh_area_is_ipv4(const union pvrdma_grh_area *area)
 {
 	uint32_t sum = 0;
@@ -68,7 +76,7 @@ static noinline enum pvrdma_packet_type pvrdma_packet_type_of_grh(struct ibv_pd 
 	return area.grh.next_hdr == IPPROTO_UDP ? PVRDMA_PACKET_IPV6 : PVRDMA_PACKET_ROCE_V1;
 }
 
-/* @sge is the first of the receive. */
+/* @sge is the first SGE of the receive that @cqe completes. */
 enum pvrdma_packet_type pvrdma_packet_type(struct pvrdma_qp *qp, const struct pvrdma_cqe *cqe,
 					   const struct ibv_sge *sge)
 {

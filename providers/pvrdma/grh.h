@@ -5,7 +5,10 @@
 
 #include "provider.h"
 
-/* RoCE has no service level. Other adapters put this in its place, and UCX relies on it. */
+/*
+ * RoCE has no service level, so other adapters report the packet type in the sl field of a work
+ * completion. UCX relies on that.
+ */
 enum pvrdma_packet_type {
 	PVRDMA_PACKET_ROCE_V1 = 0,
 	PVRDMA_PACKET_IPV6 = 1,

@@ -2,9 +2,10 @@
 /*
  * Resizes completion queues.
  *
- * The device cannot resize a CQ (U22), or move a QP to another. So a CQ grows by a further device
- * CQ of the new size, a "part", which the QPs that are created from then on feed. The program
- * knows only the first part, the "base". Polling or arming that does the same to every part.
+ * The device is not known to resize a CQ (U22), and cannot move a QP to another CQ. So a CQ grows
+ * by gaining a further device CQ of the new size, called a part. QPs that are created from then on
+ * feed the new part, and older QPs stay with theirs. The application knows only the first part,
+ * called the base. Polling or arming the base polls or arms the other parts too.
  */
 
 #include <stdio.h>
@@ -12,7 +13,7 @@
 #include "cq_ring.h"
 #include "table.h"
 
-/* Negative if a ring is corrupt. */
+/* Counts the CQEs in all parts. Returns a negative number if a ring is corrupt. */
 static int pvrdma_cq_count_cqes(struct pvrdma_cq *base)
 {
 	struct pvrdma_cq *part;
@@ -30,13 +31,13 @@ static int pvrdma_cq_count_cqes(struct pvrdma_cq *base)
 	return total;
 }
 
-/* One that was connected with no receive, and has had none since, is taken to be one-sided. */
+/* A QP that is connected and has never had a receive posted is assumed to receive nothing. */
 static bool pvrdma_qp_may_receive(struct pvrdma_qp *qp)
 {
 	return atomic_load(&qp->state) < IBV_QPS_RTR || pvrdma_rq_was_ever_posted_to(qp->rq);
 }
 
-/* An SRQ counts once in each @walk, however many QPs share it. */
+/* An SRQ counts only once in each @walk of the QP table, however many QPs share it. */
 static uint32_t pvrdma_qp_count_recv_depth(struct pvrdma_qp *qp, uint64_t walk)
 {
 	struct pvrdma_srq *srq;
@@ -74,7 +75,10 @@ static uint64_t pvrdma_cq_demand(struct pvrdma_cq *part)
 	return max(sends + likely_receives, receives);
 }
 
-/* The program may then be resizing for their sake, and a new part would not help them. */
+/*
+ * If the QPs that already feed @part could overflow it, the application may be resizing the CQ for
+ * their sake. A new part would not help them, so the resize is refused.
+ */
 static bool pvrdma_cq_is_too_small_for_its_qps(struct pvrdma_cq *part, uint32_t cqe)
 {
 	static bool has_explained;
@@ -82,7 +86,7 @@ static bool pvrdma_cq_is_too_small_for_its_qps(struct pvrdma_cq *part, uint32_t 
 
 	if (demand <= part->ring.nslots)
 		return false;
-	/* Only we know of this limit, so the kernel log cannot name it. */
+	/* The driver does not know of this limit, so the kernel log cannot explain it. */
 	if (!__atomic_exchange_n(&has_explained, true, __ATOMIC_RELAXED))
 		fprintf(stderr,
 			"libpvrdma: a CQ of %u cannot grow to %u: its QPs, with %llu WRs, would keep the old size\n",
@@ -107,7 +111,7 @@ static int pvrdma_cq_grow(struct pvrdma_cq *base, uint32_t cqe)
 	return 0;
 }
 
-/* It keeps its size, since verbs allows a CQ to be larger than asked. */
+/* The CQ keeps its size, since verbs allows a CQ to be larger than was asked for. */
 static int pvrdma_cq_shrink(struct pvrdma_cq *base, int cqe)
 {
 	int ncqes = pvrdma_cq_count_cqes(base);
@@ -131,13 +135,19 @@ int pvrdma_resize_cq(struct ibv_cq *ibcq, int cqe)
 	return pvrdma_result(err);
 }
 
-/* The CQ may have been armed before the part was made, so a new queue passes that arm on. */
+/*
+ * Chooses the part that a new queue feeds. The CQ may have been armed before that part existed or
+ * had a queue, so a pending arm is rung for the part too.
+ */
 static struct pvrdma_cq *pvrdma_cq_attach_queue(struct pvrdma_cq *base)
 {
 	struct pvrdma_cq *part = pvrdma_cq_newest_part(base);
 	uint32_t arm;
 
-	/* Pairs with pvrdma_req_notify_cq(): either it finds the queue, or we find its arm. */
+	/*
+	 * Pairs with pvrdma_req_notify_cq(): either the arm finds this queue, or the load below
+	 * finds the arm.
+	 */
 	atomic_fetch_add(&part->growth.nqueues, 1);
 	if (!pvrdma_cq_is_grown(base))
 		return part;

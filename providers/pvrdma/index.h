@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The shared ring, with the accessors that it asks for. */
+/* Includes the ring code that is shared with the driver, after defining the accessors it needs. */
 #ifndef PVRDMA_INDEX_H
 #define PVRDMA_INDEX_H
 

@@ -10,9 +10,13 @@
 #include "compat/barrier.h"
 #include "lock.h"
 
-/* Some tens of microseconds, so that a holder which is running has time to ring a doorbell. */
+/*
+ * Spins before the first sleep: some tens of microseconds, in which a holder can ring a doorbell.
+ */
 #define PVRDMA_LOCK_FIRST_SPINS 1000
-/* After a sleep: enough to get in between two calls of a thread that keeps polling. */
+/*
+ * Spins after each sleep: enough to get the lock between two polls of a thread that keeps polling.
+ */
 #define PVRDMA_LOCK_LATER_SPINS 32
 #define PVRDMA_LOCK_MIN_SLEEP_NS (50 * PVRDMA_NS_PER_US)
 #define PVRDMA_LOCK_MAX_SLEEP_NS (400 * PVRDMA_NS_PER_US)
@@ -28,8 +32,8 @@ static bool pvrdma_lock_spin(struct pvrdma_lock *lock, int nspins)
 }
 
 /*
- * The holder wakes nobody, so each sleep is timed. It is a futex wait because that, unlike
- * nanosleep(), is no cancellation point.
+ * Unlocking wakes nobody, so each sleep has a timeout. The sleep is a futex wait because
+ * nanosleep() is a cancellation point, and a thread must not be cancelled inside a verb.
  */
 __cold void pvrdma_lock_contended(struct pvrdma_lock *lock)
 {

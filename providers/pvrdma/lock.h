@@ -12,8 +12,13 @@
 
 #include "compat/helpers.h"
 
+/**
+ * struct pvrdma_lock - the lock of a work queue, a backlog or a CQ
+ * @is_held: a thread holds the lock; accessed atomically
+ * @elided: the application has promised to use one thread, so locking always succeeds at once
+ */
 struct pvrdma_lock {
-	int is_held; /* atomic */
+	int is_held;
 	bool elided;
 };
 

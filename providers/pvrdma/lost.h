@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* What all kinds of queue need once a reset of the device has lost them. */
+/*
+ * How a queue learns that a reset of the device has lost it, and how a lost CQ is still armed.
+ *
+ * A reset makes the device forget every CQ, SRQ and QP, and the driver does not restore those of an
+ * application. It marks each of them as lost in its header page. From then on the provider rings no
+ * doorbell for the queue. flush.c describes what the application sees.
+ */
 #ifndef PVRDMA_LOST_H
 #define PVRDMA_LOST_H
 
@@ -9,15 +15,20 @@
 
 #include <pvrdma/abi.h>
 
-/* Stands in for the device's arm of a lost CQ. */
+/**
+ * struct pvrdma_soft_arm - the arm of a lost CQ, which the provider keeps in place of the device
+ * @cq: the CQ
+ * @is_armed: the application has armed the CQ, and is owed a completion event once there is a WR to
+ *   flush. Only ever set on a lost CQ that has a completion channel; accessed atomically.
+ */
 struct pvrdma_soft_arm {
 	struct ibv_cq *cq;
-	bool is_armed; /* atomic; only ever set on a lost CQ that has a completion channel */
+	bool is_armed;
 };
 
 /*
- * A queue stays lost. The load is sequentially consistent for pvrdma_sq_commit(), which makes it
- * no dearer on x86.
+ * Once a queue is lost, it stays lost. The load is sequentially consistent because
+ * pvrdma_sq_end_commit() orders it after a store. On x86 that costs no more than a plain load.
  */
 static inline bool pvrdma_queue_is_lost(const struct pvrdma_queue_header *header)
 {
@@ -25,8 +36,9 @@ static inline bool pvrdma_queue_is_lost(const struct pvrdma_queue_header *header
 }
 
 /*
- * Spends the arm, if there is one, on a completion event. The command fails only when the driver
- * is gone, and then so does the program's wait on the channel.
+ * If the CQ is armed, disarms it and has the driver give it a completion event, which is what the
+ * REQ_NOTIFY_CQ command does to a lost CQ. The command fails only when the driver is gone, and then
+ * the application's wait on the channel fails too.
  */
 static inline void pvrdma_soft_arm_fire(struct pvrdma_soft_arm *soft_arm)
 {

@@ -7,7 +7,10 @@
 #define PVRDMA_DEVICE_ACCESS                                                         \
 	(IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ | \
 	 IBV_ACCESS_REMOTE_ATOMIC)
-/* These permit or hint, and promise nothing. The in-tree driver would show them to the device. */
+/*
+ * These flags only permit or hint, so they can be dropped. The in-tree driver would pass them on to
+ * the device.
+ */
 #define PVRDMA_IGNORED_ACCESS (IBV_ACCESS_MW_BIND | IBV_ACCESS_HUGETLB | IBV_ACCESS_OPTIONAL_RANGE)
 
 static struct pvrdma_mr *to_mr(struct verbs_mr *vmr)
@@ -15,7 +18,7 @@ static struct pvrdma_mr *to_mr(struct verbs_mr *vmr)
 	return container_of(vmr, struct pvrdma_mr, verbs);
 }
 
-/* Either driver refuses a region that is too long, and says so in the kernel log. */
+/* The upper limit of @length is left to the driver, which names it in the kernel log. */
 static int pvrdma_mr_check(size_t length, int access)
 {
 	if (!check_comp_mask(access, PVRDMA_DEVICE_ACCESS | PVRDMA_IGNORED_ACCESS))
@@ -61,7 +64,7 @@ struct ibv_mr *pvrdma_reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint6
 	return &mr->verbs.ibv_mr;
 }
 
-/* It stays out of the table, having no address in the process. */
+/* A dma-buf region has no address in the process, so it is not put in the MR table. */
 struct ibv_mr *pvrdma_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length,
 				    uint64_t iova, int fd, int access)
 {
@@ -104,7 +107,7 @@ int pvrdma_dereg_mr(struct verbs_mr *vmr)
 	return pvrdma_result(err);
 }
 
-/* The new region comes first, so that a failure leaves the old one as it was. */
+/* Registers the new region first, so that a failure leaves the old one as it was. */
 static int pvrdma_mr_replace(struct pvrdma_mr *mr, struct pvrdma_mr *next, struct ibv_pd *pd,
 			     int access)
 {
@@ -128,7 +131,10 @@ static int pvrdma_mr_replace(struct pvrdma_mr *mr, struct pvrdma_mr *next, struc
 	return 0;
 }
 
-/* The device has no such command. libibverbs updates the public PD, address and length. */
+/*
+ * The device has no command to change an MR, so a new MR replaces it. libibverbs updates the PD,
+ * address and length in the ibv_mr.
+ */
 int pvrdma_rereg_mr(struct verbs_mr *vmr, int flags, struct ibv_pd *pd, void *addr, size_t length,
 		    int access)
 {

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Counts the WRs that may yet complete on a CQ, which tells whether POLL is worth its exit.
+ * Counts the WRs that may yet complete on a CQ. If there are none, a poll need not ring POLL.
  *
- * The count is split into lanes. One RC send queue and one RC receive queue each get a lane to
- * themselves, and count their posts with no atomic instruction. The other queues share the third.
+ * The count is split into three lanes. One RC send queue and one RC receive queue each get a lane
+ * to themselves, and so can count their posts with no atomic instruction. All other queues share
+ * the third lane.
  */
 #ifndef PVRDMA_OUTSTANDING_H
 #define PVRDMA_OUTSTANDING_H
@@ -22,22 +23,30 @@ enum pvrdma_lane_index {
 };
 
 /**
- * struct pvrdma_lane - the WRs of one queue, or of several
- * @posted: a running tally; written under the lock of the queue that posts
- * @retired: likewise, but written under the CQ's lock
- * @is_exclusive: one queue has claimed the lane
+ * struct pvrdma_lane - the outstanding WRs of one work queue, or of several
+ * @posted: the tally of the WRs posted, less those withdrawn. An exclusive lane's queue writes it
+ *   under the queue's lock; the queues of the shared lane add to it atomically.
+ * @retired: the tally of the WRs retired; written under the CQ's lock
+ * @is_exclusive: one queue has claimed the lane for itself; accessed atomically
  */
 struct pvrdma_lane {
 	atomic_ullong posted;
 	atomic_ullong retired;
-	bool is_exclusive; /* atomic */
+	bool is_exclusive;
 };
 
+/**
+ * struct pvrdma_outstanding - the outstanding WRs of all queues that feed a CQ
+ * @lanes: the lanes, indexed by &enum pvrdma_lane_index
+ */
 struct pvrdma_outstanding {
 	struct pvrdma_lane lanes[PVRDMA_NUM_LANES];
 };
 
-/* A tally counts all WRs in its low half, and the signalled ones also in its high half. */
+/*
+ * A tally is two counts in one word, so that one addition updates both: the number of WRs in the
+ * low half, and the number of signalled ones among them in the high half.
+ */
 static inline uint64_t pvrdma_tally(uint32_t nwrs, uint32_t nsignalled)
 {
 	return (uint64_t)nsignalled << 32 | nwrs;
@@ -65,14 +74,14 @@ static inline void pvrdma_lane_release(struct pvrdma_lane *lane)
 	__atomic_store_n(&lane->is_exclusive, false, __ATOMIC_SEQ_CST);
 }
 
-/* For a sum that has one writer at a time. */
+/* Adds with no atomic instruction, so the sum must have only one writer at a time. */
 static inline void pvrdma_add_unlocked(atomic_ullong *sum, uint64_t amount)
 {
 	atomic_store_explicit(sum, atomic_load_explicit(sum, memory_order_relaxed) + amount,
 			      memory_order_release);
 }
 
-/* Call it before the device can see the WRs. */
+/* Counts new WRs. Call this before the device can see them. */
 static inline void pvrdma_lane_post(struct pvrdma_lane *lane, uint64_t tally)
 {
 	if (likely(pvrdma_lane_is_exclusive(lane)))
@@ -92,7 +101,7 @@ static inline void pvrdma_lane_retire(struct pvrdma_lane *lane, uint64_t tally)
 	pvrdma_add_unlocked(&lane->retired, tally);
 }
 
-/* Retirements are read first, so a race can only make the result too large. */
+/* The lane's outstanding WRs. Reading retired first means that a race can only overstate them. */
 static inline uint64_t pvrdma_lane_tally(struct pvrdma_lane *lane)
 {
 	uint64_t retired = atomic_load(&lane->retired);
@@ -115,7 +124,7 @@ static inline bool pvrdma_outstanding_any(struct pvrdma_outstanding *outstanding
 	       pvrdma_lane_tally(&outstanding->lanes[PVRDMA_LANE_SHARED]);
 }
 
-/* Receives count as signalled. */
+/* Whether a signalled send or any receive is outstanding. */
 static inline bool pvrdma_outstanding_signalled(struct pvrdma_outstanding *outstanding)
 {
 	return pvrdma_outstanding_tally(outstanding) >> 32;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Protection, thread and parent domains. The kernel knows only the first kind. */
+/* Protection domains, thread domains and parent domains. The kernel knows only of the first. */
 
 #include "commands.h"
 #include "provider.h"
@@ -59,7 +59,7 @@ struct ibv_pd *pvrdma_alloc_parent_domain(struct ibv_context *context,
 	if (!pd)
 		return NULL;
 
-	/* Commands that are given the parent domain then name its PD. */
+	/* With the PD's handles, a command that is given the parent domain names the PD. */
 	pd->ibv.context = context;
 	pd->ibv.handle = attr->pd->handle;
 	pd->handle = to_pd(attr->pd)->handle;

@@ -1,16 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Polls CQs: docs/abi/pvrdma-device.md, 17.1. */
+/*
+ * Polls CQs: docs/abi/pvrdma-device.md, 17.1.
+ *
+ * A short poll promises that the CQ is empty. So when the ring has too few CQEs, a poll first rings
+ * the waiting doorbells that the application may be waiting for. It then rings POLL for the
+ * completions that the host may hold, unless no WR is outstanding or the watch (watch.h) lets it
+ * skip that. If the CQ is lost, it flushes WRs instead (flush.c).
+ */
 
 #include "cq_ring.h"
 #include "flush.h"
 #include "refill.h"
 
-/* One call of ibv_poll_cq(), which holds the CQ's lock except during exits. */
+/**
+ * struct pvrdma_poll - one call of ibv_poll_cq(), on one part of a CQ
+ * @cq: the part, whose lock the call holds except while it rings POLL or a waiting doorbell
+ * @wc: the work completions to fill
+ * @nentries: the length of @wc
+ * @count: how many entries of @wc have been filled
+ */
 struct pvrdma_poll {
 	struct pvrdma_cq *cq;
 	struct ibv_wc *wc;
 	int nentries;
-	int count; /* of the entries that are filled */
+	int count;
 };
 
 /* Fills the entries from the ring. Returns ENOENT if it has too few, and EIO if it is corrupt. */
@@ -29,14 +42,14 @@ static int pvrdma_poll_ring(struct pvrdma_poll *poll)
 	return err;
 }
 
-/* For an empty ring. Whether a CQE has come since the last POLL, with none under way. */
+/* Whether a CQE has come since the last POLL, with no POLL under way. The ring must be empty. */
 static bool pvrdma_cq_had_unasked_cqe(struct pvrdma_cq *cq)
 {
 	return cq->ring.head != atomic_load_explicit(&cq->fetched_tail, memory_order_relaxed) &&
 	       !cq->watch.nfetching;
 }
 
-/* For an empty ring. Starts or stops the watch as need be, and returns whether it is on. */
+/* Starts or stops the watch as need be, and returns whether it is on. The ring must be empty. */
 static bool pvrdma_cq_update_watch(struct pvrdma_cq *cq)
 {
 	struct pvrdma_watch *watch = &cq->watch;
@@ -58,7 +71,10 @@ static bool pvrdma_cq_update_watch(struct pvrdma_cq *cq)
 	return true;
 }
 
-/* Returns whether POLL may be skipped. The clock comes first, so the ring was empty at @now_ns. */
+/*
+ * Tells the watch if the ring is still empty, and returns whether POLL may be skipped. The caller
+ * has already read the clock, so a ring that is empty now was also empty at @now_ns.
+ */
 static bool pvrdma_cq_report_empty_poll(struct pvrdma_cq *cq, uint64_t now_ns)
 {
 	return pvrdma_consumer_peek(&cq->ring) == PVRDMA_RING_NO_SLOT &&
@@ -100,7 +116,7 @@ static noinline enum pvrdma_fetch pvrdma_cq_fetch_watched(struct pvrdma_cq *cq)
 	return PVRDMA_FETCH_RUNG;
 }
 
-/* For an empty ring, while WRs are outstanding. */
+/* Rings POLL unless the watch lets it be skipped. The ring is empty, and WRs are outstanding. */
 static enum pvrdma_fetch pvrdma_cq_fetch_if_due(struct pvrdma_cq *cq)
 {
 	if (pvrdma_cq_update_watch(cq))
@@ -110,7 +126,10 @@ static enum pvrdma_fetch pvrdma_cq_fetch_if_due(struct pvrdma_cq *cq)
 	return PVRDMA_FETCH_RUNG;
 }
 
-/* The look dates the CQEs that those doorbells bring, which may spare the POLL after them. */
+/*
+ * Rings the waiting doorbells of @slots. The watch is first told that the ring is empty, so that it
+ * knows how recent the CQEs are that those doorbells bring. That may save a POLL after them.
+ */
 static noinline void pvrdma_cq_end_batches(struct pvrdma_cq *cq, uint64_t slots)
 {
 	if (pvrdma_cq_update_watch(cq))
@@ -121,10 +140,10 @@ static noinline void pvrdma_cq_end_batches(struct pvrdma_cq *cq, uint64_t slots)
 }
 
 /*
- * One POLL may bring only some of what the host holds, so it is repeated until one brings
- * nothing. A stream of unsignalled sends is spared the repeat, which could only bring an error
- * that its next poll will find. That is not so if a QP is known to have failed, or if the program
- * may sleep on the CQ.
+ * One POLL may bring only some of the completions that the host holds, so POLL is repeated until it
+ * brings nothing. The repeat is skipped if only unsignalled sends are outstanding: it could bring
+ * only an error, which the next poll will find. It is not skipped if a QP is known to have failed,
+ * or if the CQ has a completion channel, since the application may then sleep instead of polling.
  */
 static bool pvrdma_cq_must_fetch_again(struct pvrdma_cq *cq, const struct ibv_wc *last)
 {
@@ -132,7 +151,10 @@ static bool pvrdma_cq_must_fetch_again(struct pvrdma_cq *cq, const struct ibv_wc
 	       atomic_load(&cq->had_failed_qp) || cq->verbs.cq.channel;
 }
 
-/* For a ring that has too few CQEs. ENOENT means that the host holds none that must be shown. */
+/*
+ * Gets more CQEs from the host, once the ring has run out. Returns 0 if the entries are full, EIO
+ * if the ring is corrupt, or ENOENT if the poll may come back short.
+ */
 static int pvrdma_poll_host(struct pvrdma_poll *poll)
 {
 	struct pvrdma_cq *cq = poll->cq;
@@ -156,7 +178,7 @@ static int pvrdma_poll_host(struct pvrdma_poll *poll)
 		if (fetch == PVRDMA_FETCH_RUNG &&
 		    (poll->count == count_before ||
 		     !pvrdma_cq_must_fetch_again(cq, &poll->wc[poll->count - 1]))) {
-			/* A marker fills no entry, but the POLL that brought it was not in vain. */
+			/* A marker fills no entry, but a POLL that brought one is repeated too. */
 			if (likely(!cq->took_marker))
 				break;
 			cq->took_marker = false;
@@ -165,17 +187,23 @@ static int pvrdma_poll_host(struct pvrdma_poll *poll)
 	return err;
 }
 
-/* Fills the rest of @wc from a lost CQ. A corrupt ring counts as empty: the flush needs none. */
+/*
+ * Fills the rest of @wc from a lost CQ, and returns the new count. A corrupt ring counts as empty,
+ * since flushing does not use the ring.
+ */
 static __cold int pvrdma_cq_drain_lost(struct pvrdma_cq *cq, struct ibv_wc *wc, int count,
 				       int nentries)
 {
-	/* The device may have written more between our last look and its reset. */
+	/* The device may have written more CQEs between the last read of the ring and the reset. */
 	if (pvrdma_cq_take(cq, wc, &count, nentries))
 		count += pvrdma_flush_poll(cq, &wc[count], nentries - count);
 	return count;
 }
 
-/* Unlocks the CQ, and returns what ibv_poll_cq() does. */
+/*
+ * Ends a poll for which pvrdma_poll_ring() gave @err. Unlocks the CQ, and returns the result of
+ * ibv_poll_cq().
+ */
 static int pvrdma_poll_finish(struct pvrdma_poll *poll, int err)
 {
 	struct pvrdma_cq *cq = poll->cq;
@@ -190,11 +218,11 @@ static int pvrdma_poll_finish(struct pvrdma_poll *poll, int err)
 	if (err == ENOENT && pvrdma_has_backlogs(pvrdma_cq_context(cq)))
 		pvrdma_refill_unpolled(pvrdma_cq_context(cq));
 
-	/* A corrupt ring stays corrupt, so the next call reports it. */
+	/* Return the completions first. A corrupt ring stays so, and the next call reports it. */
 	return err == EIO && !poll->count ? -pvrdma_result(EIO) : poll->count;
 }
 
-/* Only a change of the count matters, and its writers hold the lock. */
+/* No atomic addition is needed: writers hold the CQ's lock, and readers only test for a change. */
 static void pvrdma_cq_count_poll(struct pvrdma_cq *cq)
 {
 	atomic_uint *polls = &cq->batching.polls;
@@ -212,7 +240,7 @@ static int pvrdma_poll_part(struct pvrdma_cq *cq, int nentries, struct ibv_wc *w
 	return pvrdma_poll_finish(&poll, nentries ? pvrdma_poll_ring(&poll) : 0);
 }
 
-/* Takes only what is in the ring, and so costs no exit. It leaves errors for a full poll. */
+/* Takes only what is in the ring, and rings no POLL. pvrdma_poll_part() reports a corrupt ring. */
 static int pvrdma_poll_part_ring(struct pvrdma_cq *cq, int nentries, struct ibv_wc *wc)
 {
 	struct pvrdma_poll poll = { .cq = cq, .wc = wc, .nentries = nentries };
@@ -225,8 +253,8 @@ static int pvrdma_poll_part_ring(struct pvrdma_cq *cq, int nentries, struct ibv_
 }
 
 /*
- * Fills @wc from one part after another, until it is full or each has had a turn. The next call
- * goes on with the part after the last, so that a busy one cannot starve the others.
+ * Fills @wc from one part after another, until it is full or each part has had a turn. The next
+ * call starts with the following part, so that a busy part cannot starve the others.
  */
 static int pvrdma_poll_in_turn(struct pvrdma_cq *base, int nentries, struct ibv_wc *wc,
 			       int (*poll_part)(struct pvrdma_cq *, int, struct ibv_wc *))
@@ -250,7 +278,7 @@ static int pvrdma_poll_in_turn(struct pvrdma_cq *base, int nentries, struct ibv_
 	return count ?: err;
 }
 
-/* No part rings POLL while another has a CQE to give. */
+/* Reads the rings of all parts first, so that none rings POLL while another has a CQE to give. */
 static noinline int pvrdma_poll_grown(struct pvrdma_cq *base, int nentries, struct ibv_wc *wc)
 {
 	int count, more;
@@ -282,7 +310,7 @@ static noinline __flatten int pvrdma_poll_one_slowly(struct pvrdma_cq *cq, struc
 	return pvrdma_poll_finish(&poll, is_empty ? ENOENT : pvrdma_poll_ring(&poll));
 }
 
-/* A poll for one completion is what latency depends on, so it has a path that calls nothing. */
+/* Latency depends on the poll for one completion, so that has a fast path with no function call. */
 __flatten int pvrdma_poll_cq(struct ibv_cq *ibcq, int nentries, struct ibv_wc *wc)
 {
 	struct pvrdma_cq *cq = to_cq(ibcq);

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The ibv_start_poll() interface. The application runs with only the session lock held. */
+/*
+ * The ibv_start_poll() interface, which polls one completion at a time with pvrdma_poll_cq().
+ *
+ * Between its calls only poll_ex_lock is held, and not the CQ's lock. So the application may call
+ * other verbs before ibv_end_poll().
+ */
 
 #include "provider.h"
 

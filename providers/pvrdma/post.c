@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Posts lists of work requests. Those before a bad one are posted all the same. */
+/* Posts lists of WRs. If one WR is refused, those before it are still posted. */
 
 #include "post.h"
 #include "wqe.h"
@@ -28,7 +28,7 @@ static int pvrdma_send_set_data(struct pvrdma_qp *qp, struct pvrdma_wqe *wqe,
 {
 	int err = 0;
 
-	/* The stock provider grants no inline data either, and sends such a WR from its SGEs. */
+	/* A QP that was denied inline data sends from the SGEs, as the stock provider does. */
 	if (!(wr->send_flags & IBV_SEND_INLINE) || qp->was_denied_inline)
 		return pvrdma_wqe_set_sges(qp, wqe, wr->sg_list, (uint32_t)wr->num_sge);
 
@@ -53,11 +53,11 @@ static int pvrdma_send_stage(struct pvrdma_qp *qp, const struct ibv_send_wr *wr,
 	return err ?: pvrdma_wqe_end(qp, &wqe);
 }
 
-/* After an error, no more posts are likely to follow, so no doorbell is left waiting. */
+/* Commits the WRs before @wr. More posts are unlikely after an error, so no doorbell waits. */
 static __cold int pvrdma_send_refuse(struct pvrdma_qp *qp, const struct ibv_send_wr *wr, int err)
 {
 	pvrdma_qp_end_post(qp, true, pvrdma_sq_is_deep(&qp->sq));
-	/* Even if the queue is full: ENOMEM would invite a retry, which cannot succeed. */
+	/* Report too many SGEs even on a full queue, since ENOMEM would invite a futile retry. */
 	if ((uint32_t)wr->num_sge > qp->sq.attr.max_sge)
 		err = EINVAL;
 	return pvrdma_result(err);

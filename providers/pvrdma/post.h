@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* How a post of sends ends, in both posting interfaces. */
+/* Ends a post of sends, for both ibv_post_send() and ibv_wr_complete(). */
 #ifndef PVRDMA_POST_H
 #define PVRDMA_POST_H
 
 #include "refill.h"
 
-/* Commits the staged WRs, and unlocks the send queue. Callers on the data path pass constants. */
+/*
+ * Commits the staged WRs, and unlocks the send queue. With @at_once, no doorbell is left waiting.
+ * The fast paths pass a constant for @is_deep, so that the compiler drops the other branch.
+ */
 static inline void pvrdma_qp_end_post(struct pvrdma_qp *qp, bool at_once, bool is_deep)
 {
 	bool has_begun_backlog = false;

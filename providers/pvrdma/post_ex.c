@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * The ibv_wr_*() interface. Its calls return nothing, so the first error is kept, makes
- * the later calls do nothing, and has ibv_wr_complete() take back the whole batch.
+ * The ibv_wr_*() interface.
+ *
+ * Its builders and setters return nothing. So the first error is kept in the QP and makes the later
+ * calls do nothing. ibv_wr_complete() then returns it, and rolls back every WR since
+ * ibv_wr_start().
  */
 
 #include "post.h"
@@ -35,7 +38,7 @@ static void pvrdma_wr_start(struct ibv_qp_ex *qpx)
 	qp->wqe.slot.hdr = NULL;
 }
 
-/* Only the next WR, or the end of the batch, tells that a WR has had all of its setters. */
+/* Only the next builder, or ibv_wr_complete(), shows that a WR has had all of its setters. */
 static void pvrdma_wr_end_previous(struct pvrdma_qp *qp)
 {
 	if (!qp->wr_error && qp->wqe.slot.hdr)
@@ -78,7 +81,7 @@ static void pvrdma_wr_abort(struct ibv_qp_ex *qpx)
 	pvrdma_unlock(&qp->sq.lock);
 }
 
-/* For a builder: the QP, with a new WR open, or NULL if the batch has failed. */
+/* Opens a new WR for a builder. Returns the QP, or NULL if this or an earlier call has failed. */
 static struct pvrdma_qp *pvrdma_wr_begin(struct ibv_qp_ex *qpx, enum ibv_wr_opcode opcode)
 {
 	struct pvrdma_qp *qp = to_qp(&qpx->qp_base);
@@ -89,7 +92,7 @@ static struct pvrdma_qp *pvrdma_wr_begin(struct ibv_qp_ex *qpx, enum ibv_wr_opco
 	return qp->wr_error ? NULL : qp;
 }
 
-/* For a setter: the QP, if it has a WR open. */
+/* Returns the QP for a setter, or NULL if no WR is open or an earlier call has failed. */
 static struct pvrdma_qp *pvrdma_wr_current(struct ibv_qp_ex *qpx)
 {
 	struct pvrdma_qp *qp = to_qp(&qpx->qp_base);

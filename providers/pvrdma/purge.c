@@ -22,7 +22,7 @@ static int pvrdma_purge_drops(void *arg, const struct pvrdma_cqe *cqe)
 
 	if ((le64toh(cqe->qp) ^ qp->handle) & PVRDMA_CQE_QP_MASK)
 		return false;
-	/* An SRQ outlives the QP, and needs its records back. */
+	/* An SRQ outlives the QP, so the record of its receive must be freed. */
 	if (pvrdma_cookie_is_recv(cookie) && !pvrdma_qp_owns_rq(qp))
 		pvrdma_rq_retire(qp->rq, cookie, &record);
 	return true;

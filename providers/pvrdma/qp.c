@@ -21,7 +21,7 @@ static int pvrdma_qp_check(struct ibv_context *context, const struct ibv_qp_init
 	if (!(attr->comp_mask & IBV_QP_INIT_ATTR_PD) || !attr->pd || !attr->send_cq ||
 	    !attr->recv_cq)
 		return EINVAL;
-	/* The kernel would take another context's handles for this one's. */
+	/* In this user context, another one's uverbs handles could name different objects. */
 	if (attr->pd->context != context || attr->send_cq->context != context ||
 	    attr->recv_cq->context != context || (attr->srq && attr->srq->context != context))
 		return EINVAL;
@@ -58,7 +58,9 @@ static void pvrdma_qp_fini_doorbells(struct pvrdma_qp *qp)
 	pvrdma_doorbell_fini(&qp->sq.doorbell);
 }
 
-/* The device is told its rings' sizes, and nothing of backlogs or of inline data. */
+/*
+ * Creates the QP on the device, which is told its rings' sizes but not of backlogs or inline data.
+ */
 static int pvrdma_qp_register(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex *wanted)
 {
 	struct ibv_qp_init_attr_ex attr = { .comp_mask = IBV_QP_INIT_ATTR_PD, .pd = wanted->pd };
@@ -144,7 +146,10 @@ struct ibv_qp *pvrdma_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr
 	return qp;
 }
 
-/* Prepares for a command after which the device takes no doorbell and writes no CQE. */
+/*
+ * Prepares for a command that resets or destroys the QP. After that command, the QP must get no
+ * doorbell, and the device writes no more CQEs for it.
+ */
 static void pvrdma_qp_pause(struct pvrdma_qp *qp)
 {
 	if (pvrdma_context_is_inherited(qp->verbs.qp.context))
@@ -159,7 +164,11 @@ static void pvrdma_qp_pause(struct pvrdma_qp *qp)
 		return;
 	}
 
-	/* The host drops the CQEs that it holds. They free records, and refill a deep SRQ. */
+	/*
+	 * The command makes the host drop the completions that it holds for the QP. Fetch them
+	 * first, because the SRQ needs them to free its records and, if it is deep, to refill its
+	 * ring.
+	 */
 	if (pvrdma_rq_is_deep(qp->rq))
 		pvrdma_cq_fetch_all(qp->recv_cq);
 	else
@@ -193,7 +202,10 @@ static int pvrdma_qp_reset(struct pvrdma_qp *qp, struct ibv_qp_attr *attr, int m
 	err = libibverbs.ibv_cmd_modify_qp(&qp->verbs.qp, attr, mask, &cmd, sizeof(cmd));
 	if (!err) {
 		pvrdma_qp_set_state(qp, IBV_QPS_RESET);
-		/* The device may be reset just now, and a flush would retire the same WRs. */
+		/*
+		 * If a reset of the device loses the QP just now, a poll could flush the WRs that
+		 * are being discarded here. So the QP leaves its CQs' lists meanwhile.
+		 */
 		pvrdma_flush_remove_qp(qp);
 		pvrdma_qp_purge(qp);
 		pvrdma_sq_reset(&qp->sq);
@@ -213,7 +225,7 @@ int pvrdma_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
 	struct ibv_modify_qp cmd = {};
 	int err;
 
-	/* As with the stock provider. The kernel would refuse it in some states. */
+	/* The stock provider accepts an empty mask too. The kernel refuses it in some states. */
 	if (!mask)
 		return 0;
 	if ((mask & IBV_QP_STATE) && attr->qp_state == IBV_QPS_RESET)
@@ -240,7 +252,7 @@ int pvrdma_query_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask,
 	if (err)
 		return pvrdma_result(err);
 
-	/* A QP that failed before RTS takes sends from now on, to flush them. */
+	/* Even a QP that failed before RTS must now accept sends, so that they are flushed. */
 	if ((mask & IBV_QP_STATE) && attr->qp_state == IBV_QPS_ERR)
 		pvrdma_qp_set_state(qp, IBV_QPS_ERR);
 	attr->cap = pvrdma_qp_cap(qp);
@@ -263,7 +275,7 @@ int pvrdma_destroy_qp(struct ibv_qp *ibqp)
 		return pvrdma_result(err);
 	}
 
-	/* In a child of fork(), the CQs may be locked for good, or their rings missing. */
+	/* In a child of fork(), the CQs may be locked for ever, or their rings may be unmapped. */
 	if (!pvrdma_context_is_inherited(ibqp->context)) {
 		pvrdma_flush_remove_qp(qp);
 		pvrdma_qp_table_remove(&to_context(ibqp->context)->qps, qp);
@@ -279,7 +291,7 @@ int pvrdma_destroy_qp(struct ibv_qp *ibqp)
 	return 0;
 }
 
-/* Called by ibv_get_async_event(). The event's QP lives until the program acknowledges it. */
+/* Called by ibv_get_async_event(). The event's QP lives until the event is acknowledged. */
 void pvrdma_async_event(struct ibv_context *context, struct ibv_async_event *event)
 {
 	pvrdma_context_count_change(context);

@@ -7,7 +7,7 @@
 #include "commands.h"
 #include "provider.h"
 
-/* Passes the request on with no rings, so that the driver refuses it and logs the limit. */
+/* Sends the driver a request for @cap with no rings, so that it refuses and logs the limit. */
 static int pvrdma_qp_refuse(const struct ibv_qp_init_attr_ex *wanted, struct ibv_qp_cap cap)
 {
 	struct ibv_qp_init_attr_ex attr = { .comp_mask = IBV_QP_INIT_ATTR_PD, .pd = wanted->pd };
@@ -33,7 +33,10 @@ static int pvrdma_qp_check_cap(const struct ibv_qp_init_attr_ex *attr)
 	struct pvrdma_context *context = to_context(attr->pd->context);
 	const struct ibv_qp_cap *cap = &attr->cap;
 	uint32_t max_sge = context->limits.max_sge;
-	/* Only the size that we refuse, or the driver might blame a depth that we would serve. */
+	/*
+	 * Pass on only the size that is too large. Otherwise the driver might log a depth that the
+	 * provider would have served with a backlog.
+	 */
 	struct ibv_qp_cap excess = { 1, 1, 1, 1, 0 };
 
 	if (!pvrdma_qp_serves_depth(context, cap->max_send_wr))
@@ -49,14 +52,17 @@ static int pvrdma_qp_check_cap(const struct ibv_qp_init_attr_ex *attr)
 	else
 		return 0;
 
-	/* libfabric bisects for the inline limit, and would fill the log. */
+	/* Only once: libfabric finds the inline limit by bisection, and would fill the log. */
 	if (excess.max_inline_data &&
 	    __atomic_exchange_n(&context->has_refused_inline, true, __ATOMIC_RELAXED))
 		return EINVAL;
 	return pvrdma_qp_refuse(attr, excess);
 }
 
-/* Half of the limit is left for what the program pins later. It does not apply to root. */
+/*
+ * Inline buffers may take half of the memlock limit, which leaves the rest for what the application
+ * pins later. The limit does not apply to root.
+ */
 static bool pvrdma_inline_fits_memlock(size_t nbytes)
 {
 	struct rlimit limit;
@@ -74,7 +80,10 @@ static struct ibv_mr *pvrdma_qp_pin_inline(struct pvrdma_qp *qp, struct ibv_pd *
 	    pvrdma_buf_alloc(buf, to_pd(pd), PVRDMA_BUF_INLINE, npages))
 		return NULL;
 
-	/* Pinned read-only, untouched pages would stay the zero page for the device. */
+	/*
+	 * Ask for write access. A read-only pin of an untouched page would pin the zero page, and
+	 * the device would never see the data that is copied in later.
+	 */
 	mr = pvrdma_reg_mr(pd, buf->addr, buf->size, (uintptr_t)buf->addr, IBV_ACCESS_LOCAL_WRITE);
 	if (mr)
 		atomic_fetch_add(inline_bytes, buf->size);
@@ -84,12 +93,13 @@ static struct ibv_mr *pvrdma_qp_pin_inline(struct pvrdma_qp *qp, struct ibv_pd *
 }
 
 /*
- * The device has no inline format (U1), so inline data is sent from a region of our own. That is
- * pinned last. If it cannot be had, the QP is granted none, as by the stock provider.
+ * The device has no known format for inline data (U1), so the provider copies such data to an MR of
+ * its own and sends it from there. That MR is pinned after the QP's rings. If pinning fails, the QP
+ * is granted no inline data, as by the stock provider.
  */
 void pvrdma_qp_grant_inline(struct pvrdma_qp *qp, struct ibv_pd *pd, uint32_t max_inline_data)
 {
-	/* Whole cache lines, since the device reads one slot while we fill the next. */
+	/* Whole cache lines, since the device reads one slot while a post fills the next. */
 	uint32_t max_inline = roundup(max_inline_data, PVRDMA_CACHELINE_SIZE);
 	struct pvrdma_sq_attr *queue = &qp->sq.attr;
 
@@ -105,7 +115,7 @@ void pvrdma_qp_grant_inline(struct pvrdma_qp *qp, struct ibv_pd *pd, uint32_t ma
 	queue->inline_lkey = qp->inline_mr->lkey;
 }
 
-/* Also has @queue post to the backlog, in place of the device's ring. */
+/* Also changes @queue, so that it posts to the backlog instead of the device's ring. */
 static struct pvrdma_backlog *pvrdma_qp_alloc_backlog(struct pvrdma_qp *qp,
 						      struct pvrdma_sq_attr *queue, uint32_t depth)
 {
@@ -162,7 +172,9 @@ static int pvrdma_qp_alloc_sq(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 	return err;
 }
 
-/* Polling changes a receive queue, so its CQ must be in the same thread domain. */
+/*
+ * Polls change a receive queue too, so its lock is elided only if its CQ is in its thread domain.
+ */
 static bool pvrdma_rq_is_single_threaded(const struct pvrdma_pd *pd, const struct pvrdma_cq *cq)
 {
 	return pd->parent.td && cq->parent && cq->parent->parent.td == pd->parent.td;
@@ -195,7 +207,7 @@ static int pvrdma_qp_alloc_rq(struct pvrdma_qp *qp, const struct ibv_qp_init_att
 	return pvrdma_rq_init(&qp->own_rq, &queue);
 }
 
-/* Frees whichever of them exist. */
+/* Frees those of the QP's buffers that have been allocated. */
 static void pvrdma_qp_free_buffers(struct pvrdma_qp *qp)
 {
 	pvrdma_buf_free(&qp->rq_buf);
@@ -210,8 +222,9 @@ static void pvrdma_qp_free_buffers(struct pvrdma_qp *qp)
 }
 
 /*
- * Only an RC QP's own queues complete in order, as watch.c expects of a lane with one queue. Any
- * QP may be about to take a receive from its SRQ, so that counts as one WR for the QP's lifetime.
+ * watch.c assumes that an exclusive lane completes in order, which is true only of an RC QP's own
+ * queues. A QP with an SRQ may take a receive from it at any time, so it counts as one outstanding
+ * receive for as long as it exists.
  */
 static void pvrdma_qp_claim_lanes(struct pvrdma_qp *qp, const struct ibv_qp_init_attr_ex *attr)
 {
@@ -277,7 +290,7 @@ void pvrdma_qp_free_queues(struct pvrdma_qp *qp)
 	pvrdma_qp_detach_cqs(qp);
 }
 
-/* As the application sees it. */
+/* The QP's capacities as the application sees them, which include backlogs and inline data. */
 struct ibv_qp_cap pvrdma_qp_cap(const struct pvrdma_qp *qp)
 {
 	return (struct ibv_qp_cap){

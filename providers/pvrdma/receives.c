@@ -19,7 +19,7 @@ static void pvrdma_receives_free_from(struct pvrdma_receives *receives, uint32_t
 		pvrdma_receives_remove(receives, index);
 }
 
-/* For a table with no free record. One allocation holds the records and then the free stack. */
+/* Enlarges a table that has no free record. One allocation holds the records and the free stack. */
 static bool pvrdma_receives_resize(struct pvrdma_receives *receives, uint32_t size)
 {
 	struct pvrdma_recv_record *records;
@@ -67,9 +67,9 @@ bool pvrdma_receives_grow(struct pvrdma_receives *receives)
 }
 
 /*
- * A receive that a QP took from an SRQ never completes if that QP is then reset or destroyed,
- * and nothing says which those are. So when the table can grow no more, a receive is given up
- * if half a table of later ones have been taken since.
+ * A receive that a QP has taken from an SRQ never completes if the QP is then reset or destroyed,
+ * and the device does not say which receives those are. So when the table can grow no more, this
+ * frees the record of each receive after which the device has taken over half a table of others.
  */
 void pvrdma_receives_drop_abandoned(struct pvrdma_receives *receives, uint32_t taken,
 				    uint32_t posted)
@@ -85,7 +85,7 @@ void pvrdma_receives_drop_abandoned(struct pvrdma_receives *receives, uint32_t t
 	}
 }
 
-/* Needs a free record. Gives it with only its cookie set. */
+/* Takes a free record, of which there must be one, and sets only its cookie. */
 struct pvrdma_recv_record *pvrdma_receives_add(struct pvrdma_receives *receives, uint32_t sequence)
 {
 	uint32_t index = receives->free_records[--receives->nfree];
@@ -94,7 +94,7 @@ struct pvrdma_recv_record *pvrdma_receives_add(struct pvrdma_receives *receives,
 	return &receives->records[index];
 }
 
-/* NULL if @cookie, which must be a receive's, is no outstanding WR's. */
+/* Returns NULL if no outstanding WR has @cookie, which must be a receive's cookie. */
 struct pvrdma_recv_record *pvrdma_receives_find(const struct pvrdma_receives *receives,
 						uint64_t cookie)
 {
@@ -126,11 +126,14 @@ static int pvrdma_receives_compare_ages(const void *left, const void *right, voi
 	return pvrdma_receives_age(ages, left) < pvrdma_receives_age(ages, right) ? -1 : 1;
 }
 
-/* Chains the outstanding WRs, oldest first. Keeping that order all along would slow every post. */
+/*
+ * Links the outstanding WRs through next_to_flush, oldest first. They are sorted only when a flush
+ * needs it, since keeping them in order would slow every post.
+ */
 static void pvrdma_receives_chain(struct pvrdma_receives *receives, uint32_t posted)
 {
 	struct pvrdma_ages ages = { .records = receives->records, .posted = posted };
-	/* Above its top, the free stack has room for exactly the records that are in use. */
+	/* Sort in the unused part of the free stack, which has one entry for each used record. */
 	uint32_t *used = receives->free_records + receives->nfree, nused = 0;
 
 	for (uint32_t index = 0; nused < pvrdma_receives_count(receives); index++) {
@@ -147,8 +150,8 @@ static void pvrdma_receives_chain(struct pvrdma_receives *receives, uint32_t pos
 }
 
 /*
- * The cookie of a lost queue's oldest WR, which the caller must then remove, or zero if there is
- * none. WRs that are posted during a flush are chained once the present chain has run out.
+ * Returns the cookie of a lost queue's oldest WR, which the caller must then remove, or zero if
+ * there is none. WRs that are posted during a flush are chained once the present chain has run out.
  */
 uint64_t pvrdma_receives_next_to_flush(struct pvrdma_receives *receives, uint32_t posted)
 {

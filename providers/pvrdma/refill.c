@@ -7,12 +7,14 @@
 #include "refill.h"
 #include "table.h"
 
-/* How often a thread that keeps polling looks at the CQs that nobody has polled meanwhile. */
+/*
+ * How often a thread that keeps polling scans for CQs that nobody has polled since the last scan.
+ */
 #define PVRDMA_SCAN_PERIOD_NS (1000 * PVRDMA_NS_PER_US)
-/* A look costs an exit, so an idle CQ gets one less and less often, down to one in this many. */
+/* Reading a CQ costs a POLL, so scans read an idle CQ ever less often, down to one in this many. */
 #define PVRDMA_MAX_SCAN_SPACING 128
 
-/* Returns whether @cqe is a marker, which has then done its job. */
+/* Refills the deep queue that @cqe belongs to. Returns true for a marker, which may be removed. */
 static int pvrdma_refill_from_cqe(void *part, const struct pvrdma_cqe *cqe)
 {
 	struct pvrdma_cq *cq = part;
@@ -31,15 +33,15 @@ static int pvrdma_refill_from_cqe(void *part, const struct pvrdma_cqe *cqe)
 }
 
 /*
- * Markers stay in a CQ whose lock is elided until it is polled. Each one that we act on lets its
- * queue cause another, so we stop before they can overflow the ring.
+ * In a CQ whose lock is elided, markers stay until the CQ is polled. Each refill for a marker lets
+ * its queue cause another marker, so those refills stop before markers can overflow the ring.
  */
 static bool pvrdma_refill_has_room_for_markers(struct pvrdma_cq *cq, uint32_t ncqes)
 {
 	return !cq->lock.elided || ncqes + atomic_load(&cq->lookahead.nqueues) <= cq->ring.nslots;
 }
 
-/* Reads the CQEs between @head and @tail that it has not read. Returns whether one is a marker. */
+/* Refills for the unread CQEs between @head and @tail. Returns whether one of them is a marker. */
 static bool pvrdma_refill_from_ring(struct pvrdma_cq *cq, uint32_t head, uint32_t tail)
 {
 	uint32_t nslots = cq->ring.nslots, polls = atomic_load(&cq->batching.polls);
@@ -56,7 +58,7 @@ static bool pvrdma_refill_from_ring(struct pvrdma_cq *cq, uint32_t head, uint32_
 	for (; ahead->index != tail; ahead->index = pvrdma_index_wrap(ahead->index + 1, nslots)) {
 		struct pvrdma_cqe cqe = *pvrdma_cq_slot(cq, ahead->index & (nslots - 1));
 
-		/* If the CQ's lock is elided, its thread may have let the device reuse the slot. */
+		/* If the CQ's lock is elided, a poll may have freed the slot during the copy. */
 		pvrdma_read_barrier();
 		if (pvrdma_index_load(&cq->ring.shared->cons_head) != head)
 			break;
@@ -72,7 +74,10 @@ static struct pvrdma_cqe *pvrdma_refill_cqe_at(void *part, __u32 slot)
 	return pvrdma_cq_slot(part, slot);
 }
 
-/* Needs the QP table's mutex, which keeps the CQ and the QPs alive. */
+/*
+ * Refills the deep queues that feed @cq. With @fetch, first rings POLL for the completions that the
+ * host holds. The caller holds the QP table's mutex, which keeps the CQ and the QPs alive.
+ */
 static void pvrdma_refill_from_cq(struct pvrdma_cq *cq, bool fetch)
 {
 	uint32_t head, tail;
@@ -83,14 +88,20 @@ static void pvrdma_refill_from_cq(struct pvrdma_cq *cq, bool fetch)
 	pvrdma_lock(&cq->lock);
 	head = pvrdma_index_load(&cq->ring.shared->cons_head);
 	tail = pvrdma_index_load(&cq->ring.shared->prod_tail);
-	/* The program left no room for markers. Only its own thread may change an unlocked CQ. */
+	/*
+	 * Markers are removed, since the application did not size the CQ for them. They have to
+	 * stay if the lock is elided, because then only the thread that polls may change the ring.
+	 */
 	if (pvrdma_indices_valid(tail, head, cq->ring.nslots) &&
 	    pvrdma_refill_from_ring(cq, head, tail) && !cq->lock.elided)
 		pvrdma_consumer_purge(&cq->ring, pvrdma_refill_cqe_at, pvrdma_refill_from_cqe, cq);
 	pvrdma_unlock(&cq->lock);
 }
 
-/* For a post that finds a deep queue full. The program may know better, as from a limit event. */
+/*
+ * Called when a post finds a deep receive queue full. The device may have used receives whose CQEs
+ * nobody has polled, and the application may know that, as it does after an SRQ limit event.
+ */
 void pvrdma_refill_all(struct pvrdma_context *context)
 {
 	struct pvrdma_cq *cq;
@@ -101,6 +112,7 @@ void pvrdma_refill_all(struct pvrdma_context *context)
 	pthread_mutex_unlock(&context->qps.mutex);
 }
 
+/* A CQ that nobody polls is read at its 1st, 2nd, 4th, 8th idle scan, and so on. */
 static bool pvrdma_scan_is_due(struct pvrdma_cq *cq)
 {
 	uint32_t polls = atomic_load(&cq->batching.polls), nidle;
@@ -115,7 +127,11 @@ static bool pvrdma_scan_is_due(struct pvrdma_cq *cq)
 	return !(nidle & (nidle - 1)) || nidle % PVRDMA_MAX_SCAN_SPACING == 0;
 }
 
-/* For a poll that comes back short. What it waits for may wait for another CQ's deep queue. */
+/*
+ * Scans for CQs that nobody is polling, and refills their deep queues. Called by a short poll,
+ * since the completion that it waits for may depend on the backlog of a queue that feeds another
+ * CQ. Also called by posts to a deep send queue while its CQ has a send backlog.
+ */
 noinline void pvrdma_refill_unpolled(struct pvrdma_context *context)
 {
 	atomic_ullong *next_scan_ns = &context->refill.next_scan_ns;
@@ -134,14 +150,18 @@ noinline void pvrdma_refill_unpolled(struct pvrdma_context *context)
 }
 
 /*
- * A solicited message may need a WR from a backlog, which moves only while the program
- * is awake. So once there is a backlog, a solicited-only arm is widened to any completion.
+ * A solicited message may need a WR from a backlog, and a backlog moves only while the application
+ * is awake. So once the user context has a backlog, each CQ that a deep queue feeds and that is
+ * armed for solicited completions only is armed again, for any completion.
  */
 void pvrdma_refill_widen_arms(struct pvrdma_context *context)
 {
 	struct pvrdma_cq *cq;
 
-	/* Pairs with pvrdma_refill_save_arm(): a backlog and an arm cannot miss each other. */
+	/*
+	 * Pairs with pvrdma_refill_save_arm(): if a backlog begins as a CQ is armed, at least one
+	 * of the two threads sees both.
+	 */
 	if (!pvrdma_has_backlogs(context) || !atomic_load(&context->refill.has_solicited_arms))
 		return;
 
@@ -152,16 +172,19 @@ void pvrdma_refill_widen_arms(struct pvrdma_context *context)
 			continue;
 		atomic_store(&cq->lookahead.has_solicited_arm, false);
 		pvrdma_cq_ring(cq, PVRDMA_UAR_CQ_ARM);
-		/* The program need not poll after this arm, and the ring may be used up already. */
+		/*
+		 * The ring may be used up already, so that no completion would come for this arm.
+		 */
 		pvrdma_refill_from_cq(cq, true);
 	}
 	pthread_mutex_unlock(&context->qps.mutex);
 }
 
 /*
- * A program may sleep on one CQ for the answer to sends that wait in the backlog of another. No
- * completion would wake it, so the driver does, and the program's next arm refills the queue.
- * Needs the QP table's mutex.
+ * An application may sleep on one CQ for the reply to sends that wait in the backlog of a queue
+ * that feeds another. No completion would wake it. So this has the driver give the armed CQ a
+ * completion event about a millisecond later, and the application's next arm then refills the
+ * queue. The caller holds the QP table's mutex.
  */
 static void pvrdma_refill_wake(struct pvrdma_cq *base)
 {
@@ -171,7 +194,10 @@ static void pvrdma_refill_wake(struct pvrdma_cq *base)
 				      1);
 }
 
-/* The device has often finished long ago. Refills for as long as that gets the backlog further. */
+/*
+ * Refills for as long as that shortens the backlog, since the device has often finished the WRs in
+ * its ring long ago. Returns true if the backlog is then empty.
+ */
 static bool pvrdma_refill_empty_backlog(struct pvrdma_qp *qp)
 {
 	uint32_t length = pvrdma_backlog_length(qp->sq.backlog), length_before = UINT32_MAX;
@@ -184,7 +210,7 @@ static bool pvrdma_refill_empty_backlog(struct pvrdma_qp *qp)
 	return !length;
 }
 
-/* For each post to a deep send queue. */
+/* Called after each post to a deep send queue, with the result of pvrdma_sq_commit_deep(). */
 noinline void pvrdma_refill_after_send(struct pvrdma_qp *qp, bool has_begun_backlog)
 {
 	struct pvrdma_context *context = pvrdma_cq_context(qp->send_cq);
@@ -198,7 +224,10 @@ noinline void pvrdma_refill_after_send(struct pvrdma_qp *qp, bool has_begun_back
 
 	pthread_mutex_lock(&context->qps.mutex);
 	if (!pvrdma_refill_empty_backlog(qp)) {
-		/* Pairs with pvrdma_refill_after_arm(): either finds what the other has done. */
+		/*
+		 * Pairs with pvrdma_refill_after_arm(): either this loop finds the arm, or that
+		 * function finds the backlog.
+		 */
 		TAILQ_FOREACH(base, &context->refill.channel_cqs, lookahead.channel_entry) {
 			if (base != qp->send_cq->growth.base)
 				pvrdma_refill_wake(base);
@@ -217,9 +246,12 @@ void pvrdma_refill_save_arm(struct pvrdma_cq *part, bool solicited_only)
 }
 
 /*
- * With the device's ring used up, no completion could come to end the program's sleep. That may
- * also be the doing of another CQ's receive queues, but they can have a backlog for good, and
- * asking the host for each such CQ would cost too many exits.
+ * Refills all deep queues before the application sleeps. If the device has used up a ring, no
+ * completion might come to wake the application.
+ *
+ * Another CQ gets a POLL only if it has a send backlog. Its receive queues could run out too, but
+ * they can have a backlog permanently, and a POLL for each such CQ at every arm would cost too many
+ * VM exits.
  */
 void pvrdma_refill_after_arm(struct pvrdma_cq *base, bool solicited_only)
 {
@@ -256,7 +288,7 @@ static void pvrdma_refill_add_queue(struct pvrdma_cq *cq)
 		TAILQ_INSERT_TAIL(&context->refill.cqs, cq, lookahead.entry);
 	pthread_mutex_unlock(&context->qps.mutex);
 
-	/* The CQ may be armed already, and an SRQ may have a backlog. */
+	/* The CQ may be armed already, and the QP may bring an SRQ that has a backlog. */
 	atomic_store(&context->refill.has_solicited_arms, true);
 	pvrdma_refill_widen_arms(context);
 }

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Keeps deep queues going while the program does not poll their CQs.
+ * Keeps deep queues going while the application does not poll their CQs.
  *
- * A poll refills the device's ring as it retires WRs. A program may instead be waiting, in another
- * way, for something that needs a WR from a backlog. So these calls read ahead in the CQs that
- * deep queues feed, and consume nothing but markers.
+ * A poll refills the device's ring as it retires WRs. But an application may instead be polling
+ * another CQ, or sleeping, while it waits for something that needs a WR from a backlog. So these
+ * functions read ahead in the CQs that deep queues feed, and refill the rings for the CQEs that
+ * they find. They remove only markers from a CQ.
  */
 #ifndef PVRDMA_REFILL_H
 #define PVRDMA_REFILL_H
@@ -16,11 +17,11 @@ void pvrdma_refill_remove_qp(struct pvrdma_qp *qp);
 void pvrdma_refill_add_channel_cq(struct pvrdma_cq *base);
 void pvrdma_refill_remove_channel_cq(struct pvrdma_cq *base);
 
-/* The caller holds no lock. */
+/* The functions below take the QP table's mutex and CQs' locks, so their caller must hold none. */
 void pvrdma_refill_all(struct pvrdma_context *context);
 void pvrdma_refill_unpolled(struct pvrdma_context *context);
 void pvrdma_refill_after_send(struct pvrdma_qp *qp, bool has_begun_backlog);
-/* An arm calls the first of these for each part that it has armed, and then the second. */
+/* An arm calls pvrdma_refill_save_arm() for each part that it arms, and then the next function. */
 void pvrdma_refill_save_arm(struct pvrdma_cq *part, bool solicited_only);
 void pvrdma_refill_after_arm(struct pvrdma_cq *base, bool solicited_only);
 void pvrdma_refill_widen_arms(struct pvrdma_context *context);

@@ -10,7 +10,6 @@
 #include "rq.h"
 #include "sge.h"
 
-/* The doorbell is set up apart, once the device has named the queue. */
 int pvrdma_rq_init(struct pvrdma_rq *rq, const struct pvrdma_rq_attr *attr)
 {
 	bool is_deep = attr->depth > attr->nslots;
@@ -39,7 +38,7 @@ static bool pvrdma_rq_has_backlog(const struct pvrdma_rq *rq)
 	return rq->given != rq->posted;
 }
 
-/* Takes the queue's WRs out of the counts that it shares with others. */
+/* Subtracts the queue's WRs from its CQ's lane, and its backlog from the user context's count. */
 static void pvrdma_rq_uncount(struct pvrdma_rq *rq)
 {
 	uint32_t nwrs = pvrdma_receives_count(&rq->receives);
@@ -56,7 +55,6 @@ void pvrdma_rq_fini(struct pvrdma_rq *rq)
 	free(rq->backlog);
 }
 
-/* For a QP in RESET whose CQEs are gone. The sequence runs on, so that old cookies stay void. */
 void pvrdma_rq_reset(struct pvrdma_rq *rq)
 {
 	pvrdma_lock(&rq->lock);
@@ -88,8 +86,9 @@ static int pvrdma_rq_claim(struct pvrdma_rq *rq, void **wqe)
 }
 
 /*
- * How many more WRs of a deep queue the device can take. It may free a slot long before it uses
- * the WR (U9), so only completions count. An SRQ keeps one back for pvrdma_rq_qp_ended().
+ * How many more WRs of a deep queue the device can take. The device may free a slot long before it
+ * uses the WR (U9), so only completions count. An SRQ keeps one slot in reserve for
+ * pvrdma_rq_qp_ended().
  */
 static int32_t pvrdma_rq_room(const struct pvrdma_rq *rq)
 {
@@ -98,7 +97,9 @@ static int32_t pvrdma_rq_room(const struct pvrdma_rq *rq)
 	return rq->attr.nslots - reserve - (rq->given - rq->taken);
 }
 
-/* For a lost queue, which needs only the records of its WRs, and no refills. */
+/*
+ * Empties the backlog of a lost queue. Its WRs keep their records, which is all that a flush needs.
+ */
 static void pvrdma_rq_drop_backlog(struct pvrdma_rq *rq)
 {
 	if (pvrdma_rq_has_backlog(rq))
@@ -106,6 +107,7 @@ static void pvrdma_rq_drop_backlog(struct pvrdma_rq *rq)
 	rq->given = rq->posted;
 }
 
+/* Moves up to @nwrs WRs from the backlog to the device's ring, and rings for them. */
 static noinline void pvrdma_rq_move_backlog(struct pvrdma_rq *rq, int32_t nwrs)
 {
 	void *wqe;
@@ -133,7 +135,6 @@ static void pvrdma_rq_refill(struct pvrdma_rq *rq)
 		pvrdma_rq_move_backlog(rq, room);
 }
 
-/* Keeps pollers from ringing for a queue that the device is about to reset or forget. */
 void pvrdma_rq_pause(struct pvrdma_rq *rq, bool paused)
 {
 	pvrdma_lock(&rq->lock);
@@ -142,10 +143,6 @@ void pvrdma_rq_pause(struct pvrdma_rq *rq, bool paused)
 	pvrdma_unlock(&rq->lock);
 }
 
-/*
- * For the own queue of a QP that has failed. The device may flush it only at a doorbell (U10),
- * and the receive that a program posts to drain it rings none if it goes to the backlog.
- */
 noinline void pvrdma_rq_start_flush(struct pvrdma_rq *rq)
 {
 	pvrdma_lock(&rq->lock);
@@ -154,11 +151,6 @@ noinline void pvrdma_rq_start_flush(struct pvrdma_rq *rq)
 	pvrdma_unlock(&rq->lock);
 }
 
-/*
- * For an SRQ, once a QP has been reset or destroyed. The WRs that it took without completing
- * them count as unused until a later one completes. They may have been all that the device had,
- * so it now gets the one that was kept back.
- */
 void pvrdma_rq_qp_ended(struct pvrdma_rq *rq)
 {
 	pvrdma_lock(&rq->lock);
@@ -166,7 +158,7 @@ void pvrdma_rq_qp_ended(struct pvrdma_rq *rq)
 	pvrdma_unlock(&rq->lock);
 }
 
-/* Claims a slot in the ring, or else in the backlog. Nothing overtakes the backlog. */
+/* Claims a slot in the ring if that has room and the backlog is empty, or else in the backlog. */
 static int pvrdma_rq_place_deep(struct pvrdma_rq *rq, void **wqe)
 {
 	if (rq->posted - rq->taken == rq->attr.depth)
@@ -190,7 +182,7 @@ static __cold bool pvrdma_rq_free_a_record(struct pvrdma_rq *rq)
 	return rq->receives.nfree;
 }
 
-/* Returns the WR's cookie. */
+/* Makes the WR's record, and returns its cookie. */
 static uint64_t pvrdma_rq_record(struct pvrdma_rq *rq, const struct ibv_recv_wr *wr)
 {
 	struct pvrdma_recv_record *record = pvrdma_receives_add(&rq->receives, rq->posted++);
@@ -202,8 +194,8 @@ static uint64_t pvrdma_rq_record(struct pvrdma_rq *rq, const struct ibv_recv_wr 
 }
 
 /*
- * A lost SRQ takes receives too, although they never complete. Programs repost as they poll the
- * last genuine completions, and many would take a refusal for a reason to exit.
+ * Records a WR for a lost queue. Even a lost SRQ accepts receives, although they never complete:
+ * applications post new ones as they poll the last real completions, and many exit if a post fails.
  */
 static int pvrdma_rq_stage_lost(struct pvrdma_rq *rq, const struct ibv_recv_wr *wr)
 {
@@ -248,7 +240,7 @@ static int pvrdma_rq_stage(struct pvrdma_rq *rq, const struct ibv_recv_wr *wr,
 	return 0;
 }
 
-/* Unlocks the queue. */
+/* Posts the list to a queue that the caller has locked, and then unlocks the queue. */
 static int pvrdma_rq_post_locked(struct pvrdma_rq *rq, struct ibv_recv_wr *wr,
 				 struct ibv_recv_wr **bad_wr, enum pvrdma_rq_mode mode)
 {
@@ -285,15 +277,18 @@ int pvrdma_rq_post(struct pvrdma_rq *rq, struct ibv_recv_wr *wr, struct ibv_recv
 	enum pvrdma_rq_mode mode = pvrdma_rq_is_deep(rq) ? PVRDMA_RQ_DEEP : PVRDMA_RQ_PLAIN;
 
 	pvrdma_lock(&rq->lock);
-	/* If the queue is lost any later, its flush waits for the lock and finds these WRs. */
+	/*
+	 * If the queue is lost after this test, its flush waits for the lock and finds these WRs.
+	 */
 	if (pvrdma_queue_is_lost(rq->attr.header))
 		return pvrdma_rq_post_lost(rq, wr, bad_wr);
 	return pvrdma_rq_post_locked(rq, wr, bad_wr, mode);
 }
 
 /*
- * Notes that the device has completed a WR. NULL if it has been shown no such WR. @is_deep may be
- * false only if the queue has no backlog.
+ * Advances rq->taken past the WR of @cookie, and refills a deep queue's ring. Returns the WR's
+ * record, or NULL if the device was given no such WR. @is_deep may be false only if the queue's
+ * backlog is empty.
  */
 static struct pvrdma_recv_record *pvrdma_rq_mark_taken(struct pvrdma_rq *rq, uint64_t cookie,
 						       bool is_deep)
@@ -306,13 +301,12 @@ static struct pvrdma_recv_record *pvrdma_rq_mark_taken(struct pvrdma_rq *rq, uin
 
 	if ((int32_t)(sequence - rq->taken) >= 0)
 		rq->taken = sequence + 1;
-	/* Also for an older WR, whose slot the device may have kept until now. */
+	/* Refill even if rq->taken has not moved: the device may only now have freed a slot. */
 	if (is_deep)
 		pvrdma_rq_refill(rq);
 	return record;
 }
 
-/* For a CQE that nobody has polled yet. */
 void pvrdma_rq_read_ahead(struct pvrdma_rq *rq, uint64_t cookie)
 {
 	pvrdma_lock(&rq->lock);
@@ -333,7 +327,6 @@ static bool pvrdma_rq_retire_locked(struct pvrdma_rq *rq, uint64_t cookie,
 	return true;
 }
 
-/* False if @cookie is no outstanding WR's. */
 bool pvrdma_rq_retire(struct pvrdma_rq *rq, uint64_t cookie, struct pvrdma_recv_record *record)
 {
 	bool is_retired;
@@ -344,7 +337,6 @@ bool pvrdma_rq_retire(struct pvrdma_rq *rq, uint64_t cookie, struct pvrdma_recv_
 	return is_retired;
 }
 
-/* Likewise, for a queue that is not deep. Also false if another thread has the queue locked. */
 bool pvrdma_rq_try_retire(struct pvrdma_rq *rq, uint64_t cookie, uint64_t *wr_id)
 {
 	struct pvrdma_recv_record record;
@@ -359,7 +351,6 @@ bool pvrdma_rq_try_retire(struct pvrdma_rq *rq, uint64_t cookie, uint64_t *wr_id
 	return is_retired;
 }
 
-/* For a lost queue. False if no WR is outstanding. */
 bool pvrdma_rq_retire_oldest(struct pvrdma_rq *rq, struct pvrdma_recv_record *record)
 {
 	bool is_retired;

@@ -25,7 +25,7 @@ static inline uint64_t pvrdma_sges_encode(struct pvrdma_sge *to, const struct ib
 {
 	uint64_t length = 0;
 
-	/* Most lists are spared the loop, whose set-up costs more than one entry. */
+	/* Most lists have one SGE, and setting up the loop would cost more than encoding it. */
 	if (likely(nsges == 1))
 		return pvrdma_sge_encode(to, from);
 	for (size_t i = 0; i < nsges; i++)

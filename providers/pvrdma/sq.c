@@ -14,10 +14,6 @@ static void pvrdma_sq_empty_ring(struct pvrdma_sq *sq)
 	pvrdma_producer_init(&sq->ring, indices, sq->attr.nslots);
 }
 
-/*
- * If it succeeds, it owns @backlog, which may be NULL. The doorbell is set up apart, once the
- * device has named the queue.
- */
 int pvrdma_sq_init(struct pvrdma_sq *sq, const struct pvrdma_sq_attr *attr,
 		   struct pvrdma_backlog *backlog)
 {
@@ -47,16 +43,13 @@ void pvrdma_sq_fini(struct pvrdma_sq *sq)
 	free(sq->records);
 }
 
-/*
- * For a QP in RESET whose CQEs are gone. The sequence runs on, so that old cookies stay void. It
- * skips to the next number that belongs in slot 0, where the ring starts again.
- */
 void pvrdma_sq_reset(struct pvrdma_sq *sq)
 {
 	pvrdma_lock(&sq->lock);
 	pvrdma_sq_discard(sq);
+	/* Skip to the next sequence number that selects slot 0, where the ring starts again. */
 	sq->staged += -sq->staged & (sq->attr.nslots - 1);
-	/* In this order, so that a stray CQE never finds the skipped numbers outstanding. */
+	/* Stored in this order, so that a stray CQE never finds a skipped number outstanding. */
 	atomic_store(&sq->retired, sq->staged);
 	atomic_store(&sq->posted, sq->staged);
 	pvrdma_sq_empty_ring(sq);
@@ -70,7 +63,6 @@ static uint32_t pvrdma_sq_index(const struct pvrdma_sq *sq, uint32_t sequence)
 	return sequence & (sq->ring.nslots - 1);
 }
 
-/* NULL if @cookie is no outstanding WR's. */
 const struct pvrdma_send_record *pvrdma_sq_find(struct pvrdma_sq *sq, uint64_t cookie)
 {
 	uint32_t posted = atomic_load_explicit(&sq->posted, memory_order_acquire);
@@ -83,20 +75,18 @@ const struct pvrdma_send_record *pvrdma_sq_find(struct pvrdma_sq *sq, uint64_t c
 	return &sq->records[sequence & (sq->attr.nslots - 1)];
 }
 
-/* For a lost queue. NULL if no WR is outstanding. */
 const struct pvrdma_send_record *pvrdma_sq_find_oldest(struct pvrdma_sq *sq)
 {
 	return pvrdma_sq_find(sq, (uint32_t)atomic_load(&sq->retired));
 }
 
-/* Retires a WR, and the unsignalled ones before it. A post may then reuse their records. */
 void pvrdma_sq_retire(struct pvrdma_sq *sq, const struct pvrdma_send_record *record)
 {
 	uint64_t tally = record->tally;
 
 	pvrdma_lane_retire(sq->attr.lane,
 			   tally - atomic_load_explicit(&sq->retired, memory_order_relaxed));
-	/* Pairs with pvrdma_sq_open(). */
+	/* Pairs with the load in pvrdma_sq_open(), which may then overwrite the record. */
 	atomic_store_explicit(&sq->retired, tally, memory_order_release);
 }
 
@@ -105,7 +95,6 @@ bool pvrdma_sq_has_wrs(struct pvrdma_sq *sq)
 	return atomic_load(&sq->posted) != atomic_load(&sq->retired);
 }
 
-/* Gives the next slot, with a header that is blank but for the cookie. Claims nothing. */
 int pvrdma_sq_open(struct pvrdma_sq *sq, uint64_t wr_id, uint32_t wc_opcode, bool signalled,
 		   struct pvrdma_sq_slot *slot)
 {
@@ -113,10 +102,10 @@ int pvrdma_sq_open(struct pvrdma_sq *sq, uint64_t wr_id, uint32_t wc_opcode, boo
 	uint32_t sequence = sq->staged, index = pvrdma_sq_index(sq, sequence);
 	int status;
 
-	/* A slot that the device has read does not mean that it can take another WR (U9). */
+	/* Count retired WRs, since a free slot may not mean that the device has room (U9). */
 	if (unlikely(sequence - retired == sq->ring.nslots))
 		return ENOMEM;
-	/* The head of a lost ring stands still, but nobody reads the slots either. */
+	/* A lost ring's head never moves, but its slots may be overwritten: nobody reads them. */
 	status = pvrdma_producer_room(&sq->ring);
 	if (unlikely(status) && !pvrdma_queue_is_lost(sq->attr.header))
 		return status == PVRDMA_RING_CORRUPT ? EIO : ENOMEM;
@@ -128,7 +117,6 @@ int pvrdma_sq_open(struct pvrdma_sq *sq, uint64_t wr_id, uint32_t wc_opcode, boo
 	return 0;
 }
 
-/* The open WR's max_inline bytes, which stay its own until it is retired. */
 void *pvrdma_sq_inline_slot(const struct pvrdma_sq *sq)
 {
 	size_t index = pvrdma_sq_index(sq, sq->staged);
@@ -136,7 +124,6 @@ void *pvrdma_sq_inline_slot(const struct pvrdma_sq *sq)
 	return sq->attr.inline_slots + index * sq->attr.max_inline;
 }
 
-/* Claims the open slot. */
 void pvrdma_sq_stage(struct pvrdma_sq *sq, const struct pvrdma_sq_slot *slot, uint64_t nbytes)
 {
 	pvrdma_producer_stage(&sq->ring);
@@ -150,7 +137,6 @@ void pvrdma_sq_stage_read(struct pvrdma_sq *sq, uint64_t nbytes)
 	sq->staged_read_bytes += nbytes;
 }
 
-/* Once no rollback can follow. It is no part of the commit, so that other WRs pay nothing. */
 void pvrdma_sq_count_reads(struct pvrdma_sq *sq)
 {
 	if (!sq->nstaged_reads)
@@ -161,7 +147,6 @@ void pvrdma_sq_count_reads(struct pvrdma_sq *sq)
 	sq->nstaged_reads = 0;
 }
 
-/* Forgets what was staged since the last commit. */
 void pvrdma_sq_rollback(struct pvrdma_sq *sq)
 {
 	pvrdma_producer_unstage(&sq->ring, pvrdma_producer_unpublished(&sq->ring));
@@ -171,7 +156,7 @@ void pvrdma_sq_rollback(struct pvrdma_sq *sq)
 	sq->nstaged_reads = 0;
 }
 
-/* Puts what was staged into the ring, and returns the number of WRs. */
+/* Publishes the staged WRs, and returns their number. */
 static uint32_t pvrdma_sq_publish(struct pvrdma_sq *sq, bool at_once)
 {
 	uint64_t tally = sq->staged - atomic_load_explicit(&sq->posted, memory_order_relaxed);
@@ -183,14 +168,14 @@ static uint32_t pvrdma_sq_publish(struct pvrdma_sq *sq, bool at_once)
 		return 0;
 	}
 
-	/* Shows the records to pvrdma_sq_find(), before the device can complete their WRs. */
+	/* pvrdma_sq_find() must be able to find the records before the device sees the WRs. */
 	pvrdma_lane_post(sq->attr.lane, tally);
 	atomic_store_explicit(&sq->posted, sq->staged, memory_order_release);
 	pvrdma_producer_store_tail(&sq->ring);
 	return nwrs;
 }
 
-/* What can wait until after the doorbell. */
+/* The part of a commit that comes after the doorbell, so as not to delay it. */
 static void pvrdma_sq_end_commit(struct pvrdma_sq *sq, uint32_t nwrs)
 {
 	pvrdma_count(sq->doorbell.counters, PVRDMA_COUNTER_TX_BYTES, sq->staged_bytes);
@@ -198,15 +183,15 @@ static void pvrdma_sq_end_commit(struct pvrdma_sq *sq, uint32_t nwrs)
 	sq->staged_bytes = 0;
 
 	/*
-	 * The fence keeps this test after the store to posted. So if the queue is lost any later,
-	 * the poll that follows the driver's completion event finds these WRs.
+	 * The fence keeps this test after the store to posted. If the test finds the queue lost,
+	 * this post gives the completion event. If the queue is lost any later, the driver gives
+	 * one, and the poll that follows it finds these WRs to flush.
 	 */
 	atomic_thread_fence(memory_order_seq_cst);
 	if (pvrdma_queue_is_lost(sq->attr.header))
 		pvrdma_soft_arm_fire(sq->attr.soft_arm);
 }
 
-/* Posts what was staged. With @at_once, no earlier post is left waiting either. */
 void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once)
 {
 	uint32_t nwrs = pvrdma_sq_publish(sq, at_once);
@@ -222,7 +207,6 @@ void pvrdma_sq_commit(struct pvrdma_sq *sq, bool at_once)
 	pvrdma_sq_end_commit(sq, nwrs);
 }
 
-/* Likewise, for a deep queue. Returns whether a backlog has begun since the last post. */
 bool pvrdma_sq_commit_deep(struct pvrdma_sq *sq, bool at_once)
 {
 	uint32_t nwrs = pvrdma_sq_publish(sq, at_once);

@@ -4,7 +4,9 @@
 #include "commands.h"
 #include "provider.h"
 
-/* A request for too much is passed on with no ring, so that the driver refuses it and logs why. */
+/*
+ * A size over the limit is sent to the driver with no ring, so that it refuses and logs the limit.
+ */
 static int pvrdma_srq_check(struct ibv_pd *pd, const struct ibv_srq_attr *attr)
 {
 	struct ibv_srq_init_attr excess = { .attr = { .max_wr = 1, .max_sge = 1 } };
@@ -26,7 +28,7 @@ static int pvrdma_srq_check(struct ibv_pd *pd, const struct ibv_srq_attr *attr)
 	return EINVAL;
 }
 
-/* It is locked even in a thread domain: its receives complete on any thread's CQ. */
+/* An SRQ is locked even in a thread domain, since its receives can complete on any thread's CQ. */
 static int pvrdma_srq_alloc_queue(struct pvrdma_srq *srq, struct ibv_pd *pd,
 				  const struct ibv_srq_attr *attr)
 {
@@ -76,7 +78,7 @@ static void pvrdma_srq_init_doorbell(struct pvrdma_srq *srq, struct pvrdma_conte
 	pvrdma_doorbell_init(&srq->rq.doorbell, srq->rq.attr.nslots, &attr);
 }
 
-/* Only ibv_modify_srq() arms the limit. */
+/* Creates the SRQ on the device, with no limit: only ibv_modify_srq() arms one. */
 static int pvrdma_srq_register(struct pvrdma_srq *srq, struct ibv_pd *pd)
 {
 	struct ibv_srq_init_attr attr = {
@@ -137,8 +139,9 @@ int pvrdma_modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask
 	if (mask != IBV_SRQ_LIMIT)
 		return pvrdma_result(EINVAL);
 	/*
-	 * The device watches the limit, and sees only its own ring. Our driver refuses more, and
-	 * logs it. The in-tree one, which announces no features, would pass it on.
+	 * The device compares the limit with its own ring, and knows nothing of a backlog. Our
+	 * driver refuses a limit above the ring's size, and logs that. The in-tree driver, which
+	 * announces no features, would pass it on.
 	 */
 	if (attr->srq_limit > rq->attr.nslots && !to_context(ibsrq->context)->features)
 		return pvrdma_result(EINVAL);

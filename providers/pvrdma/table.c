@@ -27,18 +27,20 @@ static void pvrdma_qp_table_set(struct pvrdma_qp_table *table, uint32_t handle,
 	__atomic_store_n(&table->slots[handle & PVRDMA_CQE_QP_MASK], qp, __ATOMIC_RELEASE);
 }
 
+/* Removes a QP from the table, and its CQEs from its CQs. The caller holds the table's mutex. */
 static void pvrdma_qp_table_unlink(struct pvrdma_qp_table *table, struct pvrdma_qp *qp)
 {
 	pvrdma_qp_purge(qp);
 	pvrdma_qp_table_set(table, qp->handle, NULL);
-	/* Waits out any poller that a stray CQE has led to it since. */
+	/* Taking the CQs' locks again waits for any poll that a stray CQE has led to the QP. */
 	pvrdma_qp_purge(qp);
 }
 
 /*
- * The device reuses a handle at once (U23), even before the thread that destroyed its last
- * owner is back from the kernel. That owner's CQEs must go before the new QP has any.
- * Waiting for the thread could deadlock: it may be waiting for an event to be acknowledged.
+ * The device may reuse a handle at once (U23), even before the thread that destroyed the old QP has
+ * returned from the kernel. The old QP's CQEs must be purged before the new QP has any, so that is
+ * done here. Waiting for the other thread could deadlock, since it may itself be waiting for an
+ * event to be acknowledged.
  */
 int pvrdma_qp_table_insert(struct pvrdma_qp_table *table, struct pvrdma_qp *qp)
 {
@@ -58,7 +60,7 @@ int pvrdma_qp_table_insert(struct pvrdma_qp_table *table, struct pvrdma_qp *qp)
 	return err;
 }
 
-/* For a QP that the device has destroyed. Removes its CQEs too. */
+/* Removes a QP that the device has destroyed, and its CQEs, unless a new QP has done so already. */
 void pvrdma_qp_table_remove(struct pvrdma_qp_table *table, struct pvrdma_qp *qp)
 {
 	pthread_mutex_lock(&table->mutex);
@@ -73,7 +75,7 @@ void pvrdma_mr_table_init(struct pvrdma_mr_table *table)
 	pthread_mutex_init(&table->mutex, NULL);
 }
 
-/* The MRs that were never deregistered are the application's. */
+/* tdestroy() must not free the MRs that were never deregistered: the application still has them. */
 static void pvrdma_mr_keep(void *mr)
 {
 }
@@ -94,7 +96,7 @@ static int pvrdma_mr_compare(const void *left, const void *right)
 	return (left_key > right_key) - (left_key < right_key);
 }
 
-/* An MR that finds no room works all the same, but pvrdma_mr_table_locate() fails on it. */
+/* If memory runs out, the MR still works, but pvrdma_mr_table_locate() does not find it. */
 void pvrdma_mr_table_insert(struct pvrdma_mr_table *table, struct pvrdma_mr *mr)
 {
 	pthread_mutex_lock(&table->mutex);
@@ -102,7 +104,7 @@ void pvrdma_mr_table_insert(struct pvrdma_mr_table *table, struct pvrdma_mr *mr)
 	pthread_mutex_unlock(&table->mutex);
 }
 
-/* Call it before the device can give the key to another MR. */
+/* Call this before deregistering @mr, after which the device may give its key to another MR. */
 void pvrdma_mr_table_remove(struct pvrdma_mr_table *table, struct pvrdma_mr *mr)
 {
 	pthread_mutex_lock(&table->mutex);
@@ -117,7 +119,10 @@ static void *pvrdma_mr_translate(const struct pvrdma_mr *mr, uint64_t iova, size
 	return offset < mr->length && length <= mr->length - offset ? mr->addr + offset : NULL;
 }
 
-/* Where the first @length bytes of @sge were mapped when they were registered, or else NULL. */
+/*
+ * Returns the address in the process at which @sge was mapped when its MR was registered. Returns
+ * NULL unless both @sge and an MR of @pd cover @length bytes from there.
+ */
 void *pvrdma_mr_table_locate(struct pvrdma_mr_table *table, struct ibv_pd *pd,
 			     const struct ibv_sge *sge, size_t length)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* A context's doorbell page: docs/abi/pvrdma-uverbs.md, 7. */
+/* Maps and writes a user context's doorbell page: docs/abi/pvrdma-uverbs.md, 7. */
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -19,7 +19,10 @@ void pvrdma_uar_unmap(struct pvrdma_uar *uar)
 	munmap(uar->page, getpagesize());
 }
 
-/* The device sees all earlier stores. A load of what it did in response needs a full fence. */
+/*
+ * The device sees all earlier stores. To read what the device did in response, the caller needs a
+ * full fence first.
+ */
 void pvrdma_uar_write(struct pvrdma_uar *uar, uint32_t offset, uint32_t value)
 {
 	pvrdma_write_barrier();

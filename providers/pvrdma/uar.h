@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A context's doorbell page. Every write to it is a VM exit. */
+/* A user context's doorbell page. Every write to it is a VM exit. */
 #ifndef PVRDMA_UAR_H
 #define PVRDMA_UAR_H
 

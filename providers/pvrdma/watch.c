@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The policy for skipping POLL. */
+/* The policy for skipping POLL, which watch.h explains. */
 
 #include "compat/helpers.h"
 
 #include "watch.h"
 
-/* Forgets what it knew of the completions that the host holds, so that POLL is due. */
+/* Assumes that the host may hold completions of any age, so that the next empty poll rings POLL. */
 void pvrdma_watch_forget(struct pvrdma_watch *watch)
 {
 	watch->fetch++;
@@ -29,7 +29,7 @@ void pvrdma_watch_stop(struct pvrdma_watch *watch)
 	watch->arrival = PVRDMA_ARRIVAL_UNASKED;
 }
 
-/* Returns whether the lane has had a CQE since the last look. */
+/* Updates @known for an empty poll. Returns whether the lane has had a CQE since the last one. */
 static bool pvrdma_watch_update_lane(const struct pvrdma_watch *watch,
 				     struct pvrdma_lane_watch *known, struct pvrdma_lane *lane,
 				     uint64_t now_ns)
@@ -38,8 +38,9 @@ static bool pvrdma_watch_update_lane(const struct pvrdma_watch *watch,
 	bool had_cqe = retired != known->retired;
 
 	/*
-	 * An RC queue completes in order. So if its CQE came unasked after the last look, none of
-	 * its later WRs had completed by then. That says nothing of another queue in the same lane.
+	 * An RC queue completes in order. So if its CQE came unasked after the last empty poll,
+	 * none of its later WRs had completed by the time of that poll. This says nothing about
+	 * other queues, so it does not apply to the shared lane.
 	 */
 	if (had_cqe && pvrdma_lane_is_exclusive(lane))
 		known->known_until_ns = max(known->known_until_ns, watch->empty_poll_ns);
@@ -49,7 +50,7 @@ static bool pvrdma_watch_update_lane(const struct pvrdma_watch *watch,
 	return had_cqe;
 }
 
-/* For a look that follows one or more CQEs. */
+/* Called for an empty poll that follows one or more CQEs. */
 static void pvrdma_watch_count_cqes(struct pvrdma_watch *watch, uint64_t now_ns)
 {
 	watch->has_skipped = false;
@@ -64,7 +65,7 @@ static void pvrdma_watch_count_cqes(struct pvrdma_watch *watch, uint64_t now_ns)
 		watch->penalty /= 2;
 }
 
-/* For a ring that was found empty after @now_ns was read. Returns whether POLL may be skipped. */
+/* Called when the ring was found empty after @now_ns was read. Returns true to skip POLL. */
 bool pvrdma_watch_on_empty_poll(struct pvrdma_watch *watch, struct pvrdma_outstanding *outstanding,
 				uint64_t now_ns)
 {
@@ -87,7 +88,7 @@ bool pvrdma_watch_on_empty_poll(struct pvrdma_watch *watch, struct pvrdma_outsta
 	return may_skip;
 }
 
-/* Returns the POLL's number. */
+/* Called just before a POLL. Returns its number, for pvrdma_watch_on_empty_fetch(). */
 uint32_t pvrdma_watch_begin_fetch(struct pvrdma_watch *watch)
 {
 	bool awaits_late_cqe = watch->arrival == PVRDMA_ARRIVAL_LATE && !watch->answered_ns;
@@ -100,7 +101,7 @@ uint32_t pvrdma_watch_begin_fetch(struct pvrdma_watch *watch)
 	return ++watch->fetch;
 }
 
-/* For a POLL that brought nothing, and was rung after @rung_ns. */
+/* POLL number @fetch, rung after @rung_ns, brought nothing. So the host held nothing by then. */
 void pvrdma_watch_on_empty_fetch(struct pvrdma_watch *watch, uint32_t fetch, uint64_t rung_ns)
 {
 	if (fetch != watch->fetch)
@@ -119,7 +120,7 @@ static void pvrdma_watch_back_off(struct pvrdma_watch *watch)
 	pvrdma_watch_stop(watch);
 }
 
-/* @limit is how many misses in a row the queue may have. */
+/* Counts a late CQE of one queue. The watch ends once that queue has had @limit in a row. */
 void pvrdma_watch_count_late(struct pvrdma_watch *watch, struct pvrdma_late_cqes *late,
 			     uint32_t limit)
 {

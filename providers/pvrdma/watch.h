@@ -1,11 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Decides whether a poll that finds the ring empty may skip POLL. It only counts: no locks, clock
- * or I/O. The CQ's lock guards it all, and docs/provider.md gives the rules in words.
+ * Decides whether a poll that finds the CQ's ring empty may skip the POLL doorbell.
  *
- * A device may write a CQE unasked, or hold it until POLL. It can do either for each QP, and can
- * change at any time. So a CQ is watched only once a CQE has come unasked, and even then POLL is
- * skipped only while no held completion could be older than PVRDMA_WATCH_MAX_AGE_NS.
+ * The host may write a CQE unasked, or may hold the completion until POLL (U8). It can choose
+ * differently for each QP, and can change its choice at any time. So a watch, in which polls skip
+ * POLL, starts only once a CQE has come unasked. Even then, POLL is skipped only while no held
+ * completion could be older than PVRDMA_WATCH_MAX_AGE_NS. Late CQEs, which suggest that the host is
+ * holding completions after all, end the watch.
+ *
+ * An "empty poll" here is a poll that finds the ring empty, and a "fetch" is one POLL doorbell.
+ * This policy only counts. It takes no lock, reads no clock and rings no doorbell. The CQ's lock
+ * guards all of its state. docs/provider.md gives the rules as a user sees them.
  */
 #ifndef PVRDMA_WATCH_H
 #define PVRDMA_WATCH_H
@@ -14,37 +19,51 @@
 #include "outstanding.h"
 
 #define PVRDMA_WATCH_MAX_AGE_NS (100 * PVRDMA_NS_PER_US)
-/* POLL may act late (U8), so the next CQEs are put down to it, and all within this time of them. */
+/*
+ * POLL may take effect only after the doorbell write has returned (U8). So the first CQEs after a
+ * POLL count as its answer, and so do all that follow them within this time.
+ */
 #define PVRDMA_WATCH_ANSWER_NS (10 * PVRDMA_NS_PER_US)
 
 /*
- * A miss is a CQE that came after polls had skipped POLL and then rung it, so it may have been
- * kept waiting. It may also have been due just then, so one miss does not end a watch. This many
- * of one RC queue do, in a row.
+ * A late CQE is one that came after polls had skipped POLL and then rung it, so skipping may have
+ * delayed it. But its WR may also have completed just then, so one late CQE proves nothing. This
+ * many in a row from one RC queue end the watch.
  */
 #define PVRDMA_WATCH_RC_LATE_CQES 4
-/* So does the CQ's debt, at this limit. A miss adds its cost, and an unasked CQE takes off 1. */
+/*
+ * The watch also ends when the CQ's debt reaches this limit. Each POLL that brings late CQEs adds
+ * PVRDMA_WATCH_LATE_CQE_COST to the debt, and each empty poll after an unasked CQE subtracts 1.
+ */
 #define PVRDMA_WATCH_MAX_DEBT 32
 #define PVRDMA_WATCH_LATE_CQE_COST 4
 
-/* The POLLs before a CQ may be watched again. The number grows whenever misses end a watch. */
+/*
+ * The penalty is the number of POLLs that a CQ must ring before it may be watched again. Whenever
+ * late CQEs end a watch, it is multiplied by PVRDMA_WATCH_PENALTY_GROWTH, within these limits.
+ */
 #define PVRDMA_WATCH_MIN_PENALTY 16
 #define PVRDMA_WATCH_MAX_PENALTY 65536
 #define PVRDMA_WATCH_PENALTY_GROWTH 8
-/* It halves whenever a watch has seen this many unasked CQEs. */
+/* The penalty halves whenever a watch has seen unasked CQEs this many times. */
 #define PVRDMA_WATCH_UNASKED_PER_HALVING 1024
 
-/* How the CQEs that are next to be polled came into the ring. */
+/**
+ * enum pvrdma_arrival - how the CQEs that are next to be polled came into the ring
+ * @PVRDMA_ARRIVAL_UNASKED: with no POLL; also the value while the CQ is not being watched
+ * @PVRDMA_ARRIVAL_ASKED: after a POLL that no poll had skipped
+ * @PVRDMA_ARRIVAL_LATE: after a POLL that polls had first skipped
+ */
 enum pvrdma_arrival {
-	PVRDMA_ARRIVAL_UNASKED, /* or the CQ is not being watched */
-	PVRDMA_ARRIVAL_ASKED, /* after a POLL that no poll had skipped */
+	PVRDMA_ARRIVAL_UNASKED,
+	PVRDMA_ARRIVAL_ASKED,
 	PVRDMA_ARRIVAL_LATE,
 };
 
 /**
- * struct pvrdma_late_cqes - of one of a QP's two queues
- * @count: since a CQE of the queue last came unasked
- * @fetch: the POLL of the last one; each POLL counts once
+ * struct pvrdma_late_cqes - the late CQEs of one of a QP's two queues
+ * @count: how many POLLs have brought late CQEs since a CQE of the queue last came unasked
+ * @fetch: the number of the last such POLL, so that each POLL counts once
  */
 struct pvrdma_late_cqes {
 	uint32_t count;
@@ -52,9 +71,9 @@ struct pvrdma_late_cqes {
 };
 
 /**
- * struct pvrdma_lane_watch - what is known of a lane of the CQ's outstanding WRs
- * @retired: the lane's tally at the last look
- * @known_until_ns: whatever completed before this time is in the ring, or has been polled
+ * struct pvrdma_lane_watch - what a watch knows of one lane of the CQ's outstanding WRs
+ * @retired: the lane's tally of retired WRs at the last empty poll
+ * @known_until_ns: the host holds no completion of the lane from before this time
  */
 struct pvrdma_lane_watch {
 	uint64_t retired;
@@ -62,20 +81,23 @@ struct pvrdma_lane_watch {
 };
 
 /**
- * struct pvrdma_watch - of one CQ
+ * struct pvrdma_watch - the state of one CQ's watch, guarded by the CQ's lock
  * @is_on: polls may skip POLL
- * @has_skipped: one has done so since the last POLL or CQE
- * @arrival: of the next CQEs
- * @debt: of misses
- * @charged_fetch: the last POLL that added to @debt
- * @nunasked: looks that followed an unasked CQE, since @penalty was last halved
- * @backoff_fetches: POLLs that must yet be rung before a watch may start
- * @penalty: what @backoff_fetches was last set to
- * @fetch: numbers the POLLs and the starts of a watch
- * @nfetching: pollers that have dropped the CQ's lock to ring POLL; also kept with no watch on
- * @answered_ns: of the first look after both a POLL and a CQE; 0 until then
- * @empty_poll_ns: of the last look, which is a poll that finds the ring empty; 0 after a POLL
- * @lanes: by &enum pvrdma_lane_index
+ * @has_skipped: a poll has skipped POLL since the last POLL or CQE
+ * @arrival: how the next CQEs count as having come
+ * @debt: rises with late CQEs and falls with unasked ones: see PVRDMA_WATCH_MAX_DEBT
+ * @charged_fetch: the number of the last POLL that added to @debt
+ * @nunasked: how many empty polls of this watch have followed an unasked CQE
+ * @backoff_fetches: the POLLs that must still be rung before a watch may start
+ * @penalty: the length of the last back-off in POLLs, halved since for unasked CQEs
+ * @fetch: the number of the last POLL. pvrdma_watch_forget() advances it too, so that the result of
+ *   a POLL that is under way is then ignored.
+ * @nfetching: the threads that have dropped the CQ's lock to ring POLL; counted even with no watch
+ *   on
+ * @answered_ns: the time of the first empty poll after the last POLL had brought a CQE; 0 until
+ *   then
+ * @empty_poll_ns: the time of the last empty poll; 0 if there has been none since the last POLL
+ * @lanes: what is known of each lane, indexed by &enum pvrdma_lane_index
  */
 struct pvrdma_watch {
 	bool is_on;
@@ -103,14 +125,17 @@ void pvrdma_watch_on_empty_fetch(struct pvrdma_watch *watch, uint32_t fetch, uin
 void pvrdma_watch_count_late(struct pvrdma_watch *watch, struct pvrdma_late_cqes *late,
 			     uint32_t limit);
 
-/* For each POLL of a CQ that is not being watched. */
+/* Called for each POLL of a CQ that is not being watched. */
 static inline void pvrdma_watch_count_down_backoff(struct pvrdma_watch *watch)
 {
 	if (unlikely(watch->backoff_fetches))
 		watch->backoff_fetches--;
 }
 
-/* For each CQE while the arrival is unasked. With no watch on, nothing is known of how it came. */
+/*
+ * Ends a queue's run of late CQEs. Called for each CQE while the arrival is PVRDMA_ARRIVAL_UNASKED,
+ * which shows that the CQE came unasked only if a watch is on.
+ */
 static inline void pvrdma_watch_clear_late(const struct pvrdma_watch *watch,
 					   struct pvrdma_late_cqes *late)
 {

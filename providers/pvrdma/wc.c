@@ -39,7 +39,7 @@ static enum ibv_wc_status pvrdma_status_decode(uint32_t status)
 	 (PVRDMA_WC_WITH_INVALIDATE & (flags) ? IBV_WC_WITH_INV : 0) | \
 	 (PVRDMA_WC_IP_CSUM_OK & (flags) ? IBV_WC_IP_CSUM_OK : 0))
 
-/* By the low four bits of the CQE's flags. */
+/* The flags of a work completion, indexed by the low four bits of the CQE's flags. */
 static const uint8_t pvrdma_wc_flags[] = {
 	PVRDMA_WC_FLAGS(0),  PVRDMA_WC_FLAGS(1),  PVRDMA_WC_FLAGS(2),  PVRDMA_WC_FLAGS(3),
 	PVRDMA_WC_FLAGS(4),  PVRDMA_WC_FLAGS(5),  PVRDMA_WC_FLAGS(6),  PVRDMA_WC_FLAGS(7),

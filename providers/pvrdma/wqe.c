@@ -54,7 +54,7 @@ static bool pvrdma_qp_takes_sends(struct pvrdma_qp *qp)
 {
 	int state = atomic_load_explicit(&qp->state, memory_order_relaxed);
 
-	/* A lost QP is in the error state, whether or not the program has asked. */
+	/* A lost QP is in the error state, even if the application has not queried it. */
 	if (unlikely(state < IBV_QPS_RTS))
 		return state != IBV_QPS_RESET && pvrdma_queue_is_lost(qp->sq.attr.header);
 	return true;
@@ -103,7 +103,9 @@ int pvrdma_wqe_set_ud(struct pvrdma_qp *qp, struct pvrdma_wqe *wqe, struct ibv_a
 
 	if (unlikely(!wqe->is_datagram || !pvrdma_qp_may_use_ah(qp, ah) || qpn > PVRDMA_MAX_QPN))
 		return EINVAL;
-	/* The device may not know this rule (U30). */
+	/*
+	 * Verbs says that the top bit selects the QP's own Q_Key. The device may not do so (U30).
+	 */
 	if (qkey & PVRDMA_QKEY_USE_OWN)
 		qkey = atomic_load_explicit(&qp->qkey, memory_order_relaxed);
 	hdr->wr.ud.remote_qpn = htole32(qpn);
@@ -153,7 +155,7 @@ static bool pvrdma_wqe_has_one_word(const struct pvrdma_wqe *wqe)
 	return le32toh(wqe->slot.hdr->num_sge) == 1 && wqe->length == sizeof(uint64_t);
 }
 
-/* For a read or an atomic. */
+/* Checks an atomic's SGE, or counts an RDMA read. */
 static int pvrdma_wqe_end_inbound(struct pvrdma_qp *qp, const struct pvrdma_wqe *wqe)
 {
 	if (wqe->opcode->operands == PVRDMA_OPERANDS_ATOMIC)
@@ -168,7 +170,7 @@ static int pvrdma_wqe_end_inbound(struct pvrdma_qp *qp, const struct pvrdma_wqe 
 int pvrdma_wqe_end(struct pvrdma_qp *qp, const struct pvrdma_wqe *wqe)
 {
 	if (wqe->is_datagram) {
-		/* Every address vector has a port. */
+		/* Every address vector has a port, so zero means that no address was set. */
 		if (unlikely(!le32toh(wqe->slot.hdr->wr.ud.av.port_pd)))
 			return EINVAL;
 	} else if (unlikely(!wqe->opcode->is_outbound) && pvrdma_wqe_end_inbound(qp, wqe)) {

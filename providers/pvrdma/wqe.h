@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
 /*
- * Builds one send WQE, for both posting interfaces: begin, set the operands, end.
+ * Builds one send WQE, for both ibv_post_send() and the ibv_wr_*() calls.
  *
- * The caller holds the send queue's lock. A WQE that never reaches its end leaves no trace.
+ * The caller holds the send queue's lock. It calls pvrdma_wqe_begin(), sets the operands and the
+ * data, and calls pvrdma_wqe_end(), which stages the WQE. A WQE that is never ended needs no
+ * undoing.
  */
 #ifndef PVRDMA_WQE_H
 #define PVRDMA_WQE_H
@@ -15,12 +17,20 @@ enum pvrdma_operands {
 	PVRDMA_OPERANDS_ATOMIC,
 };
 
+/**
+ * struct pvrdma_opcode - how to post and complete one &enum ibv_wr_opcode
+ * @wr_opcode: the device's opcode, for the WQE
+ * @wc_opcode: the opcode for the work completion
+ * @operands: which remote operands the WQE has
+ * @has_imm: the WQE has immediate data
+ * @is_outbound: the device reads the WR's SGEs and does not write them, so the data can be inline
+ */
 struct pvrdma_opcode {
 	enum pvrdma_wr_opcode wr_opcode;
 	enum ibv_wc_opcode wc_opcode;
 	enum pvrdma_operands operands;
 	bool has_imm;
-	bool is_outbound; /* its SGEs are read, so it can be inline */
+	bool is_outbound;
 };
 
 uint32_t pvrdma_wqe_opcodes(const struct pvrdma_context *context, enum ibv_qp_type type);
