@@ -23,28 +23,53 @@ struct fake_doorbells {
 	unsigned int lost; /* of any kind, for a lost queue; a race with the reset may cause one */
 };
 
+/**
+ * struct fake_settings - how the fake kernel and device behave; a test sets what it needs
+ * @stalled: WQEs run only in fake_run()
+ * @holds_completions: the host holds every completion until POLL
+ * @holding_qps: the host holds only the completions of these QPs; a bit for each handle
+ * @poll_lag_ns: if not 0, POLL takes effect this much later, in fake_answer_poll()
+ * @poll_limit: the most CQEs that one POLL brings; 0 for no limit
+ * @keeps_receive_slots: the device frees a receive's slot only when it uses the WR
+ * @flushes_lazily: a queue in the error state is flushed only at its next doorbell
+ * @loses_completions: completions vanish, as if their QP were destroyed before a POLL brought them
+ * @has_no_backstop: the driver lacks PVRDMA_FEATURE_BACKSTOP, as the in-tree driver does
+ * @has_no_recovery: the driver lacks PVRDMA_FEATURE_RECOVERY
+ * @has_no_cq_methods: the driver lacks PVRDMA_FEATURE_CQ_METHODS
+ * @answers_arms: armed CQs get completion events
+ * @delays_interrupts: the driver handles notifications only in fake_interrupt()
+ * @refuses_backstop: the call that starts the timer fails, as it might under a seccomp filter
+ * @speaks_roce_v1: the port uses RoCE v1
+ * @before_doorbell: called before each of the provider's doorbells, to act as if it were preempted
+ * @after_doorbell: called after each of the provider's doorbells
+ * @failing_command: counts down with each command; the one that finds 1 fails with ENOSPC
+ * @after_destroy_qp: called when a QP has been destroyed, before the command returns
+ * @after_destroy_cq: called when a CQ has been destroyed, before the command returns
+ * @on_run: called for each send that runs. The device is locked, so a failed cmocka assertion here
+ *   would hang the teardown.
+ * @edit_cqe: may change each CQE before it is delivered
+ */
 struct fake_settings {
-	bool stalled; /* WQEs run only in fake_run() */
-	bool holds_completions; /* until POLL */
-	uint64_t holding_qps; /* likewise, but only of these: a bit for each handle */
-	uint64_t poll_lag_ns; /* if set, fake_answer_poll() answers a POLL this much later */
-	unsigned int poll_limit; /* the most that one POLL brings; 0 for no limit */
-	bool keeps_receive_slots; /* until it uses their WRs */
-	bool flushes_lazily; /* a queue in error, only at its next doorbell */
-	bool loses_completions; /* as if their QP were destroyed before a POLL could bring them */
-	bool has_no_backstop; /* as the in-tree driver */
-	bool has_no_recovery; /* likewise */
-	bool has_no_cq_methods; /* likewise */
-	bool answers_arms; /* with completion events */
-	bool delays_interrupts; /* until fake_interrupt() */
-	bool refuses_backstop; /* as a seccomp filter might */
+	bool stalled;
+	bool holds_completions;
+	uint64_t holding_qps;
+	uint64_t poll_lag_ns;
+	unsigned int poll_limit;
+	bool keeps_receive_slots;
+	bool flushes_lazily;
+	bool loses_completions;
+	bool has_no_backstop;
+	bool has_no_recovery;
+	bool has_no_cq_methods;
+	bool answers_arms;
+	bool delays_interrupts;
+	bool refuses_backstop;
 	bool speaks_roce_v1;
-	void (*before_doorbell)(void); /* the provider's, as if it had lost its CPU just then */
-	void (*after_doorbell)(void); /* likewise */
-	int failing_command; /* counts down; the command that finds 1 fails with ENOSPC */
+	void (*before_doorbell)(void);
+	void (*after_doorbell)(void);
+	int failing_command;
 	void (*after_destroy_qp)(void);
 	void (*after_destroy_cq)(void);
-	/* Called with the device locked, so a failed assertion in it would hang the teardown. */
 	void (*on_run)(const struct pvrdma_sq_wqe_hdr *send);
 	void (*edit_cqe)(struct pvrdma_cqe *cqe);
 };
@@ -56,19 +81,21 @@ unsigned int fake_run(struct ibv_qp *qp, unsigned int count);
 unsigned int fake_sends_fetched(struct ibv_qp *qp);
 unsigned int fake_receives_fetched(struct ibv_qp *qp);
 unsigned int fake_receives_used(struct ibv_qp *qp);
-/* In the ring and held, also those of the CQs that have joined it. */
+/*
+ * Counts the completions in the ring and those held, including those of a grown CQ's other parts.
+ */
 unsigned int fake_count_completions(struct ibv_cq *cq);
-/* For how long the oldest has been held; 0 if none is. */
+/* For how long the CQ's oldest held completion has been held; 0 if none is. */
 uint64_t fake_longest_hold_ns(struct ibv_cq *cq);
 /* Does what the oldest unanswered POLL asked for, if its lag is over. */
 void fake_answer_poll(struct ibv_cq *cq);
-/* Moves the QP to the error state behind the provider's back. */
+/* Moves the QP to the error state without telling the provider. */
 void fake_fail_qp(struct ibv_qp *qp);
 struct pvrdma_sq_wqe_hdr fake_last_send(void);
 void fake_write_cqe(struct ibv_cq *cq, struct pvrdma_cqe cqe);
 struct pvrdma_ring *fake_cq_indices(struct ibv_cq *cq);
 struct pvrdma_ring *fake_sq_indices(struct ibv_qp *qp);
-/* Returns those since the last call. */
+/* Returns the doorbells that have been rung since the last call. */
 struct fake_doorbells fake_take_doorbells(void);
 unsigned int fake_count_objects(void);
 /* The size for which a create command was last refused, since the last call. */
@@ -79,7 +106,7 @@ unsigned int fake_take_refused_size(void);
  * pairs, so that a new object gets what an old one had.
  */
 void fake_reset(void);
-/* Its two halves: up to the marks of the QPs and SRQs, and then the CQs' marks and events. */
+/* The two halves of fake_reset(). The first marks QPs and SRQs; the second, CQs, with events. */
 void fake_begin_reset(void);
 void fake_end_reset(void);
 /* The completion events since the last call. Without answers_arms, only a lost CQ gets any. */
@@ -88,10 +115,10 @@ unsigned int fake_take_events(struct ibv_cq *cq);
 void fake_interrupt(struct ibv_cq *cq);
 /* Gives the events that PVRDMA_METHOD_WAKE_CQ has asked for. */
 void fake_expire_wakes(void);
-/* Likewise, the REQ_NOTIFY_CQ commands. */
+/* Returns the number of REQ_NOTIFY_CQ commands since the last call. */
 unsigned int fake_take_notify_commands(void);
 
-/* Has the timer, if it runs, find every note overdue. Returns the misses. */
+/* If the timer is running, has it ring for every note. Returns the number of misses. */
 unsigned int fake_expire_timer(void);
 void fake_stop_timer(void);
 unsigned int fake_count_timer_starts(void);

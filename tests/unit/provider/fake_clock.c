@@ -6,7 +6,7 @@ atomic_uint fake_clock_step_ns;
 atomic_uint fake_clock_reads;
 static atomic_ullong now_ns = PVRDMA_NS_PER_S;
 
-/* Relaxed, lest the clock order threads and so hide their races. */
+/* The access is relaxed, or else the clock would order threads and hide their races from TSan. */
 static uint64_t advance(uint64_t ns)
 {
 	return atomic_fetch_add_explicit(&now_ns, ns, memory_order_relaxed);

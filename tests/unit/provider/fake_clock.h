@@ -11,7 +11,7 @@ extern atomic_uint fake_clock_step_ns;
 extern atomic_uint fake_clock_reads;
 
 void fake_clock_advance(uint64_t ns);
-/* This is no read, and takes no step. */
+/* Returns the time without counting a read of the clock, and without advancing it. */
 uint64_t fake_clock_now_ns(void);
 
 /* The linker puts this in place of the C library's function. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The driver's side of grown CQs, and of the arm that a provider notes in a CQ's header. */
+/* The driver's side of grown CQs, and of the arm that a provider sets in a CQ's header page. */
 
 #include <assert.h>
 

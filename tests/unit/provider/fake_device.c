@@ -59,7 +59,7 @@ static void complete(struct fake_cq *cq, const struct fake_qp *qp, struct pvrdma
 {
 	if (fake.loses_completions)
 		return;
-	/* The upper bits mean nothing (U23). */
+	/* Set the upper bits, which the real device may not clear (U23). */
 	cqe.qp = htole64(0xabc0000 | (qp - objects.qps));
 	if (fake.edit_cqe)
 		fake.edit_cqe(&cqe);
@@ -119,7 +119,7 @@ static uint8_t *sge_bytes(const struct pvrdma_sge *sge)
 	return objects.mrs[key].addr + offset;
 }
 
-/* Into the first SGE alone. A datagram leaves its GRH area as the test has filled it. */
+/* Fills only the first SGE. A datagram leaves the GRH area as the test has filled it. */
 static void receive(struct fake_qp *qp, const struct pvrdma_sq_wqe_hdr *send)
 {
 	const struct pvrdma_rq_wqe_hdr *recv = wq_oldest(qp->rq);

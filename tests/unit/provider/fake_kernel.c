@@ -13,7 +13,7 @@
 void *__real_dlopen(const char *file, int mode);
 void *__wrap_dlopen(const char *file, int mode);
 
-/* The provider looks its commands up in libibverbs. This makes it search the program first. */
+/* The provider looks its commands up in libibverbs. This makes it search the executable first. */
 void *__wrap_dlopen(const char *file, int mode)
 {
 	return __real_dlopen(NULL, mode);
@@ -95,7 +95,7 @@ int ibv_cmd_get_context(struct verbs_context *context, struct ibv_get_context *c
 	return 0;
 }
 
-/* With limits that cannot be used in full. */
+/* Reports limits that the provider cannot use in full. */
 int ibv_cmd_query_device_any(struct ibv_context *context,
 			     const struct ibv_query_device_ex_input *input,
 			     struct ibv_device_attr_ex *attr, size_t attr_size,
@@ -291,7 +291,7 @@ int ibv_cmd_create_qp_ex(struct ibv_context *context, struct verbs_qp *vqp,
 	return 0;
 }
 
-/* It allows any transition. */
+/* Allows any transition between states. */
 int ibv_cmd_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
 		      struct ibv_modify_qp *cmd, size_t cmd_size)
 {

@@ -30,7 +30,7 @@ struct fake_cq {
 	uint32_t nevents;
 	uint32_t device_arm; /* enum pvrdma_arm */
 	struct fake_cq *base; /* itself, unless it has joined another */
-	uint32_t earlier_arms; /* that have had their event */
+	uint32_t earlier_arms; /* how many of the header's earlier_arms have had their event */
 	uint32_t ndelayed; /* notifications that wait for fake_interrupt() */
 	bool has_parts;
 	bool is_to_be_woken;

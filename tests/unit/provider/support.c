@@ -182,7 +182,7 @@ void run_seeded(unsigned int nseeds, void (*property)(void))
 	unsigned int first = chosen ? strtoul(chosen, NULL, 0) : 0;
 
 	for (unsigned int seed = first; seed < first + (chosen ? 1 : nseeds); seed++) {
-		/* Beforehand, since a sanitizer's report ends the process. */
+		/* Print the seed first, since a sanitizer's report ends the process. */
 		fprintf(stderr, "\rSEED=%u ", seed);
 		seed_thread(seed);
 		property();

@@ -36,14 +36,14 @@ int bench_teardown(void **state);
 /* Sets up afresh, with this PVRDMA_BATCH. */
 void bench_restart(const char *batch);
 
-/* On the bench's PD and CQ, with both posting interfaces. */
+/* The attributes of a QP on the bench's PD and CQ, with both posting interfaces. */
 struct ibv_qp_init_attr_ex qp_attr(enum ibv_qp_type type, uint32_t send_wr, uint32_t recv_wr);
-/* Leaves it in RTS. */
+/* Creates a QP, and moves it to RTS. */
 struct ibv_qp *make_qp(struct ibv_qp_init_attr_ex attr);
 struct ibv_qp *bench_qp(uint32_t send_wr, uint32_t recv_wr);
-/* Has a completion channel, whose events fake_take_events() counts. */
+/* Creates a CQ with a completion channel, whose events fake_take_events() counts. */
 struct ibv_cq *make_channel_cq(int cqe);
-/* Puts such a CQ in place of the bench's. */
+/* Replaces the bench's CQ with one that has a completion channel. */
 struct ibv_cq *bench_channel_cq(int cqe);
 struct ibv_srq *bench_srq(uint32_t max_wr);
 struct ibv_ah *make_ah(struct ibv_pd *pd);
@@ -51,13 +51,13 @@ int move_qp(struct ibv_qp *qp, enum ibv_qp_state state);
 
 struct ibv_sge bench_sge(size_t offset, uint32_t length);
 int post(struct ibv_qp *qp, enum ibv_wr_opcode opcode, uint64_t wr_id, unsigned int flags);
-/* To the QP's SRQ, if it has one. */
+/* Posts to the QP's SRQ if it has one, and otherwise to its own queue. */
 int post_receive(struct ibv_qp *qp, uint64_t wr_id, struct ibv_sge sge);
 struct ibv_wc expect_completion(struct ibv_cq *cq, uint64_t wr_id);
 void expect_empty(struct ibv_cq *cq);
-/* Empty and unsignalled. */
+/* Posts unsignalled writes with no data. */
 void post_writes(struct ibv_qp *qp, unsigned int count);
-/* Polls every send so far, for one more that is signalled. */
+/* Retires every send so far, by posting a signalled one and polling for it. */
 void retire_all(struct ibv_qp *qp);
 
 /* Runs @property for many seeds, or for the one in $SEED, and names the seed that fails. */

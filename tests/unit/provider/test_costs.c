@@ -45,7 +45,7 @@ static void test_a_long_chain_reads_no_clock(void **state)
 	assert_int_equal(fake_clock_reads, 0);
 }
 
-/* Once a stream is under way, all that every thread reads stays as it is, after each verb. */
+/* Once a stream is under way, no verb changes the memory that all threads read. */
 static void test_a_stream_writes_nothing_of_the_context_s(void **state)
 {
 	struct pvrdma_context *context = to_context(bench.context), before;

@@ -10,7 +10,7 @@
 #define MAX_DEPTH 32768
 #define LAST_ID 77
 
-/* Unsignalled, but for the last. */
+/* Posts @count sends, of which only the last is signalled. */
 static void post_run(struct ibv_qp *qp, unsigned int count)
 {
 	post_writes(qp, count - 1);
@@ -89,7 +89,7 @@ static void test_refills_share_doorbells(void **state)
 	assert_int_equal(fake_take_doorbells().send, 16);
 }
 
-/* The program does nothing but arm @cq, and arm it again after each event. */
+/* The application does nothing but arm @cq, and arm it again after each event. */
 static void sleep_until_all_is_sent(struct ibv_cq *cq, bool solicited_only, bool arms_first)
 {
 	fake.answers_arms = true;
@@ -153,7 +153,7 @@ static void test_a_backlog_that_a_poll_finds_first_is_still_announced(void **sta
 	fake.stalled = true;
 	post_run(bench.qp, FAKE_MAX_WR);
 	fake_run(bench.qp, UINT_MAX);
-	/* The poster has published these, and another thread polls before it gets further. */
+	/* One thread has published these WQEs, and another polls before that post goes on. */
 	sq->backlog->indices.prod_tail = htole32(3 * FAKE_MAX_WR);
 	expect_completion(bench.cq, LAST_ID);
 	assert_true(pvrdma_backlog_post(sq->backlog, false));
@@ -272,7 +272,7 @@ static void refuse_qp(struct ibv_qp_cap cap, unsigned int excess)
 	assert_int_equal(fake_take_refused_size(), excess);
 }
 
-/* The driver logs it. It must not take a deep queue that we would serve for the culprit. */
+/* The driver logs the size. It must not be shown a depth that the provider would have served. */
 static void test_the_driver_is_shown_what_is_too_large(void **state)
 {
 	const uint32_t too_deep = MAX_DEPTH + 1, too_wide = FAKE_MAX_SGE + 1;

@@ -209,7 +209,7 @@ static void test_a_long_chain_rings_at_once(void **state)
 	assert_int_equal(ibv_post_send(qp, wrs, &bad_wr), 0);
 	assert_int_equal(fake_sends_fetched(qp), BURST + PVRDMA_BATCH_CHAIN_WRS);
 
-	/* It has ended the burst. In the next, a chain of one WR fewer waits. */
+	/* The chain has ended the burst. In the next burst, a chain of one WR fewer waits. */
 	post_writes(qp, LEAD);
 	assert_int_equal(ibv_post_send(qp, wrs + 1, &bad_wr), 0);
 	assert_int_equal(fake_sends_fetched(qp), BURST + PVRDMA_BATCH_CHAIN_WRS + LEAD);
@@ -366,7 +366,7 @@ static void stop_before_ringing(void)
 	fetched_while_stopped = fake_sends_fetched(bench.qp);
 }
 
-/* The driver rings for it, and does not blame the batching. */
+/* The driver rings for the note, and does not count a miss. */
 static void test_a_process_can_stop_as_it_rings(void **state)
 {
 	open_batch();

@@ -6,7 +6,7 @@
 
 #include "support.h"
 
-/* The good WR before it runs, and the one after it does not. */
+/* Posts the bad WR between two good ones. The first good one runs, and the second does not. */
 static void expect_refused(struct ibv_send_wr good, struct ibv_send_wr bad)
 {
 	struct ibv_send_wr after = good, *bad_wr = NULL;
@@ -364,7 +364,7 @@ static void test_a_qp_does_without_an_inline_buffer(void **state)
 	assert_non_null(bench.qp);
 	assert_int_equal(attr.cap.max_inline_data, 0);
 
-	/* For a program that does not look at what it was granted. */
+	/* An application that does not check what it was granted can still send. */
 	assert_int_equal(move_qp(bench.qp, IBV_QPS_RTS), 0);
 	assert_int_equal(post_receive(bench.qp, 1, bench_sge(8, 8)), 0);
 	assert_int_equal(ibv_post_send(bench.qp, &wr, &bad_wr), 0);

@@ -361,7 +361,9 @@ static void test_a_failed_destroy_leaves_a_cq_that_works(void **state)
 	retire_all(bench_qp(1, 1));
 }
 
-/* They would overflow their ring, where the stock provider's refusal lets a program adapt. */
+/*
+ * The QPs would overflow their part. A refusal, as by the stock provider, lets applications adapt.
+ */
 static void test_no_growth_is_promised_to_qps_that_cannot_have_it(void **state)
 {
 	for (int is_recv = 0; is_recv < 2; is_recv++) {

@@ -26,7 +26,7 @@ static void test_poll_rings_only_while_work_is_outstanding(void **state)
 	assert_int_equal(fake_take_doorbells().poll, 0);
 }
 
-/* One is in the ring, and the host holds the others and gives them out one by one. */
+/* One completion is in the ring. The host holds the others, and each POLL brings one. */
 static void test_a_short_poll_means_an_empty_cq(void **state)
 {
 	struct ibv_qp *qp = bench_qp(8, 8);
@@ -48,7 +48,7 @@ static void test_a_short_poll_means_an_empty_cq(void **state)
 	assert_int_equal(ibv_poll_cq(bench.cq, 8, wcs), 5);
 }
 
-/* A write that completes after WAIT_US, polled for each microsecond. Returns how late it shows. */
+/* Polls every microsecond for a write that completes after WAIT_US. Returns how late it is seen. */
 static unsigned int await_write(struct ibv_qp *qp)
 {
 	unsigned int late_us = 0;
@@ -177,7 +177,7 @@ static void test_a_device_that_answers_late_is_seldom_waited_for(void **state)
 	}
 }
 
-/* No one queue lives long enough to have its misses in a row. */
+/* No queue lives long enough to have PVRDMA_WATCH_RC_LATE_CQES late CQEs in a row. */
 static void test_the_watch_ends_although_each_held_qp_is_new(void **state)
 {
 	unsigned int nlate = 0;
@@ -195,7 +195,7 @@ static void test_the_watch_ends_although_each_held_qp_is_new(void **state)
 
 static int polled_meanwhile;
 
-/* The poller that is ringing has dropped the CQ's lock. */
+/* The thread that is ringing POLL has dropped the CQ's lock. */
 static void poll_as_another_thread(void)
 {
 	struct ibv_wc wcs[2];
@@ -255,7 +255,7 @@ static void test_nothing_is_hidden_after_an_arm_an_event_or_a_qp_change(void **s
 	}
 }
 
-/* An error completion tells the program that the QP has changed state. */
+/* An error completion tells the application that the QP has changed state. */
 static void test_nothing_is_hidden_after_an_error_on_another_cq(void **state)
 {
 	struct ibv_qp_init_attr_ex attr = qp_attr(IBV_QPT_RC, 8, 8);

@@ -72,7 +72,7 @@ static void build_send(struct send *send, uint32_t number)
 	send->sges[1] = (struct ibv_sge){ whole.addr + cut, length - cut, whole.lkey };
 }
 
-/* Both of these return the number of sends that were accepted. */
+/* post_as_list() and post_as_batch() return the number of sends that were accepted. */
 
 static uint32_t post_as_list(struct send *sends, uint32_t count, uint32_t room)
 {
@@ -127,7 +127,7 @@ static void post_sends(void)
 	memset(sends, 0xee, sizeof(sends));
 }
 
-/* So that a deep queue gets a backlog. */
+/* Posts enough sends to give a deep queue a backlog. */
 static void post_many_sends(void)
 {
 	for (unsigned int n = random_below(model.send_depth / 8 + 1); n; n--)
@@ -228,7 +228,7 @@ static void settle(void)
 		assert_false(model.signalled[number % MAX_DEPTH]);
 }
 
-/* Not with an SRQ, whose receives would stay. */
+/* Not for a QP with an SRQ, whose receives would survive the QP's RESET. */
 static void reset(void)
 {
 	assert_int_equal(move_qp(bench.qp, IBV_QPS_RESET), 0);

@@ -36,7 +36,7 @@ static void close_split_qp(struct ibv_qp *qp)
 	assert_int_equal(ibv_destroy_cq(recv_cq), 0);
 }
 
-/* Each must find a receive at once. */
+/* Each message must find a receive at once. */
 static void send_messages(struct ibv_qp *qp, unsigned int count)
 {
 	while (count--) {
@@ -214,7 +214,7 @@ static void test_a_drain_flushes_the_backlog(void **state)
 	void (*const failures[])(void) = { fail_by_modifying, fail_and_query,
 					   fail_with_a_completion, fail_with_an_event };
 
-	/* The marker is the first WR of the backlog, or its last. */
+	/* The receive that drains the QP is the first WR of the backlog, or its last. */
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(failures); i++) {
 		int nposted = i % 2 ? DEEP - 1 : FAKE_MAX_WR;
 

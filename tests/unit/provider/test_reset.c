@@ -306,7 +306,9 @@ static void test_the_flush_waits_for_the_cqs_mark(void **state)
 }
 
 static atomic_uint racers_done;
-/* One kind at a time, or the event for one would cover for the other's. */
+/*
+ * Race either sends or receives, or the event for one kind would hide a missing one for the other.
+ */
 static bool races_with_sends;
 
 static void *race_to_post(void *qp)
@@ -388,7 +390,7 @@ static void test_a_lost_queue_gets_no_doorbell_or_note(void **state)
 	assert_in_range(fake_sends_fetched(qp), 1, 9);
 	fake_reset();
 
-	/* This finds the note that was waiting. */
+	/* The arm finds the note that was waiting. */
 	arm();
 	assert_int_equal(move_qp(qp, IBV_QPS_ERR), 0);
 	post_sends(qp, 10, 10);
