@@ -11,64 +11,64 @@
 #include "dev/caps.h"
 
 /* A handle must fit a doorbell or an address vector; a QP's, the stock provider's table. */
-#define PVRDMA_LIMIT_HANDLES PVRDMA_UAR_HANDLE_MASK
-#define PVRDMA_LIMIT_QPS PVRDMA_CQE_QP_MASK
+#define PVRDMA_CEILING_HANDLES PVRDMA_UAR_HANDLE_MASK
+#define PVRDMA_CEILING_QPS PVRDMA_CQE_QP_MASK
 
 /* With these, the largest queue fits a directory, and a QP's page count 16 bits. */
-#define PVRDMA_LIMIT_WRS 32768
-#define PVRDMA_LIMIT_SGES 32
-#define PVRDMA_LIMIT_CQES BIT(23)
+#define PVRDMA_CEILING_WRS 32768
+#define PVRDMA_CEILING_SGES 32
+#define PVRDMA_CEILING_CQES BIT(23)
 
 /* GIDs and P_Keys are named in 8 bits, and so is a number of RDMA reads. */
-#define PVRDMA_LIMIT_TABLE_LEN 256
-#define PVRDMA_LIMIT_RD_ATOM 255
+#define PVRDMA_CEILING_TABLE_LEN 256
+#define PVRDMA_CEILING_RD_ATOM 255
 
 #define PVRDMA_PLAIN_ATOMICS (PVRDMA_ATOMIC_OP_COMP_SWAP | PVRDMA_ATOMIC_OP_FETCH_ADD)
 #define PVRDMA_FAST_REG_FLAGS \
 	(PVRDMA_BMME_FLAG_LOCAL_INV | PVRDMA_BMME_FLAG_REMOTE_INV | PVRDMA_BMME_FLAG_FAST_REG_WR)
 
-static u32 pvrdma_cap(__le32 reported, u32 limit)
+static u32 pvrdma_cap(__le32 reported, u32 ceiling)
 {
-	return min(le32_to_cpu(reported), limit);
+	return min(le32_to_cpu(reported), ceiling);
 }
 
 /* For a limit that the in-tree driver does not need, so a device may well leave it blank (U28). */
-static u32 pvrdma_cap_if_given(__le32 reported, u32 limit)
+static u32 pvrdma_cap_if_given(__le32 reported, u32 ceiling)
 {
-	return pvrdma_cap(reported, limit) ?: limit;
+	return pvrdma_cap(reported, ceiling) ?: ceiling;
 }
 
 /* Requests are rounded up to a power of two, so no other limit could be reached. */
-static u32 pvrdma_cap_slots(__le32 reported, u32 limit)
+static u32 pvrdma_cap_slots(__le32 reported, u32 ceiling)
 {
-	return reported ? rounddown_pow_of_two(pvrdma_cap(reported, limit)) : 0;
+	return reported ? rounddown_pow_of_two(pvrdma_cap(reported, ceiling)) : 0;
 }
 
 static void pvrdma_caps_parse_queues(struct pvrdma_caps *caps, const struct pvrdma_device_caps *raw)
 {
-	caps->max_cq = pvrdma_cap(raw->max_cq, PVRDMA_LIMIT_HANDLES);
-	caps->max_cqe = pvrdma_cap_slots(raw->max_cqe, PVRDMA_LIMIT_CQES);
-	caps->max_qp = pvrdma_cap(raw->max_qp, PVRDMA_LIMIT_QPS);
-	caps->max_qp_wr = pvrdma_cap_slots(raw->max_qp_wr, PVRDMA_LIMIT_WRS);
-	caps->max_sge = pvrdma_cap(raw->max_sge, PVRDMA_LIMIT_SGES);
+	caps->max_cq = pvrdma_cap(raw->max_cq, PVRDMA_CEILING_HANDLES);
+	caps->max_cqe = pvrdma_cap_slots(raw->max_cqe, PVRDMA_CEILING_CQES);
+	caps->max_qp = pvrdma_cap(raw->max_qp, PVRDMA_CEILING_QPS);
+	caps->max_qp_wr = pvrdma_cap_slots(raw->max_qp_wr, PVRDMA_CEILING_WRS);
+	caps->max_sge = pvrdma_cap(raw->max_sge, PVRDMA_CEILING_SGES);
 	caps->max_sge_rd = caps->max_sge;
 	if (caps->version >= PVRDMA_ROCEV2_VERSION && raw->max_sge_rd)
 		caps->max_sge_rd = pvrdma_cap(raw->max_sge_rd, caps->max_sge);
-	caps->max_qp_rd_atom = pvrdma_cap(raw->max_qp_rd_atom, PVRDMA_LIMIT_RD_ATOM);
-	caps->max_qp_init_rd_atom = pvrdma_cap(raw->max_qp_init_rd_atom, PVRDMA_LIMIT_RD_ATOM);
+	caps->max_qp_rd_atom = pvrdma_cap(raw->max_qp_rd_atom, PVRDMA_CEILING_RD_ATOM);
+	caps->max_qp_init_rd_atom = pvrdma_cap(raw->max_qp_init_rd_atom, PVRDMA_CEILING_RD_ATOM);
 	caps->has_atomics = raw->atomic_ops & PVRDMA_PLAIN_ATOMICS;
 
 	if (raw->max_srq && raw->max_srq_wr && raw->max_srq_sge) {
-		caps->max_srq = pvrdma_cap(raw->max_srq, PVRDMA_LIMIT_HANDLES);
-		caps->max_srq_wr = pvrdma_cap_slots(raw->max_srq_wr, PVRDMA_LIMIT_WRS);
-		caps->max_srq_sge = pvrdma_cap(raw->max_srq_sge, PVRDMA_LIMIT_SGES);
+		caps->max_srq = pvrdma_cap(raw->max_srq, PVRDMA_CEILING_HANDLES);
+		caps->max_srq_wr = pvrdma_cap_slots(raw->max_srq_wr, PVRDMA_CEILING_WRS);
+		caps->max_srq_sge = pvrdma_cap(raw->max_srq_sge, PVRDMA_CEILING_SGES);
 	}
 }
 
 static void pvrdma_caps_parse_memory(struct pvrdma_caps *caps, const struct pvrdma_device_caps *raw)
 {
-	caps->max_pd = pvrdma_cap(raw->max_pd, PVRDMA_LIMIT_HANDLES);
-	caps->max_mr = pvrdma_cap_if_given(raw->max_mr, PVRDMA_LIMIT_HANDLES);
+	caps->max_pd = pvrdma_cap(raw->max_pd, PVRDMA_CEILING_HANDLES);
+	caps->max_mr = pvrdma_cap_if_given(raw->max_mr, PVRDMA_CEILING_HANDLES);
 	caps->max_mr_size = min_t(u64, le64_to_cpu(raw->max_mr_size) ?: U64_MAX,
 				  PVRDMA_PAGE_DIR_MAX_PAGES * PVRDMA_PAGE_SIZE);
 
@@ -119,10 +119,10 @@ const char *pvrdma_caps_parse(struct pvrdma_caps *caps, const struct pvrdma_devi
 		.node_guid = raw->node_guid,
 		.sys_image_guid = raw->sys_image_guid ?: raw->node_guid,
 		.hw_ver = le32_to_cpu(raw->hw_ver),
-		.max_uar = min_t(u64, pvrdma_cap(raw->max_uar, PVRDMA_LIMIT_HANDLES), uar_npages),
-		.max_ah = pvrdma_cap_if_given(raw->max_ah, PVRDMA_LIMIT_HANDLES),
-		.gid_tbl_len = pvrdma_cap(raw->gid_tbl_len, PVRDMA_LIMIT_TABLE_LEN),
-		.max_pkeys = min_t(u32, le16_to_cpu(raw->max_pkeys), PVRDMA_LIMIT_TABLE_LEN),
+		.max_uar = min_t(u64, pvrdma_cap(raw->max_uar, PVRDMA_CEILING_HANDLES), uar_npages),
+		.max_ah = pvrdma_cap_if_given(raw->max_ah, PVRDMA_CEILING_HANDLES),
+		.gid_tbl_len = pvrdma_cap(raw->gid_tbl_len, PVRDMA_CEILING_TABLE_LEN),
+		.max_pkeys = min_t(u32, le16_to_cpu(raw->max_pkeys), PVRDMA_CEILING_TABLE_LEN),
 		.local_ca_ack_delay = raw->local_ca_ack_delay,
 	};
 	pvrdma_caps_parse_queues(caps, raw);

@@ -51,7 +51,7 @@ void pvrdma_regs_reset(struct pvrdma_dev *dev)
 }
 
 /* CTL and REQUEST share ERR, so one lock covers each write and its read. */
-static u32 pvrdma_regs_order(struct pvrdma_dev *dev, enum pvrdma_reg reg, u32 value)
+static u32 pvrdma_regs_submit(struct pvrdma_dev *dev, enum pvrdma_reg reg, u32 value)
 {
 	lockdep_assert_held(&dev->lock);
 
@@ -61,12 +61,12 @@ static u32 pvrdma_regs_order(struct pvrdma_dev *dev, enum pvrdma_reg reg, u32 va
 
 u32 pvrdma_regs_control(struct pvrdma_dev *dev, enum pvrdma_device_ctl control)
 {
-	return pvrdma_regs_order(dev, PVRDMA_REG_CTL, control);
+	return pvrdma_regs_submit(dev, PVRDMA_REG_CTL, control);
 }
 
 u32 pvrdma_regs_request(struct pvrdma_dev *dev)
 {
-	return pvrdma_regs_order(dev, PVRDMA_REG_REQUEST, 0);
+	return pvrdma_regs_submit(dev, PVRDMA_REG_REQUEST, 0);
 }
 
 void pvrdma_regs_enable_interrupts(struct pvrdma_dev *dev, bool enable)

@@ -45,7 +45,7 @@ struct pvrdma_batch {
 	struct work_struct sleep_work;
 
 	spinlock_t lock; /* guards the rest */
-	const struct task_struct *owner;
+	const struct task_struct *task;
 	bool may_sleep;
 	u64 backoff_end;
 	struct pvrdma_doorbell_set receives;
@@ -87,23 +87,23 @@ static void pvrdma_batch_ring_set(struct pvrdma_batch *batch, struct pvrdma_door
 }
 
 /* From any CPU. Nothing waits in a closed batch. */
-static void pvrdma_batch_finish(struct pvrdma_batch *batch)
+static void pvrdma_batch_ring_and_close(struct pvrdma_batch *batch)
 {
 	unsigned long flags;
 
-	if (!READ_ONCE(batch->owner))
+	if (!READ_ONCE(batch->task))
 		return;
 
 	spin_lock_irqsave(&batch->lock, flags);
 	pvrdma_batch_ring_set(batch, &batch->receives);
 	pvrdma_batch_ring_set(batch, &batch->sends);
-	WRITE_ONCE(batch->owner, NULL);
+	WRITE_ONCE(batch->task, NULL);
 	spin_unlock_irqrestore(&batch->lock, flags);
 }
 
 static void pvrdma_batch_sleep_work(struct work_struct *work)
 {
-	pvrdma_batch_finish(container_of(work, struct pvrdma_batch, sleep_work));
+	pvrdma_batch_ring_and_close(container_of(work, struct pvrdma_batch, sleep_work));
 }
 
 void pvrdma_batch_open(struct pvrdma_adapter *adapter, bool may_sleep)
@@ -112,14 +112,14 @@ void pvrdma_batch_open(struct pvrdma_adapter *adapter, bool may_sleep)
 	unsigned long flags;
 
 	spin_lock_irqsave(&batch->lock, flags);
-	WRITE_ONCE(batch->owner, current);
+	WRITE_ONCE(batch->task, current);
 	batch->may_sleep = may_sleep;
 	spin_unlock_irqrestore(&batch->lock, flags);
 }
 
 void pvrdma_batch_close(struct pvrdma_adapter *adapter)
 {
-	pvrdma_batch_finish(raw_cpu_ptr(adapter->batches.by_cpu));
+	pvrdma_batch_ring_and_close(raw_cpu_ptr(adapter->batches.by_cpu));
 }
 
 static bool pvrdma_batch_add_receive(struct pvrdma_batch *batch,
@@ -140,11 +140,11 @@ bool pvrdma_batch_add(const struct pvrdma_work_ring *ring)
 	bool is_added = false;
 	unsigned long flags;
 
-	if (READ_ONCE(batch->owner) != current)
+	if (READ_ONCE(batch->task) != current)
 		return false;
 
 	spin_lock_irqsave(&batch->lock, flags);
-	if (batch->owner == current)
+	if (batch->task == current)
 		is_added = ring->is_send ? pvrdma_doorbell_set_add(&batch->sends, ring) :
 					   pvrdma_batch_add_receive(batch, ring);
 	if (is_added && batch->may_sleep)
@@ -176,7 +176,7 @@ void pvrdma_batches_ring_all(struct pvrdma_adapter *adapter)
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		pvrdma_batch_finish(per_cpu_ptr(adapter->batches.by_cpu, cpu));
+		pvrdma_batch_ring_and_close(per_cpu_ptr(adapter->batches.by_cpu, cpu));
 }
 
 int pvrdma_batches_alloc(struct pvrdma_adapter *adapter)

@@ -21,8 +21,8 @@ struct pvrdma_qp;
  * @ring: our end of the device's ring
  * @state: whether @ring is in use
  * @last_qp: the one of @qps that the last CQE named, or NULL
- * @needs_poll: the host may still hold completions from before a pass's last ARM
- * @nbatches: how many batches the current pass has polled since it began or last rang POLL
+ * @needs_fetch: the host may still hold completions from before a pass's last ARM
+ * @npolls_since_fetch: how many batches the current pass has polled since it began or last rang POLL
  * @flushing: the work queues that complete requests in software
  */
 struct pvrdma_ulp_cq {
@@ -34,8 +34,8 @@ struct pvrdma_ulp_cq {
 	struct pvrdma_consumer ring;
 	enum pvrdma_queue_state state;
 	struct pvrdma_qp *last_qp;
-	bool needs_poll;
-	u32 nbatches;
+	bool needs_fetch;
+	u32 npolls_since_fetch;
 	struct list_head flushing;
 };
 

@@ -12,11 +12,11 @@
 #include "rdma/ulp/vlan.h"
 
 #define PVRDMA_PASS_ARM_FLAGS (IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS)
-#define PVRDMA_PASS_BATCHES_PER_POLL 4
+#define PVRDMA_PASS_POLLS_PER_FETCH 4
 
 static enum pvrdma_retired pvrdma_cqe_retire_pooled(struct pvrdma_qp *qp,
 						    const struct pvrdma_cqe *cqe, u32 number,
-						    struct pvrdma_wr_record *request)
+						    struct pvrdma_wr_record *record)
 {
 	/* The core would not post a failed GSI receive again, nor revive the QP. A repair does. */
 	if (qp->ulp.receives == PVRDMA_RECEIVES_GSI_POOL &&
@@ -25,16 +25,16 @@ static enum pvrdma_retired pvrdma_cqe_retire_pooled(struct pvrdma_qp *qp,
 		return PVRDMA_RETIRED_KEPT;
 	}
 
-	request->wc_opcode = IB_WC_RECV;
-	return pvrdma_pool_retire(pvrdma_qp_pool(qp), number, &request->wr_id) ?
-		       PVRDMA_RETIRED_IT :
+	record->wc_opcode = IB_WC_RECV;
+	return pvrdma_pool_retire(pvrdma_qp_pool(qp), number, &record->wr_id) ?
+		       PVRDMA_RETIRED_NAMED :
 		       PVRDMA_RETIRED_NONE;
 }
 
 /* Retires nothing unless the CQE names a request that @qp has in flight toward @cq. */
 static enum pvrdma_retired pvrdma_cqe_retire(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
 					     const struct pvrdma_cqe *cqe,
-					     struct pvrdma_wr_record *request)
+					     struct pvrdma_wr_record *record)
 {
 	u64 cookie = le64_to_cpu(cqe->wr_id);
 	bool is_recv = cookie & PVRDMA_COOKIE_RECV;
@@ -45,18 +45,18 @@ static enum pvrdma_retired pvrdma_cqe_retire(struct pvrdma_cq *cq, struct pvrdma
 		return PVRDMA_RETIRED_NONE;
 
 	if (is_recv && qp->ulp.receives != PVRDMA_RECEIVES_RQ)
-		return pvrdma_cqe_retire_pooled(qp, cqe, number, request);
+		return pvrdma_cqe_retire_pooled(qp, cqe, number, record);
 
-	return pvrdma_wq_retire(is_recv ? &qp->ulp.rq : &qp->ulp.sq, number, is_flush, request);
+	return pvrdma_wq_retire(is_recv ? &qp->ulp.rq : &qp->ulp.sq, number, is_flush, record);
 }
 
 static void pvrdma_wc_init(struct ib_wc *wc, struct ib_qp *ibqp,
-			   const struct pvrdma_wr_record *request)
+			   const struct pvrdma_wr_record *record)
 {
 	*wc = (struct ib_wc){
-		.wr_id = request->wr_id,
+		.wr_id = record->wr_id,
 		.status = IB_WC_WR_FLUSH_ERR, /* unless the device says otherwise */
-		.opcode = request->wc_opcode,
+		.opcode = record->wc_opcode,
 		.qp = ibqp,
 		.port_num = PVRDMA_PORT_NUM,
 	};
@@ -82,10 +82,10 @@ static void pvrdma_wc_count(struct pvrdma_adapter *adapter, const struct ib_wc *
  */
 static enum ib_wc_status pvrdma_lost_mad_status(const struct pvrdma_adapter *adapter)
 {
-	bool is_hopeless = READ_ONCE(adapter->registration) == PVRDMA_LEAVING &&
+	bool is_halted_for_good = READ_ONCE(adapter->registration) == PVRDMA_LEAVING &&
 			   !pvrdma_dev_is_running(&adapter->dev);
 
-	return is_hopeless ? IB_WC_GENERAL_ERR : IB_WC_SUCCESS;
+	return is_halted_for_good ? IB_WC_GENERAL_ERR : IB_WC_SUCCESS;
 }
 
 static void pvrdma_wc_finish(struct pvrdma_adapter *adapter, struct ib_wc *wc)
@@ -107,15 +107,15 @@ static __always_inline enum pvrdma_retired pvrdma_qp_complete(struct pvrdma_cq *
 							      const struct pvrdma_cqe *cqe,
 							      struct ib_wc *wc)
 {
-	struct pvrdma_wr_record request;
+	struct pvrdma_wr_record record;
 	enum pvrdma_retired retired;
 
-	retired = pvrdma_cqe_retire(cq, qp, cqe, &request);
+	retired = pvrdma_cqe_retire(cq, qp, cqe, &record);
 	if (retired == PVRDMA_RETIRED_NONE || retired == PVRDMA_RETIRED_KEPT)
 		return retired;
 
-	pvrdma_wc_init(wc, &qp->ibqp, &request);
-	if (retired == PVRDMA_RETIRED_IT)
+	pvrdma_wc_init(wc, &qp->ibqp, &record);
+	if (retired == PVRDMA_RETIRED_NAMED)
 		pvrdma_decode_cqe(wc, cqe);
 	pvrdma_wc_finish(cq->object.adapter, wc);
 	return retired;
@@ -129,7 +129,7 @@ static noinline enum pvrdma_retired pvrdma_gsi_complete(struct pvrdma_cq *cq, st
 	struct ib_sge buffer = pvrdma_pool_first_sge(&qp->ulp.gsi_pool, le64_to_cpu(cqe->wr_id));
 	enum pvrdma_retired retired = pvrdma_qp_complete(cq, qp, cqe, wc);
 
-	if (retired == PVRDMA_RETIRED_IT && wc->opcode & IB_WC_RECV)
+	if (retired == PVRDMA_RETIRED_NAMED && wc->opcode & IB_WC_RECV)
 		pvrdma_vlan_complete(cq->object.adapter, wc, &buffer);
 	return retired;
 }
@@ -178,15 +178,15 @@ static int pvrdma_cq_poll_ring(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs
 
 static noinline int pvrdma_cq_poll_flushed(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
 {
-	struct pvrdma_wr_record request;
+	struct pvrdma_wr_record record;
 	struct pvrdma_wq *wq, *next;
 	int npolled = 0;
 
 	list_for_each_entry_safe(wq, next, &cq->ulp.flushing, flush_node) {
-		while (npolled < nwcs && pvrdma_wq_flush_one(wq, &request)) {
+		while (npolled < nwcs && pvrdma_wq_flush_one(wq, &record)) {
 			struct ib_wc *wc = &wcs[npolled++];
 
-			pvrdma_wc_init(wc, wq->qp, &request);
+			pvrdma_wc_init(wc, wq->qp, &record);
 			pvrdma_wc_finish(cq->object.adapter, wc);
 		}
 	}
@@ -214,9 +214,9 @@ static int pvrdma_direct_poll_device(struct pvrdma_cq *cq, int nwcs, struct ib_w
 	return npolled;
 }
 
-static void pvrdma_pass_ring_poll(struct pvrdma_cq *cq)
+static void pvrdma_pass_fetch(struct pvrdma_cq *cq)
 {
-	cq->ulp.nbatches = 0;
+	cq->ulp.npolls_since_fetch = 0;
 	pvrdma_cq_ring_doorbell(cq, PVRDMA_UAR_CQ_POLL);
 }
 
@@ -225,20 +225,20 @@ static void pvrdma_pass_ring_poll(struct pvrdma_cq *cq)
  * completion (U8). And a QP that keeps the ring from emptying puts the arm off, which would starve
  * another QP whose completions the host holds.
  */
-static bool pvrdma_pass_must_poll(struct pvrdma_cq *cq)
+static bool pvrdma_pass_must_fetch(struct pvrdma_cq *cq)
 {
 	if (!atomic_read(&cq->ulp.outstanding))
 		return false;
 	if (pvrdma_consumer_peek(&cq->ulp.ring) < 0)
 		return !READ_ONCE(cq->ulp.is_event_due);
-	return cq->ulp.nbatches >= PVRDMA_PASS_BATCHES_PER_POLL;
+	return cq->ulp.npolls_since_fetch >= PVRDMA_PASS_POLLS_PER_FETCH;
 }
 
 static int pvrdma_pass_poll_device(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
 {
-	if (pvrdma_pass_must_poll(cq))
-		pvrdma_pass_ring_poll(cq);
-	cq->ulp.nbatches++;
+	if (pvrdma_pass_must_fetch(cq))
+		pvrdma_pass_fetch(cq);
+	cq->ulp.npolls_since_fetch++;
 	return pvrdma_cq_poll_ring(cq, nwcs, wcs);
 }
 
@@ -355,18 +355,18 @@ static bool pvrdma_pass_arm(struct pvrdma_cq *cq)
 
 	if (!READ_ONCE(cq->ulp.is_event_due)) {
 		WRITE_ONCE(cq->ulp.is_event_due, true);
-		cq->ulp.needs_poll = true;
+		cq->ulp.needs_fetch = true;
 		pvrdma_cq_ring_doorbell(cq, PVRDMA_UAR_CQ_ARM);
 	}
 	if (pvrdma_cq_has_entries(cq))
 		return true;
-	if (!cq->ulp.needs_poll || !atomic_read(&cq->ulp.outstanding))
+	if (!cq->ulp.needs_fetch || !atomic_read(&cq->ulp.outstanding))
 		return false;
 
 	/* One POLL may bring only some of what is held, so the last must bring nothing. */
-	pvrdma_pass_ring_poll(cq);
-	cq->ulp.needs_poll = pvrdma_cq_has_entries(cq);
-	return cq->ulp.needs_poll;
+	pvrdma_pass_fetch(cq);
+	cq->ulp.needs_fetch = pvrdma_cq_has_entries(cq);
+	return cq->ulp.needs_fetch;
 }
 
 static bool pvrdma_direct_arm(struct pvrdma_cq *cq, enum ib_cq_notify_flags notify)
@@ -393,7 +393,7 @@ int pvrdma_arm_cq(struct pvrdma_cq *cq, enum ib_cq_notify_flags notify)
 	spin_lock_irqsave(&cq->ulp.lock, flags);
 	missed = is_pass ? pvrdma_pass_arm(cq) : pvrdma_direct_arm(cq, notify);
 	if (!missed)
-		cq->ulp.nbatches = 0;
+		cq->ulp.npolls_since_fetch = 0;
 	spin_unlock_irqrestore(&cq->ulp.lock, flags);
 	return missed;
 }

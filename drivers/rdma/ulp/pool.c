@@ -14,11 +14,11 @@ int pvrdma_pool_alloc(struct pvrdma_pool *pool, const struct pvrdma_work_ring *r
 
 	pool->ring = *ring;
 	spin_lock_init(&pool->lock);
-	pool->receives = kvcalloc(nslots, sizeof(*pool->receives), GFP_KERNEL);
+	pool->records = kvcalloc(nslots, sizeof(*pool->records), GFP_KERNEL);
 	pool->sges = kvcalloc(nslots, ring->size.max_sge * sizeof(*pool->sges), GFP_KERNEL);
 	pool->busy = bitmap_zalloc(nslots, GFP_KERNEL);
 	pool->purged = bitmap_zalloc(nslots, GFP_KERNEL);
-	if (pool->receives && pool->sges && pool->busy && pool->purged)
+	if (pool->records && pool->sges && pool->busy && pool->purged)
 		return 0;
 
 	pvrdma_pool_free(pool);
@@ -30,7 +30,7 @@ void pvrdma_pool_free(struct pvrdma_pool *pool)
 	bitmap_free(pool->purged);
 	bitmap_free(pool->busy);
 	kvfree(pool->sges);
-	kvfree(pool->receives);
+	kvfree(pool->records);
 }
 
 void pvrdma_pool_rewind(struct pvrdma_pool *pool, struct pvrdma_ring *shared)
@@ -61,7 +61,7 @@ static int pvrdma_pool_stage(struct pvrdma_pool *pool, u32 number)
 		return 0;
 
 	return pvrdma_work_ring_stage_recv(&pool->ring, number, pvrdma_pool_sges(pool, number),
-					   pool->receives[number].num_sge);
+					   pool->records[number].num_sge);
 }
 
 void pvrdma_pool_attach(struct pvrdma_pool *pool, u32 doorbell)
@@ -95,7 +95,7 @@ static int pvrdma_pool_add(struct pvrdma_pool *pool, const struct ib_recv_wr *wr
 	if (number == pool->ring.size.nslots)
 		return -ENOMEM;
 
-	pool->receives[number] = (struct pvrdma_receive){ wr->wr_id, wr->num_sge };
+	pool->records[number] = (struct pvrdma_recv_record){ wr->wr_id, wr->num_sge };
 	memcpy(pvrdma_pool_sges(pool, number), wr->sg_list, wr->num_sge * sizeof(*wr->sg_list));
 	err = pvrdma_pool_stage(pool, number);
 	if (err)
@@ -133,7 +133,7 @@ static bool pvrdma_pool_is_busy(const struct pvrdma_pool *pool, u32 number)
 
 struct ib_sge pvrdma_pool_first_sge(const struct pvrdma_pool *pool, u32 number)
 {
-	if (!pvrdma_pool_is_busy(pool, number) || !pool->receives[number].num_sge)
+	if (!pvrdma_pool_is_busy(pool, number) || !pool->records[number].num_sge)
 		return (struct ib_sge){};
 	return *pvrdma_pool_sges(pool, number);
 }
@@ -143,7 +143,7 @@ bool pvrdma_pool_retire(struct pvrdma_pool *pool, u32 number, u64 *wr_id)
 	if (!pvrdma_pool_is_busy(pool, number))
 		return false;
 
-	*wr_id = pool->receives[number].wr_id;
+	*wr_id = pool->records[number].wr_id;
 	return test_and_clear_bit(number, pool->busy);
 }
 

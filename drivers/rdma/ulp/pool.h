@@ -8,7 +8,7 @@
 
 #include "rdma/ulp/work_ring.h"
 
-struct pvrdma_receive {
+struct pvrdma_recv_record {
 	u64 wr_id;
 	u32 num_sge;
 };
@@ -24,7 +24,7 @@ struct pvrdma_receive {
  * @state: whether receives go to @ring, or are only recorded
  */
 struct pvrdma_pool {
-	struct pvrdma_receive *receives;
+	struct pvrdma_recv_record *records;
 	struct ib_sge *sges;
 	unsigned long *busy;
 	unsigned long *purged;

@@ -22,7 +22,7 @@ enum pvrdma_receives {
  * @rq: its receive queue
  * @gsi_pool: the GSI QP's receives
  * @watchdog: sees to it that the QP is flushed in the error state
- * @watchdog_mark: the completions that @watchdog last saw; guarded by the device's lock
+ * @watchdog_nretired: the completions that @watchdog last saw; guarded by the device's lock
  */
 struct pvrdma_ulp_qp {
 	struct pvrdma_wq sq;
@@ -32,7 +32,7 @@ struct pvrdma_ulp_qp {
 		struct pvrdma_pool gsi_pool;
 	};
 	struct delayed_work watchdog;
-	u32 watchdog_mark;
+	u32 watchdog_nretired;
 };
 
 int pvrdma_queues_alloc(struct pvrdma_qp *qp);

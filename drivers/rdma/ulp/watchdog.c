@@ -23,21 +23,21 @@ static void pvrdma_watchdog_work(struct work_struct *work)
 {
 	struct pvrdma_qp *qp = container_of(work, struct pvrdma_qp, ulp.watchdog.work);
 	struct pvrdma_dev *dev = &qp->object.adapter->dev;
-	u32 mark;
+	u32 nretired;
 
 	mutex_lock(&dev->lock);
-	mark = pvrdma_wq_nretired(&qp->ulp.sq);
+	nretired = pvrdma_wq_nretired(&qp->ulp.sq);
 	if (qp->ulp.receives == PVRDMA_RECEIVES_RQ)
-		mark += pvrdma_wq_nretired(&qp->ulp.rq);
+		nretired += pvrdma_wq_nretired(&qp->ulp.rq);
 
 	if (pvrdma_object_is_live(&qp->object) && qp->state == IB_QPS_ERR &&
 	    !pvrdma_queues_are_drained(qp)) {
-		if (mark == qp->ulp.watchdog_mark)
+		if (nretired == qp->ulp.watchdog_nretired)
 			pvrdma_object_evict(&qp->object);
 		else
 			pvrdma_watchdog_start(qp);
 	}
-	qp->ulp.watchdog_mark = mark;
+	qp->ulp.watchdog_nretired = nretired;
 	mutex_unlock(&dev->lock);
 }
 

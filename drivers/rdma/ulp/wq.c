@@ -13,7 +13,7 @@ static u32 pvrdma_wq_nrecords(const struct pvrdma_wq *wq)
 
 static struct pvrdma_wr_record *pvrdma_wq_find_record(const struct pvrdma_wq *wq, u32 number)
 {
-	return &wq->requests[number & (pvrdma_wq_nrecords(wq) - 1)];
+	return &wq->records[number & (pvrdma_wq_nrecords(wq) - 1)];
 }
 
 int pvrdma_wq_alloc(struct pvrdma_wq *wq, const struct pvrdma_work_ring *ring, struct ib_qp *qp,
@@ -24,15 +24,15 @@ int pvrdma_wq_alloc(struct pvrdma_wq *wq, const struct pvrdma_work_ring *ring, s
 	wq->ring = *ring;
 	spin_lock_init(&wq->lock);
 	INIT_LIST_HEAD(&wq->flush_node);
-	wq->requests = kvcalloc(pvrdma_wq_nrecords(wq), sizeof(*wq->requests), GFP_KERNEL);
-	return wq->requests ? 0 : -ENOMEM;
+	wq->records = kvcalloc(pvrdma_wq_nrecords(wq), sizeof(*wq->records), GFP_KERNEL);
+	return wq->records ? 0 : -ENOMEM;
 }
 
 void pvrdma_wq_free(struct pvrdma_wq *wq)
 {
 	pvrdma_wq_close(wq);
 	pvrdma_wq_discard(wq);
-	kvfree(wq->requests);
+	kvfree(wq->records);
 }
 
 void pvrdma_wq_rewind(struct pvrdma_wq *wq, struct pvrdma_ring *shared)
@@ -141,7 +141,7 @@ void pvrdma_wq_commit(struct pvrdma_wq *wq)
  * which may yet come (U10), unless this one is a flush: a drain ends at its last request's flush.
  */
 enum pvrdma_retired pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number, bool is_flush,
-				     struct pvrdma_wr_record *request)
+				     struct pvrdma_wr_record *retired)
 {
 	/* Pairs with pvrdma_wq_add_record(). */
 	u32 posted = smp_load_acquire(&wq->posted);
@@ -163,7 +163,7 @@ enum pvrdma_retired pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number, bool is_f
 		if (record->signalled || next == number)
 			break;
 	}
-	*request = *record;
+	*retired = *record;
 
 	while (oldest != posted && pvrdma_wq_find_record(wq, oldest)->is_retired)
 		oldest++;
@@ -172,7 +172,7 @@ enum pvrdma_retired pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number, bool is_f
 	WRITE_ONCE(wq->nretired, wq->nretired + nretired);
 	/* Pairs with pvrdma_wq_has_room(). */
 	smp_store_release(&wq->oldest, oldest);
-	return next == number ? PVRDMA_RETIRED_IT : PVRDMA_RETIRED_EARLIER;
+	return next == number ? PVRDMA_RETIRED_NAMED : PVRDMA_RETIRED_EARLIER;
 }
 
 bool pvrdma_wq_has_flushed(const struct pvrdma_wq *wq)
@@ -182,13 +182,13 @@ bool pvrdma_wq_has_flushed(const struct pvrdma_wq *wq)
 }
 
 /* An unsignalled request may have succeeded long ago, so its owner cannot expect a completion. */
-bool pvrdma_wq_flush_one(struct pvrdma_wq *wq, struct pvrdma_wr_record *request)
+bool pvrdma_wq_flush_one(struct pvrdma_wq *wq, struct pvrdma_wr_record *retired)
 {
 	/* Pairs with pvrdma_wq_attach(): once the queue is online, flush_end moves no more. */
 	bool is_online = smp_load_acquire(&wq->state) == PVRDMA_QUEUE_ONLINE;
 
-	while (pvrdma_wq_has_flushed(wq) && pvrdma_wq_retire(wq, wq->oldest, true, request)) {
-		if (request->signalled)
+	while (pvrdma_wq_has_flushed(wq) && pvrdma_wq_retire(wq, wq->oldest, true, retired)) {
+		if (retired->signalled)
 			return true;
 	}
 

@@ -36,7 +36,7 @@ struct pvrdma_wr_record {
 struct pvrdma_wq {
 	struct ib_qp *qp;
 	struct pvrdma_cq *cq;
-	struct pvrdma_wr_record *requests;
+	struct pvrdma_wr_record *records;
 
 	spinlock_t lock; /* guards this group */
 	struct pvrdma_work_ring ring;
@@ -76,14 +76,14 @@ enum pvrdma_retired {
 	PVRDMA_RETIRED_NONE, /* no such request is in flight */
 	PVRDMA_RETIRED_EARLIER, /* a signalled one that the device passed over in a flush (U10) */
 	PVRDMA_RETIRED_KEPT, /* a failed GSI receive, which its owner is not told of */
-	PVRDMA_RETIRED_IT,
+	PVRDMA_RETIRED_NAMED,
 };
 
 /* Completing, under the CQ's lock. */
 enum pvrdma_retired pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number, bool is_flush,
-				     struct pvrdma_wr_record *request);
+				     struct pvrdma_wr_record *retired);
 bool pvrdma_wq_has_flushed(const struct pvrdma_wq *wq);
-bool pvrdma_wq_flush_one(struct pvrdma_wq *wq, struct pvrdma_wr_record *request);
+bool pvrdma_wq_flush_one(struct pvrdma_wq *wq, struct pvrdma_wr_record *retired);
 
 static inline u32 pvrdma_wq_nretired(const struct pvrdma_wq *wq)
 {
