@@ -2,16 +2,22 @@
 /*
  * The backstop: how a provider leaves a doorbell for the driver to ring.
  *
- * The provider publishes the queue's tail, writes a note into a free slot of a page that it
- * shares with the driver, and then reads is_ticking. If that is 0 it calls
- * PVRDMA_METHOD_START_BACKSTOP, and rings at once if the call fails.
+ * Each doorbell costs a VM exit, so a provider may let one wait in the hope that further posts will
+ * share it. The application may never call the provider again, however. The driver therefore has a
+ * timer that rings any doorbell that has waited too long.
  *
- * The driver rings for a note that two successive ticks of its timer find unchanged, and for
- * every note before a command of the context.
+ * To leave a doorbell waiting, the provider publishes the queue's tail and writes a note, which
+ * names the queue, into a free slot of a page that it shares with the driver. It then reads
+ * is_ticking in that page. If is_ticking is 0, the provider calls PVRDMA_METHOD_START_BACKSTOP, and
+ * if that call fails, it rings the doorbell at once.
  *
- * Both sides change a note only by compare-and-swap, and whoever clears one rings for it. The
- * driver clears and then rings. A provider can be stopped at any instruction, so it marks the
- * note as ringing, rings, and only then clears it.
+ * The driver rings for a note that two successive ticks of its timer find unchanged. It also rings
+ * for all the notes of a user context before it runs a command for that context.
+ *
+ * Both sides change a note only by compare-and-swap, and the side that clears a note is the one
+ * that rings its doorbell. The driver clears the note and then rings. A provider's thread can be
+ * stopped at any instruction, and a note that it had cleared without ringing would be lost. So the
+ * provider marks the note with PVRDMA_NOTE_RINGING, rings, and only then clears the note.
  */
 #ifndef PVRDMA_UAPI_BACKSTOP_H
 #define PVRDMA_UAPI_BACKSTOP_H
@@ -27,13 +33,22 @@ enum pvrdma_device_method {
 
 #define PVRDMA_BACKSTOP_SLOTS 63
 
-/* The fields of a note. A clear note has only its serial number. */
+/*
+ * The fields of a note: the queue's handle, its kind (enum pvrdma_note_queue), a flag and a serial
+ * number. In a clear note, every field but the serial number is zero.
+ */
 #define PVRDMA_NOTE_HANDLE ((__u64)PVRDMA_UAR_HANDLE_MASK)
 #define PVRDMA_NOTE_QUEUE_SHIFT 24
 #define PVRDMA_NOTE_QUEUE (3ULL << PVRDMA_NOTE_QUEUE_SHIFT)
-/* The provider has begun to ring: the note takes no more posts, and is not a miss. */
+/*
+ * The provider has begun to ring this doorbell. No further post may rely on the note, and if the
+ * driver's timer rings for it, that does not count as a miss.
+ */
 #define PVRDMA_NOTE_RINGING (1ULL << 26)
-/* Grows with each note in a slot, so that two batches of one queue look different. */
+/*
+ * The serial number grows with each new note in a slot, so that the driver can tell two successive
+ * batches of one queue from a single batch that is still waiting.
+ */
 #define PVRDMA_NOTE_SERIAL_ONE (1ULL << 32)
 #define PVRDMA_NOTE_SERIAL 0xffffffff00000000ULL
 
@@ -44,7 +59,11 @@ enum pvrdma_note_queue {
 	PVRDMA_NOTE_SRQ = 3,
 };
 
-/* A cache line for each note, since different threads write them. */
+/**
+ * struct pvrdma_backstop_slot - the place for one note
+ * @note: the note, made up of the PVRDMA_NOTE_* fields
+ * @reserved: gives each note a cache line of its own, since different threads write them
+ */
 struct pvrdma_backstop_slot {
 	__aligned_u64 note;
 	__u8 reserved[56];
@@ -52,10 +71,10 @@ struct pvrdma_backstop_slot {
 
 /**
  * struct pvrdma_backstop_page - the page at PVRDMA_MMAP_BACKSTOP
- * @is_ticking: set by the driver while its timer looks at this page
+ * @is_ticking: set by the driver while its timer is sure to scan this page again
  * @nmisses: how many notes the timer has had to ring for
  * @reserved: keeps the driver's fields in a cache line of their own
- * @slots: the notes; the provider chooses which queue uses which
+ * @slots: the notes; the provider chooses which queue uses which slot
  */
 struct pvrdma_backstop_page {
 	__u32 is_ticking;
@@ -66,7 +85,7 @@ struct pvrdma_backstop_page {
 
 _Static_assert(sizeof(struct pvrdma_backstop_page) == PVRDMA_PAGE_SIZE, "backstop page");
 
-/* The part of a note that names a queue. */
+/* Returns the fields of a note that name a queue. The caller adds the serial number. */
 static inline __u64 pvrdma_note_for(enum pvrdma_note_queue queue, __u32 handle)
 {
 	return (__u64)queue << PVRDMA_NOTE_QUEUE_SHIFT | handle;
@@ -77,14 +96,14 @@ static inline enum pvrdma_note_queue pvrdma_note_queue(__u64 note)
 	return (note & PVRDMA_NOTE_QUEUE) >> PVRDMA_NOTE_QUEUE_SHIFT;
 }
 
-/* Where in the doorbell page to ring for a note that is not clear. */
+/* Returns the offset in the doorbell page at which to ring for @note, which must not be clear. */
 static inline __u32 pvrdma_note_offset(__u64 note)
 {
 	return pvrdma_note_queue(note) == PVRDMA_NOTE_SRQ ? PVRDMA_UAR_SRQ_OFFSET :
 							    PVRDMA_UAR_QP_OFFSET;
 }
 
-/* What to write there. */
+/* Returns the value to write to the doorbell page for @note, which must not be clear. */
 static inline __u32 pvrdma_note_doorbell(__u64 note)
 {
 	__u32 handle = note & PVRDMA_NOTE_HANDLE;
