@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* A checked, private copy of the device's capabilities, in which every limit is usable. */
+/* The driver's own copy of the device's capabilities, checked and cut to what can be used. */
 
 #include <linux/bits.h>
 #include <linux/limits.h>
@@ -10,16 +10,24 @@
 
 #include "dev/caps.h"
 
-/* A handle must fit a doorbell or an address vector; a QP's, the stock provider's table. */
+/*
+ * Each ceiling is the most that the driver uses, whatever the device reports.
+ *
+ * A handle has 24 bits in a doorbell or an address vector. A QP's handle has only 16 bits in a CQE,
+ * and the stock provider keeps only 16 bits of the size of its QP table.
+ */
 #define PVRDMA_CEILING_HANDLES PVRDMA_UAR_HANDLE_MASK
 #define PVRDMA_CEILING_QPS PVRDMA_CQE_QP_MASK
 
-/* With these, the largest queue fits a directory, and a QP's page count 16 bits. */
+/*
+ * These ceilings let the largest queue fit in one page directory, and keep a QP's page count within
+ * the 16 bits that CREATE_QP has for it.
+ */
 #define PVRDMA_CEILING_WRS 32768
 #define PVRDMA_CEILING_SGES 32
 #define PVRDMA_CEILING_CQES BIT(23)
 
-/* GIDs and P_Keys are named in 8 bits, and so is a number of RDMA reads. */
+/* The device's formats have 8 bits for a GID index, a P_Key index and a count of RDMA reads. */
 #define PVRDMA_CEILING_TABLE_LEN 256
 #define PVRDMA_CEILING_RD_ATOM 255
 
@@ -32,13 +40,16 @@ static u32 pvrdma_cap(__le32 reported, u32 ceiling)
 	return min(le32_to_cpu(reported), ceiling);
 }
 
-/* For a limit that the in-tree driver does not need, so a device may well leave it blank (U28). */
+/*
+ * Reads a limit that the in-tree driver works without. A device may leave such a limit at zero
+ * (U28), and the ceiling is then used in its place.
+ */
 static u32 pvrdma_cap_if_given(__le32 reported, u32 ceiling)
 {
 	return pvrdma_cap(reported, ceiling) ?: ceiling;
 }
 
-/* Requests are rounded up to a power of two, so no other limit could be reached. */
+/* A queue's size is rounded up to a power of two, so the limit on it must be rounded down. */
 static u32 pvrdma_cap_slots(__le32 reported, u32 ceiling)
 {
 	return reported ? rounddown_pow_of_two(pvrdma_cap(reported, ceiling)) : 0;
@@ -131,7 +142,6 @@ const char *pvrdma_caps_parse(struct pvrdma_caps *caps, const struct pvrdma_devi
 	return pvrdma_caps_check_protocol(raw, version) ?: pvrdma_caps_check_limits(caps);
 }
 
-/* The bytes of its first page that lie before the region use up the page directory too. */
 u64 pvrdma_caps_max_mr_length(const struct pvrdma_caps *caps, u32 offset)
 {
 	return min_t(u64, caps->max_mr_size, PVRDMA_PAGE_DIR_MAX_PAGES * PVRDMA_PAGE_SIZE - offset);

@@ -6,7 +6,7 @@
 
 #define PVRDMA_QPN_MAX GENMASK(23, 0)
 
-/* The whole union goes to the device, and an initialiser need not clear all of it. */
+/* The whole union is copied to the device, and "= {}" is not guaranteed to clear all of it. */
 static void *pvrdma_req_init(union pvrdma_cmd_req *req)
 {
 	return memset(req, 0, sizeof(*req));

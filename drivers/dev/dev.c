@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Function 1 as a device: takes and releases its resources. */
+/* Acquires and releases the resources of the RDMA function: BARs, DMA memory and interrupts. */
 
 #include <linux/dma-mapping.h>
 

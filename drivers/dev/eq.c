@@ -1,12 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The two rings on which the device reports events and completions. */
+/* The two event rings, on which the device reports async events and CQ notifications. */
 
 #include "dev/dev.h"
 #include "dev/trace.h"
 
-/* Our own mark on an entry that is not to be reported. */
+/* The type that pvrdma_events_discard() writes into an async event that is not to be reported. */
 #define PVRDMA_EVENT_DISCARDED U32_MAX
 
+/**
+ * struct pvrdma_eq_type - what differs between the two event rings
+ * @nslots: the number of slots that the device uses
+ * @stride: the size of an entry in bytes
+ * @report: passes one entry to the layer above; called under the ring's lock
+ * @overrun: deals with the possible loss of entries; called under the ring's lock
+ */
 struct pvrdma_eq_type {
 	u32 nslots;
 	u32 stride;
@@ -68,6 +75,7 @@ static bool pvrdma_eq_report_entries(struct pvrdma_eq *eq)
 
 	lockdep_assert_held(&eq->lock);
 
+	/* With a corrupt tail no entry can be trusted, so skip them all. */
 	if (count == PVRDMA_RING_CORRUPT)
 		ring->head = pvrdma_index_wrap(pvrdma_index_load(&ring->shared->prod_tail),
 					       ring->nslots);
@@ -81,7 +89,7 @@ static bool pvrdma_eq_report_entries(struct pvrdma_eq *eq)
 	}
 	pvrdma_consumer_publish(ring);
 
-	/* On a full ring the device may overwrite entries or drop them (U18). */
+	/* When the ring is full, the device may overwrite entries or drop new ones (U18). */
 	if (count == PVRDMA_RING_CORRUPT || count == ring->nslots) {
 		WRITE_ONCE(eq->noverruns, eq->noverruns + 1);
 		eq->type->overrun(eq->dev);
@@ -95,7 +103,11 @@ void pvrdma_eq_drain(struct pvrdma_eq *eq)
 
 	spin_lock_irqsave(&eq->lock, flags);
 	if (eq->running && pvrdma_eq_report_entries(eq)) {
-		/* The device may skip the interrupt if it saw our old head: look once more. */
+		/*
+		 * The device may have added an entry while it still saw the old head, and raised no
+		 * interrupt because the ring was not empty. So read the tail once more, after the
+		 * store of the new head.
+		 */
 		virt_mb();
 		if (pvrdma_consumer_refresh(&eq->ring))
 			queue_work(eq->dev->wq, &eq->work);

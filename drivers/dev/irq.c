@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Function 1's interrupts. */
+/* The RDMA function's interrupts: command responses, async events and CQ notifications. */
 
 #include <linux/interrupt.h>
 
@@ -28,7 +28,11 @@ static irqreturn_t pvrdma_irq_notify(int irq, void *data)
 	return IRQ_HANDLED;
 }
 
-/* Short of three vectors, nothing says which cause arrives where (U20). */
+/*
+ * With fewer than three vectors, it is not known which cause arrives on which vector (U20), so this
+ * handler serves all three. Without MSI-X it also reads ICR, to clear the causes. Only an INTx line
+ * can be shared, so only there does an empty ICR mean another device's interrupt.
+ */
 static irqreturn_t pvrdma_irq_any(int irq, void *data)
 {
 	struct pvrdma_dev *dev = data;

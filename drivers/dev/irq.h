@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Function 1's interrupts. */
+/* The RDMA function's interrupts: command responses, async events and CQ notifications. */
 #ifndef PVRDMA_DEV_IRQ_H
 #define PVRDMA_DEV_IRQ_H
 
@@ -7,6 +7,12 @@
 
 struct pvrdma_dev;
 
+/**
+ * struct pvrdma_irqs - the device's interrupt vectors
+ * @nvectors: how many were allocated. With %PVRDMA_MAX_INTERRUPTS, each cause has its own vector.
+ *	With fewer, every vector serves all the causes.
+ * @names: the name of each vector in /proc/interrupts
+ */
 struct pvrdma_irqs {
 	int nvectors;
 	char names[PVRDMA_MAX_INTERRUPTS][40];

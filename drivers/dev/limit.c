@@ -2,8 +2,8 @@
 /*
  * Tells the kernel log which limit a request has run into.
  *
- * These are notices, not warnings: any user can provoke them, and libfabric and UCX find the
- * limits by running into them.
+ * The messages have the level KERN_NOTICE and are not warnings: any user can provoke them, and
+ * libfabric and UCX find the limits by running into them.
  */
 
 #include <linux/sched.h>
@@ -11,8 +11,8 @@
 #include "dev/dev.h"
 
 static const struct {
-	const char *outcome;
-	const char *unit; /* of a size */
+	const char *outcome; /* the opening words of the message */
+	const char *unit; /* what a size counts, for pvrdma_limit_check() */
 } pvrdma_limit_words[PVRDMA_NUM_LIMITS] = {
 	[PVRDMA_LIMIT_SQ_DEPTH] = { "no new QP", "send WRs" },
 	[PVRDMA_LIMIT_SQ_SGES] = { "no new QP", "send SGEs" },
@@ -44,7 +44,7 @@ void pvrdma_limit_log_init(struct pvrdma_limit_log *log)
 {
 	for (int limit = 0; limit < PVRDMA_NUM_LIMITS; limit++) {
 		ratelimit_default_init(&log->rates[limit]);
-		/* Otherwise the kernel would count the messages that it left out in a warning. */
+		/* Without this flag, the kernel logs a warning that counts suppressed messages. */
 		ratelimit_set_flags(&log->rates[limit], RATELIMIT_MSG_ON_RELEASE);
 	}
 }

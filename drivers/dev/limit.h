@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Tells the kernel log which limit a request has run into. */
+/*
+ * Tells the kernel log which limit a request has run into.
+ *
+ * Only the code that refuses a request reports the limit. Its callers pass the error on without
+ * logging it again.
+ */
 #ifndef PVRDMA_DEV_LIMIT_H
 #define PVRDMA_DEV_LIMIT_H
 
@@ -8,7 +13,7 @@
 struct pvrdma_dev;
 
 enum pvrdma_limit {
-	/* Sizes, for pvrdma_limit_check(). */
+	/* Limits on a size, for which pvrdma_limit_check() writes the whole message. */
 	PVRDMA_LIMIT_SQ_DEPTH,
 	PVRDMA_LIMIT_SQ_SGES,
 	PVRDMA_LIMIT_RQ_DEPTH,
@@ -23,7 +28,7 @@ enum pvrdma_limit {
 	PVRDMA_LIMIT_RESPONDER_DEPTH,
 	PVRDMA_LIMIT_PATH_MTU,
 
-	/* The rest need words of their own, for pvrdma_limit_report(). */
+	/* Limits for which the caller gives pvrdma_limit_report() the text of the reason. */
 	PVRDMA_LIMIT_REGION_SIZE,
 	PVRDMA_LIMIT_REGION_MEMLOCK,
 	PVRDMA_LIMIT_QUEUE_MEMLOCK,
@@ -38,21 +43,40 @@ enum pvrdma_limit {
 	PVRDMA_NUM_LIMITS
 };
 
-/* Each limit has its own rate of messages, so that a flood for one hides no other. */
+/**
+ * struct pvrdma_limit_log - limits the rate of the messages
+ * @rates: one for each &enum pvrdma_limit, so that a flood of messages about one limit does not
+ *	suppress those about another
+ */
 struct pvrdma_limit_log {
 	struct ratelimit_state rates[PVRDMA_NUM_LIMITS];
 };
 
 void pvrdma_limit_log_init(struct pvrdma_limit_log *log);
 
-/*
- * Both work in any context, and name the calling process. Only the code that refuses a request
- * reports it; its callers pass the error on in silence.
+/**
+ * pvrdma_limit_check() - check a requested size, and log it if it is too large
+ * @dev: the device
+ * @limit: which size this is. It must be one of the limits on a size in &enum pvrdma_limit.
+ * @request: the size that was asked for
+ * @max: the largest size allowed
+ *
+ * Context: Any context.
+ * Return: 0, or -EINVAL if @request is more than @max.
  */
-
-/* Returns -EINVAL, having said so, if @request is more than @max. */
 int pvrdma_limit_check(struct pvrdma_dev *dev, enum pvrdma_limit limit, u64 request, u64 max);
-/* @format gives the limit and the request. It follows words such as "no new QP: ". */
+
+/**
+ * pvrdma_limit_report() - log that a request has run into a limit
+ * @dev: the device
+ * @limit: the limit, which selects the opening words of the message, such as "no new QP: "
+ * @format: a printf format for the reason, which should give both the limit and the request
+ * @...: the arguments for @format
+ *
+ * The message is rate-limited. If a user process made the request, the message names it.
+ *
+ * Context: Any context.
+ */
 __printf(3, 4) void pvrdma_limit_report(struct pvrdma_dev *dev, enum pvrdma_limit limit,
 					const char *format, ...);
 

@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The command slot and the response slot: one command at a time, under the device's lock. */
+/*
+ * The command channel. The device has one slot for a request and one for a response, so commands
+ * run one at a time, under the device's lock.
+ */
 
 #include "compat/compat.h"
 #include "dev/dev.h"
 #include "dev/trace.h"
 
 /*
- * Ten seconds, counted in slices. When a paused guest's clock leaps forward it
- * uses up one slice, so a vMotion is not taken for a dead device.
+ * A command times out after ten seconds, which are counted in slices. When the clock of a guest
+ * that was paused leaps forward, the leap uses up only one slice. So a vMotion does not make a
+ * command time out.
  */
 #define PVRDMA_MBOX_SLICE_MS 100
 #define PVRDMA_MBOX_NSLICES 100
@@ -54,7 +58,10 @@ void pvrdma_mbox_interrupt(struct pvrdma_dev *dev)
 	complete(&dev->mbox.interrupt);
 }
 
-/* The stock driver ignores the cookie, so nothing is known of what the device leaves there (U5). */
+/*
+ * Only the ack field identifies a response. A request has a field for the device to echo, but the
+ * in-tree driver ignores the echo, so it is not known whether the device makes one (U5).
+ */
 static bool pvrdma_mbox_answered(const struct pvrdma_mbox *mbox, enum pvrdma_cmd cmd)
 {
 	const struct pvrdma_cmd_resp_hdr *hdr = mbox->response.cpu;
@@ -74,7 +81,7 @@ static bool pvrdma_mbox_wait_slice(struct pvrdma_mbox *mbox, enum pvrdma_cmd cmd
 			return true;
 	}
 
-	/* An answer that has stood for a whole slice is complete: its interrupt was lost. */
+	/* A response that was there before the slice began is complete, but had no interrupt. */
 	return was_answered;
 }
 
@@ -98,7 +105,7 @@ static int pvrdma_mbox_refused(struct pvrdma_dev *dev, u32 code)
 	return -EREMOTEIO;
 }
 
-/* Not a warning: any user can provoke it. */
+/* The message is not a warning, because any user can provoke a refusal. */
 void pvrdma_mbox_log_refusal(struct pvrdma_dev *dev, enum pvrdma_cmd cmd)
 {
 	dev_notice_ratelimited(&dev->pdev->dev, "the device refused %s with code %#x\n",
@@ -121,7 +128,10 @@ static int pvrdma_mbox_submit(struct pvrdma_dev *dev, enum pvrdma_cmd cmd,
 	if (!resp)
 		return 0;
 
-	/* Only a reset makes sure that no late answer lands in another command's slot (U6). */
+	/*
+	 * The device's state after a timeout is unknown (U6). Only a reset makes sure that a late
+	 * response is not mistaken for the response to a later command.
+	 */
 	if (pvrdma_mbox_wait(mbox, cmd)) {
 		pvrdma_dev_fail(dev, "%s was not answered", pvrdma_cmd_name(cmd));
 		return -ETIMEDOUT;

@@ -90,7 +90,6 @@ void pvrdma_pdir_free(struct pvrdma_dev *dev, struct pvrdma_pdir *pdir)
 	*pdir = (struct pvrdma_pdir){};
 }
 
-/* Lists @npages adjacent pages, from @page on. */
 void pvrdma_pdir_set(struct pvrdma_pdir *pdir, u32 index, dma_addr_t page, u32 npages)
 {
 	if (WARN_ON_ONCE((u64)index + npages > pdir->npages))

@@ -2,9 +2,10 @@
 /*
  * Reads what the device has written to a buffer that we know only by its DMA address.
  *
- * The DMA API has no way back from such an address, so this follows it as the device does: through
- * the IOMMU if one translates, and else straight to memory. It may end at a bounce buffer, which
- * holds the same bytes.
+ * The DMA API cannot turn a DMA address back into a kernel address. So this file resolves the
+ * address as the device does: through the IOMMU if one is translating, and otherwise directly. The
+ * result may be a bounce buffer and not the owner's buffer, but the device has written the same
+ * bytes there.
  */
 
 #include <linux/dma-direct.h>

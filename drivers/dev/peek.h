@@ -8,13 +8,14 @@
 struct pvrdma_dev;
 
 /**
- * pvrdma_peek() - copy from a buffer, in any context
- * @dev: the device, which has finished with the buffer
+ * pvrdma_peek() - copy from a buffer that is known only by its DMA address
+ * @dev: the device, which must have finished writing to the buffer
  * @to: receives the bytes
- * @from: what dma_map_single() gave for DMA_FROM_DEVICE; it must still be mapped
- * @size: no more than was mapped
+ * @from: an address from dma_map_single() with DMA_FROM_DEVICE. It must still be mapped.
+ * @size: the number of bytes to copy, which must be no more than were mapped
  *
- * Return: false if the address does not lead to the kernel's memory.
+ * Context: Any context.
+ * Return: true, or false with nothing copied if @from does not lead to the kernel's memory.
  */
 bool pvrdma_peek(struct pvrdma_dev *dev, void *to, dma_addr_t from, size_t size);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The registers of BAR 1. Each access is a VM exit, and acts before it returns. */
+/* The registers of BAR 1. Each access is a VM exit, and has taken effect when it returns. */
 
 #include <linux/io.h>
 
@@ -25,7 +25,7 @@ void pvrdma_regs_unmap(struct pvrdma_dev *dev)
 static void pvrdma_regs_write(struct pvrdma_dev *dev, enum pvrdma_reg reg, u32 value)
 {
 	writel(value, dev->regs + reg);
-	/* What the write makes the device do comes before whatever we do next. */
+	/* The device acts during the write, and later accesses must see what it has done. */
 	mb();
 }
 
@@ -50,7 +50,7 @@ void pvrdma_regs_reset(struct pvrdma_dev *dev)
 	pvrdma_regs_write(dev, PVRDMA_REG_CTL, PVRDMA_DEVICE_CTL_RESET);
 }
 
-/* CTL and REQUEST share ERR, so one lock covers each write and its read. */
+/* Writes to CTL and to REQUEST both report in ERR, so one lock must cover a write and its read. */
 static u32 pvrdma_regs_submit(struct pvrdma_dev *dev, enum pvrdma_reg reg, u32 value)
 {
 	lockdep_assert_held(&dev->lock);
@@ -74,7 +74,6 @@ void pvrdma_regs_enable_interrupts(struct pvrdma_dev *dev, bool enable)
 	pvrdma_regs_write(dev, PVRDMA_REG_IMR, enable ? 0 : U32_MAX);
 }
 
-/* Reading clears them (inferred). */
 u32 pvrdma_regs_take_causes(struct pvrdma_dev *dev)
 {
 	u32 causes = readl(dev->regs + PVRDMA_REG_ICR);

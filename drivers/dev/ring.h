@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The shared ring, with the kernel's barriers. */
+/* Includes <pvrdma/ring.h>, after defining the barriers that it needs in the kernel. */
 #ifndef PVRDMA_DEV_RING_H
 #define PVRDMA_DEV_RING_H
 
@@ -7,16 +7,19 @@
 #include <asm/barrier.h>
 #include <asm/byteorder.h>
 
-/* The other side is the hypervisor, so these must order even in a uniprocessor kernel. */
+/*
+ * The other end of a ring is the host, which runs concurrently even with a uniprocessor guest. So
+ * these two functions use the virt_*() barriers, which do not depend on CONFIG_SMP.
+ */
 static inline u32 pvrdma_index_load(const __le32 *index)
 {
-	/* Pairs with the device's store of the index after the entry. */
+	/* Pairs with the device, which writes or reads an entry and then stores its index. */
 	return le32_to_cpu(virt_load_acquire(index));
 }
 
 static inline void pvrdma_index_store(__le32 *index, u32 value)
 {
-	/* Pairs with the device's load of the index before the entry. */
+	/* Pairs with the device, which loads our index and then reads or reuses the slot. */
 	virt_store_release(index, cpu_to_le32(value));
 }
 

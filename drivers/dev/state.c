@@ -34,7 +34,11 @@ static void pvrdma_dev_share_region(struct pvrdma_dev *dev)
 	pvrdma_regs_set_shared_region(dev, dev->shared_region.dma);
 }
 
-/* The limits were told to the core and to programs, so after a restart the first ones stand. */
+/*
+ * Returns NULL, or the reason why the device is unusable. The RDMA core and applications have been
+ * told the limits from the first start, so a restart checks the new capabilities but keeps the old
+ * ones.
+ */
 static const char *pvrdma_dev_read_caps(struct pvrdma_dev *dev, u32 version)
 {
 	const struct pvrdma_device_shared_region *region = dev->shared_region.cpu;
@@ -79,7 +83,7 @@ static void pvrdma_dev_reset(struct pvrdma_dev *dev)
 	pvrdma_events_stop(dev);
 	pvrdma_regs_enable_interrupts(dev, false);
 	pvrdma_regs_reset(dev);
-	/* For a device too broken to obey. */
+	/* This stops the DMA of a device that is too broken to obey the reset. */
 	pci_clear_master(dev->pdev);
 }
 
@@ -144,7 +148,10 @@ void pvrdma_dev_fail(struct pvrdma_dev *dev, const char *format, ...)
 
 void pvrdma_dev_unquiesce(struct pvrdma_dev *dev)
 {
-	/* QEMU 7.2 leaves the last command's ERR in place, so a refusal is no cause to reset. */
+	/*
+	 * QEMU 7.2 ignores UNQUIESCE and leaves the last command's result in ERR. So what looks
+	 * like a refusal is no reason to reset the device.
+	 */
 	if (pvrdma_dev_is_running(dev) && pvrdma_regs_control(dev, PVRDMA_DEVICE_CTL_UNQUIESCE))
 		dev_notice_ratelimited(&dev->pdev->dev, "the device refused UNQUIESCE\n");
 }

@@ -5,7 +5,7 @@
 
 #include "dev/dev.h"
 
-/* A larger page would map several contexts' doorbells into one process. */
+/* With larger pages, mapping one context's doorbell page would expose its neighbours' too. */
 static_assert(PAGE_SIZE == PVRDMA_PAGE_SIZE, "vmw_pvrdma needs a kernel with 4 KiB pages");
 
 u64 pvrdma_uar_npages(const struct pvrdma_dev *dev)
@@ -24,7 +24,7 @@ int pvrdma_uar_map(struct pvrdma_dev *dev)
 	    !pvrdma_uar_npages(dev))
 		return -ENODEV;
 
-	/* All of them, since the driver also rings on behalf of user contexts. */
+	/* Map every page, since the backstop rings doorbells on behalf of user contexts. */
 	dev->uar.pages = pci_iomap(dev->pdev, PVRDMA_PCI_RESOURCE_UAR, 0);
 	if (!dev->uar.pages)
 		return -ENOMEM;
@@ -66,5 +66,5 @@ void pvrdma_uar_ring(struct pvrdma_dev *dev, u32 index, u32 offset, u32 doorbell
 
 	writel(doorbell, dev->uar.pages + (size_t)index * PVRDMA_PAGE_SIZE + offset);
 	if (offset == PVRDMA_UAR_CQ_OFFSET)
-		mb(); /* the caller next looks at the ring that an arm or a poll may have filled */
+		mb(); /* ARM or POLL may have added CQEs, which the caller looks for next */
 }
