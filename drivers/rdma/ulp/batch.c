@@ -1,24 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Lets the handlers of one batch of completions share their doorbells.
+ * Lets the posts of successive completion handlers share their doorbells.
  *
- * A post publishes its tail at once (U7). Only its doorbell waits, until the RDMA core has called
- * the batch's last handler and comes back to poll or arm. A waiting doorbell is just a value to
- * write, so every one is rung before a command can change or destroy its queue.
+ * In a pass over a CQ (see poll.c), the RDMA core polls for up to 16 completions and then calls the
+ * handler of each. Handlers often post, usually to the same few queues, and each doorbell costs a
+ * VM exit. So the poll opens a batch on its CPU. While the batch is open, the posts of the polling
+ * task only record their doorbells in it. The batch is closed, and each distinct doorbell is rung
+ * once, when the RDMA core has called the last handler and comes back to poll or arm.
+ *
+ * It is not known whether the device lets a doorbell be delayed or skipped (U7). The driver assumes
+ * only that it may be delayed: a post still publishes its tail at once, and a doorbell always
+ * follows.
+ *
+ * A waiting doorbell is just a value to write, and holds no reference to its queue. Every waiting
+ * doorbell is therefore rung before a command can change or destroy a kernel queue.
  */
 
 #include "compat/compat.h"
 #include "rdma/pvrdma.h"
 
-/* The core polls for 16 completions at a time, and each handler usually posts to one QP. */
+/* One poll of the RDMA core returns up to 16 completions, and a handler usually posts to one QP. */
 #define PVRDMA_BATCH_MAX_QUEUES 16
 #define PVRDMA_BATCH_BACKOFF_MS 100
 
+/* A write to the kernel's doorbell page that has yet to be made. */
 struct pvrdma_doorbell {
 	u32 offset;
 	u32 value;
 };
 
+/**
+ * struct pvrdma_doorbell_set - waiting doorbells, with no duplicates
+ * @count: how many entries of @doorbells are in use
+ * @doorbells: the doorbells, in the order in which they were first added
+ */
 struct pvrdma_doorbell_set {
 	u32 count;
 	struct pvrdma_doorbell doorbells[PVRDMA_BATCH_MAX_QUEUES];
@@ -26,25 +41,28 @@ struct pvrdma_doorbell_set {
 
 /**
  * struct pvrdma_batch - the doorbells that wait on one CPU
- * @adapter: whose they are
- * @cpu: that CPU
- * @sleep_work: closes the batch if a handler sleeps, perhaps for something that its post causes.
- *	It shares the handler's pool of workers, which starts it only when that worker has
- *	blocked or finished, and so needs no timer.
- * @lock: held until a doorbell has been written, so that another CPU can wait for that
- * @owner: the task that runs the handlers, or NULL if the batch is closed. A pass that interrupts
- *	or preempts another closes its batch. Also read without @lock, and never dereferenced.
- * @may_sleep: whether @owner needs @sleep_work
- * @backoff_end: until this time, in 64-bit jiffies, receives ring at once
- * @receives: the RQs and SRQs that have new entries
- * @sends: likewise the SQs
+ * @adapter: the adapter that the doorbells are for
+ * @cpu: the CPU that this batch belongs to
+ * @sleep_work: closes the batch if a handler sleeps, since the handler may be waiting for the
+ *	effect of its own post. This work is queued to the same pool of workers that runs the
+ *	handler. That pool starts it only when the handler's worker has blocked or finished, so no
+ *	timer is needed.
+ * @lock: guards @task, @may_sleep, @backoff_end, @receives and @sends. It is held while doorbells
+ *	are written, so another CPU that takes it knows that those writes have been made.
+ * @task: the task that runs the handlers, or NULL if the batch is closed. A pass that interrupts or
+ *	preempts another pass closes the other's batch. The pointer is also read without @lock, and
+ *	is never dereferenced.
+ * @may_sleep: whether @task can sleep, and so needs @sleep_work
+ * @backoff_end: until this time, in 64-bit jiffies, receive doorbells do not wait on this CPU
+ * @receives: the waiting doorbells of receive queues and SRQs
+ * @sends: the waiting doorbells of send queues
  */
 struct pvrdma_batch {
 	struct pvrdma_adapter *adapter;
 	int cpu;
 	struct work_struct sleep_work;
 
-	spinlock_t lock; /* guards the rest */
+	spinlock_t lock; /* guards task, may_sleep, backoff_end, receives and sends */
 	const struct task_struct *task;
 	bool may_sleep;
 	u64 backoff_end;
@@ -80,13 +98,17 @@ static void pvrdma_batch_ring_set(struct pvrdma_batch *batch, struct pvrdma_door
 				     set->doorbells[i].value);
 	set->count = 0;
 
-	/* Another CPU that sees the stores which follow takes the doorbells for rung. */
+	/*
+	 * A CPU that finds our bit of with_receives clear, or the batch closed, does not take the
+	 * lock and assumes that the doorbells have been rung. So the doorbells must be written
+	 * before either of those stores.
+	 */
 	wmb();
 	if (set == &batch->receives)
 		cpumask_clear_cpu(batch->cpu, &batch->adapter->batches.with_receives);
 }
 
-/* From any CPU. Nothing waits in a closed batch. */
+/* May be called from any CPU. A closed batch has no doorbells, so it is skipped without locking. */
 static void pvrdma_batch_ring_and_close(struct pvrdma_batch *batch)
 {
 	unsigned long flags;
@@ -163,7 +185,10 @@ void pvrdma_batches_ring_receives(struct pvrdma_adapter *adapter)
 
 		spin_lock_irqsave(&batch->lock, flags);
 		pvrdma_batch_ring_set(batch, &batch->receives);
-		/* Busy CPUs would otherwise keep waiting for each other's VM exits. */
+		/*
+		 * Stop the other CPU from batching its receives for a while. Otherwise busy CPUs
+		 * would keep waiting, on this lock, for each other's VM exits.
+		 */
 		if (cpu != raw_smp_processor_id())
 			batch->backoff_end = get_jiffies_64() +
 					     msecs_to_jiffies(PVRDMA_BATCH_BACKOFF_MS);

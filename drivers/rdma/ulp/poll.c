@@ -1,10 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Polling and arming for kernel clients.
+ * Polling and arming for kernel ULPs.
  *
- * Most leave that to the RDMA core, which makes a pass over the CQ after each event: it polls
- * and calls their handlers until a batch is short, arms the CQ, and starts again if the arm
- * reports missed completions. So a pass needs to know that the CQ is empty only when it arms.
+ * The host may hold completions back until the guest rings the POLL doorbell (U8). So an empty ring
+ * does not prove that the CQ is empty, and each POLL costs a VM exit. When to ring POLL depends on
+ * who is polling.
+ *
+ * Most kernel ULPs leave their CQs to the RDMA core, which makes a pass over the CQ after each
+ * completion event. A pass polls for up to 16 completions and calls their handlers, until a poll
+ * returns fewer than it asked for. It then arms the CQ, and starts again if the arm reports that
+ * there are more completions. So a pass needs to know that the CQ is empty only when it arms, and
+ * the pvrdma_pass_*() functions leave most POLLs until then.
+ *
+ * A kernel ULP that polls for itself may never arm. For it, the pvrdma_direct_*() functions ring
+ * POLL before they return fewer completions than were asked for.
  */
 
 #include "rdma/translate.h"
@@ -18,7 +27,10 @@ static enum pvrdma_retired pvrdma_cqe_retire_pooled(struct pvrdma_qp *qp,
 						    const struct pvrdma_cqe *cqe, u32 number,
 						    struct pvrdma_wr_record *record)
 {
-	/* The core would not post a failed GSI receive again, nor revive the QP. A repair does. */
+	/*
+	 * The RDMA core would neither post a failed GSI receive again nor revive the QP. So hide
+	 * the failure, keep the receive, and let a repair do both.
+	 */
 	if (qp->ulp.receives == PVRDMA_RECEIVES_GSI_POOL &&
 	    cqe->status != cpu_to_le32(PVRDMA_WC_SUCCESS)) {
 		pvrdma_request_repair(&qp->object);
@@ -31,7 +43,7 @@ static enum pvrdma_retired pvrdma_cqe_retire_pooled(struct pvrdma_qp *qp,
 		       PVRDMA_RETIRED_NONE;
 }
 
-/* Retires nothing unless the CQE names a request that @qp has in flight toward @cq. */
+/* Retires nothing unless the CQE names an outstanding WR of @qp that is due to complete on @cq. */
 static enum pvrdma_retired pvrdma_cqe_retire(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
 					     const struct pvrdma_cqe *cqe,
 					     struct pvrdma_wr_record *record)
@@ -55,7 +67,7 @@ static void pvrdma_wc_init(struct ib_wc *wc, struct ib_qp *ibqp,
 {
 	*wc = (struct ib_wc){
 		.wr_id = record->wr_id,
-		.status = IB_WC_WR_FLUSH_ERR, /* unless the device says otherwise */
+		.status = IB_WC_WR_FLUSH_ERR, /* pvrdma_decode_cqe() replaces this */
 		.opcode = record->wc_opcode,
 		.qp = ibqp,
 		.port_num = PVRDMA_PORT_NUM,
@@ -73,17 +85,21 @@ static void pvrdma_wc_count(struct pvrdma_adapter *adapter, const struct ib_wc *
 }
 
 /*
- * No status suits a MAD that a reset has lost. ib_mad_send_error() passes WR_FLUSH_ERR on, and
- * cm_process_send_error() takes that for a cancellation, so the connect or disconnect never ends.
- * Any other error ends it at once as unreachable, which NFS in a container does not retry. But a
- * datagram's success promises no delivery: the MAD layer waits for an answer, and sends again.
+ * Chooses the status for a MAD whose send was flushed, as it is after a reset.
  *
- * Those attempts take over a minute. If the driver is leaving, they would only hold it up.
+ * No error status has the right effect. ib_mad_send_error() passes WR_FLUSH_ERR on, and
+ * cm_process_send_error() treats that status as a cancellation, so the connect or disconnect never
+ * ends. Any other error ends it at once as unreachable, which NFS in a container does not retry. So
+ * the send is reported as a success. For a datagram that promises no delivery: the MAD layer waits
+ * for an answer, and then sends the MAD again.
+ *
+ * Those retries take over a minute. If the driver is being removed from a halted device, they
+ * cannot succeed and would only delay the removal, so the send fails at once.
  */
 static enum ib_wc_status pvrdma_lost_mad_status(const struct pvrdma_adapter *adapter)
 {
 	bool is_halted_for_good = READ_ONCE(adapter->registration) == PVRDMA_LEAVING &&
-			   !pvrdma_dev_is_running(&adapter->dev);
+				  !pvrdma_dev_is_running(&adapter->dev);
 
 	return is_halted_for_good ? IB_WC_GENERAL_ERR : IB_WC_SUCCESS;
 }
@@ -125,7 +141,7 @@ static noinline enum pvrdma_retired pvrdma_gsi_complete(struct pvrdma_cq *cq, st
 							const struct pvrdma_cqe *cqe,
 							struct ib_wc *wc)
 {
-	/* First, since a post may reuse the record once it is retired. */
+	/* Read the SGE first, since a post may reuse the receive's record once it is retired. */
 	struct ib_sge buffer = pvrdma_pool_first_sge(&qp->ulp.gsi_pool, le64_to_cpu(cqe->wr_id));
 	enum pvrdma_retired retired = pvrdma_qp_complete(cq, qp, cqe, wc);
 
@@ -149,7 +165,7 @@ static enum pvrdma_retired pvrdma_cqe_complete(struct pvrdma_cq *cq, u32 slot, s
 	return pvrdma_qp_complete(cq, qp, &cqe, wc);
 }
 
-/* Looks at no more than a ringful, so that a stream of bad entries cannot hold the CPU. */
+/* Reads at most one ring's worth of CQEs, so that a stream of bad ones cannot occupy the CPU. */
 static int pvrdma_cq_poll_ring(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
 {
 	int npolled = 0;
@@ -194,9 +210,9 @@ static noinline int pvrdma_cq_poll_flushed(struct pvrdma_cq *cq, int nwcs, struc
 }
 
 /*
- * ib_process_cq_direct() stops at the first batch that is not full, so a short batch must mean
- * that the CQ is empty. One POLL may bring only some of what the host holds, so it is repeated
- * until one brings nothing, or no request is outstanding.
+ * ib_process_cq_direct() stops at the first poll that returns fewer completions than it asked for,
+ * so such a poll must mean that the CQ is empty. One POLL may bring only some of the completions
+ * that the host holds. So POLL is repeated until one brings nothing, or no WR is outstanding.
  */
 static int pvrdma_direct_poll_device(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
 {
@@ -221,9 +237,13 @@ static void pvrdma_pass_fetch(struct pvrdma_cq *cq)
 }
 
 /*
- * A pass leaves POLL to its arm, with two exceptions. The event may have come without its
- * completion (U8). And a QP that keeps the ring from emptying puts the arm off, which would starve
- * another QP whose completions the host holds.
+ * A pass normally rings POLL only when it arms. While WRs are outstanding, there are two
+ * exceptions:
+ *
+ * - The ring is empty and the CQ is no longer armed. The host may have sent the notification while
+ *   still holding the completion (U8).
+ * - The pass has polled several times since its last POLL. A QP that keeps the ring from emptying
+ *   postpones the arm, and would starve another QP whose completions the host holds.
  */
 static bool pvrdma_pass_must_fetch(struct pvrdma_cq *cq)
 {
@@ -243,8 +263,9 @@ static int pvrdma_pass_poll_device(struct pvrdma_cq *cq, int nwcs, struct ib_wc 
 }
 
 /*
- * ib_alloc_cq() gives a CQ the array into which passes poll. ib_process_cq_direct() has its own,
- * and so has a client that creates its CQ itself.
+ * Returns whether the RDMA core makes passes over @cq. ib_alloc_cq() allocates ibcq.wc, and passes
+ * poll into that array. A kernel ULP that creates its CQ with ib_create_cq() polls into an array of
+ * its own, as does ib_process_cq_direct().
  */
 static bool pvrdma_cq_has_passes(const struct pvrdma_cq *cq)
 {
@@ -267,12 +288,17 @@ static int pvrdma_cq_collect(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs, 
 	if (likely(npolled >= 0))
 		return nflushed + npolled;
 
-	/* Nothing mends a ring's index, and the CQ's clients would wait for ever. */
+	/*
+	 * A corrupt index never recovers, so without a repair the CQ's users would wait for ever.
+	 */
 	pvrdma_request_repair(&cq->object);
 	return nflushed ?: npolled;
 }
 
-/* Handlers answer what has arrived. The completion of a send or write only frees its buffers. */
+/*
+ * Guesses whether a batch is worth opening. The handler of a receive or an RDMA read usually posts
+ * something in reply, but the handler of a send or an RDMA write only frees buffers.
+ */
 static bool pvrdma_wcs_lead_to_several_posts(const struct ib_wc *wcs, int nwcs)
 {
 	int narrivals = 0;
@@ -288,13 +314,19 @@ static int pvrdma_pass_poll(struct pvrdma_cq *cq, int nwcs, struct ib_wc *wcs)
 	int npolled;
 
 	/*
-	 * After a full batch, irq_poll may have spent its budget and leave the rest of the pass to
-	 * ksoftirqd. After a short one the core always arms at once, which rings what waits.
+	 * In a softirq, always return fewer completions than were asked for. The RDMA core then
+	 * arms the CQ straight after the handlers, which closes the batch. After a full poll,
+	 * irq_poll may have spent its budget and leave the rest of the pass to ksoftirqd, and the
+	 * batch's doorbells would wait until that runs.
 	 */
 	if (context == IB_POLL_SOFTIRQ && nwcs > 1)
 		nwcs--;
 
 	npolled = pvrdma_cq_collect(cq, nwcs, wcs, true);
+	/*
+	 * An unbound worker gets no batch, since the batch's sleep_work could not tell that it
+	 * sleeps.
+	 */
 	if (context != IB_POLL_UNBOUND_WORKQUEUE && pvrdma_wcs_lead_to_several_posts(wcs, npolled))
 		pvrdma_batch_open(cq->object.adapter, context != IB_POLL_SOFTIRQ);
 	return npolled;
@@ -304,9 +336,10 @@ int pvrdma_poll_cq(struct ib_cq *ibcq, int nwcs, struct ib_wc *wcs)
 {
 	struct pvrdma_cq *cq = to_cq(ibcq);
 
-	/* Also for a handler that polls another CQ, where it may be waiting for its own post. */
+	/* The last poll's handlers are done, or one of them is polling for its own post. */
 	pvrdma_batch_close(cq->object.adapter);
 
+	/* Only a pass polls into the CQ's own array. */
 	if (wcs == ibcq->wc && pvrdma_cq_has_passes(cq))
 		return pvrdma_pass_poll(cq, nwcs, wcs);
 	return pvrdma_cq_collect(cq, nwcs, wcs, false);
@@ -333,16 +366,21 @@ static __always_inline bool pvrdma_cq_has_entries(struct pvrdma_cq *cq)
 static void pvrdma_cq_want_event(struct pvrdma_cq *cq)
 {
 	/*
-	 * A full barrier. Either the caller sees a software flush, or the flush sees us armed.
-	 * Likewise for an event, which clears is_event_due first.
+	 * The exchange is a full barrier, and pairs with the one that clears is_armed before the
+	 * completion handler is called. A software flush makes its WRs visible and then tests
+	 * is_armed. So either our caller finds those WRs, or the flush finds the CQ armed. A
+	 * notification clears is_event_due and then tests is_armed. So either our caller rings ARM
+	 * again, or the notification finds the CQ armed.
 	 */
 	atomic_xchg(&cq->notify.is_armed, true);
 }
 
 /*
- * Returns whether the pass must go on. The CQ stays unarmed while its ring has entries, since
- * an event would only start an empty pass. POLL follows ARM: a host may keep holding what
- * completed before the arm, and raises an event only for what completes after it (U8).
+ * Returns whether the CQ has completions, so that the pass must go on.
+ *
+ * The CQ is left unarmed while it has completions: this pass will take them, and an event would
+ * only start another pass that finds nothing. POLL is rung after ARM, because the host may notify
+ * only for what completes after the arm, and go on holding what completed before it (U8).
  */
 static bool pvrdma_pass_arm(struct pvrdma_cq *cq)
 {
@@ -363,7 +401,7 @@ static bool pvrdma_pass_arm(struct pvrdma_cq *cq)
 	if (!cq->ulp.needs_fetch || !atomic_read(&cq->ulp.outstanding))
 		return false;
 
-	/* One POLL may bring only some of what is held, so the last must bring nothing. */
+	/* One POLL may bring only some held completions, so go on until one brings none. */
 	pvrdma_pass_fetch(cq);
 	cq->ulp.needs_fetch = pvrdma_cq_has_entries(cq);
 	return cq->ulp.needs_fetch;
@@ -375,7 +413,7 @@ static bool pvrdma_direct_arm(struct pvrdma_cq *cq, enum ib_cq_notify_flags noti
 	u32 arm = solicited ? PVRDMA_UAR_CQ_ARM_SOL : PVRDMA_UAR_CQ_ARM;
 
 	pvrdma_cq_want_event(cq);
-	/* ARM_SOL may replace a pass's arm. */
+	/* ARM_SOL may replace the ARM of a pass, so the next pass must ring ARM again. */
 	WRITE_ONCE(cq->ulp.is_event_due, false);
 	if (cq->ulp.state == PVRDMA_QUEUE_ONLINE)
 		pvrdma_cq_ring_doorbell(cq, arm);

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * The receives of a kernel SRQ or of the GSI QP. They complete in any order. Their owner takes
- * each for posted until it has succeeded, so those that the device loses are posted again.
+ * The receives of a kernel SRQ or of the GSI QP.
+ *
+ * These receives differ from those of a work queue in two ways. They can complete in any order, so
+ * their records are allocated from a bitmap. And they are never flushed: their owner counts on each
+ * receive staying posted until it has succeeded. So the pool keeps a copy of every receive, and
+ * posts it again if the device loses it in a reset, in a repair, or with a purged CQE.
  */
 
 #include "compat/compat.h"
@@ -52,7 +56,7 @@ static struct ib_sge *pvrdma_pool_sges(const struct pvrdma_pool *pool, u32 numbe
 	return &pool->sges[number * pool->ring.size.max_sge];
 }
 
-/* The ring has a slot for every record, so this fails only if the device has corrupted it. */
+/* The ring has a slot for every record, so this fails only if the device's head is wrong. */
 static int pvrdma_pool_stage(struct pvrdma_pool *pool, u32 number)
 {
 	lockdep_assert_held(&pool->lock);
@@ -101,7 +105,7 @@ static int pvrdma_pool_add(struct pvrdma_pool *pool, const struct ib_recv_wr *wr
 	if (err)
 		return err;
 
-	/* Pairs with pvrdma_pool_is_busy(), after which the record is read. */
+	/* Pairs with pvrdma_pool_is_busy(): a poller that sees the bit also sees the record. */
 	smp_mb__before_atomic();
 	set_bit(number, pool->busy);
 	return 0;

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Posting for kernel clients. One call needs one doorbell, also when a later request is bad. */
+/*
+ * Posting for kernel ULPs.
+ *
+ * A post stages a WQE for each of its WRs, and then commits them all with one doorbell. If a WR is
+ * refused, the post stops there, and still commits the WRs before it.
+ */
 
 #include "rdma/translate.h"
 #include "rdma/ulp/post.h"
@@ -54,17 +59,19 @@ static void pvrdma_build_datagram(const struct pvrdma_qp *qp, struct pvrdma_sq_w
 }
 
 enum pvrdma_op_traits {
-	PVRDMA_OP_DATA = 1 << 0, /* it has SGEs */
-	PVRDMA_OP_IMM = 1 << 1,
-	PVRDMA_OP_DATAGRAM = 1 << 2, /* a UD QP can do it */
-	PVRDMA_OP_ATOMIC = 1 << 3,
-	PVRDMA_OP_MEM_MGT = 1 << 4,
+	PVRDMA_OP_DATA = 1 << 0, /* the WR has SGEs */
+	PVRDMA_OP_IMM = 1 << 1, /* the WR has immediate data */
+	PVRDMA_OP_DATAGRAM = 1 << 2, /* allowed on UD and GSI QPs as well as RC */
+	PVRDMA_OP_ATOMIC = 1 << 3, /* needs a device that has atomics */
+	PVRDMA_OP_MEM_MGT = 1 << 4, /* needs a device that has fast registration */
 };
 
+/* How to post each enum ib_wr_opcode. */
 static const struct pvrdma_op {
-	u8 opcode;
-	u8 wc_opcode;
-	u8 traits; /* none for an opcode that the device lacks */
+	u8 opcode; /* enum pvrdma_wr_opcode, for the WQE */
+	u8 wc_opcode; /* enum ib_wc_opcode, for the completion */
+	u8 traits; /* enum pvrdma_op_traits; 0 for an opcode that the device lacks */
+	/* Writes the opcode's own operands; NULL for a plain send. */
 	void (*build)(struct pvrdma_sq_wqe_hdr *hdr, const struct ib_send_wr *wr);
 } pvrdma_send_ops[] = {
 	[IB_WR_SEND] = { PVRDMA_WR_SEND, IB_WC_SEND, PVRDMA_OP_DATA | PVRDMA_OP_DATAGRAM },
@@ -90,8 +97,8 @@ static const struct pvrdma_op {
 
 /*
  * ib_drain_sq() marks the end of a failed QP's work with an empty RDMA write, even on a UD QP,
- * which has no such opcode. The device gets an empty send instead. It needs no address, since it is
- * only flushed.
+ * which has no such opcode. The device gets an empty send instead. That send needs no address,
+ * since the QP is in the error state and will only flush it.
  */
 static const struct pvrdma_op pvrdma_ud_drain_op = { PVRDMA_WR_SEND, IB_WC_SEND };
 
@@ -100,12 +107,15 @@ static bool pvrdma_can_register(const struct pvrdma_qp *qp, const struct pvrdma_
 	if (!(mr->params.flags & PVRDMA_MR_FLAG_FRMR))
 		return false;
 
-	/* The key of a region from before a reset may be another's now. */
+	/*
+	 * A reset kills the MR, and the device may since have given its key to another MR. So a
+	 * dead MR is accepted only if the WR cannot reach the device, and will just be flushed.
+	 */
 	return pvrdma_object_is_live(&mr->object) || qp->ulp.sq.state != PVRDMA_QUEUE_ONLINE ||
 	       !pvrdma_dev_is_running(&qp->object.adapter->dev);
 }
 
-/* Returns NULL for a request that this QP cannot carry out. */
+/* Returns NULL for a WR that this QP cannot carry out. */
 static const struct pvrdma_op *pvrdma_send_op(const struct pvrdma_qp *qp,
 					      const struct ib_send_wr *wr)
 {
@@ -190,7 +200,10 @@ static int pvrdma_add_send(struct pvrdma_qp *qp, const struct ib_send_wr *wr)
 	if (!pvrdma_wq_has_room(sq))
 		return -ENOMEM;
 
-	/* A drain waits for an unsignalled request, which the device may not flush (U10). */
+	/*
+	 * Every WR is signalled in the error state. ib_drain_sq() waits for the flush of a WR that
+	 * it posts unsignalled, and it is not known whether the device flushes such WRs (U10).
+	 */
 	signalled = wr->send_flags & IB_SEND_SIGNALED || qp->signal_all || state == IB_QPS_ERR;
 	if (sq->state == PVRDMA_QUEUE_ONLINE) {
 		err = pvrdma_stage_send(qp, op, wr, signalled);
@@ -210,8 +223,10 @@ int pvrdma_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	int err = 0;
 
 	/*
-	 * A send may tell the peer of any receive that has been posted. The device can find it as
-	 * soon as it is published, while it is still serving an earlier doorbell.
+	 * This send may tell the peer about any receive that has been posted, so no receive's
+	 * doorbell may still be waiting. Those doorbells must be rung before the send is published,
+	 * and not just before the send's own doorbell: the device can find a published WQE while it
+	 * is serving an earlier doorbell.
 	 */
 	pvrdma_batches_ring_receives(qp->object.adapter);
 

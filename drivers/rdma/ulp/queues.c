@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* A kernel QP's queues, as they follow the QP through its life. */
+/* Keeps the queues of a kernel QP in step with the QP's life cycle. */
 
 #include "rdma/pvrdma.h"
 
@@ -16,6 +16,9 @@ static int pvrdma_queues_alloc_receives(struct pvrdma_qp *qp, const struct pvrdm
 		if (err)
 			return err;
 	}
+	/*
+	 * A pool's receives are not counted by CQ, so the QP counts as one WR that is always there.
+	 */
 	atomic_inc(&qp->recv_cq->ulp.outstanding);
 	return 0;
 }
@@ -77,16 +80,12 @@ void pvrdma_queues_rewind(struct pvrdma_qp *qp)
 		pvrdma_pool_rewind(&ulp->gsi_pool, &header->rx);
 }
 
-/*
- * The host drops the completions that it still holds for the QP, and only their CQEs tell which
- * of the SRQ's receives must be posted again.
- */
 void pvrdma_queues_fetch_srq_cqes(struct pvrdma_qp *qp)
 {
 	if (qp->ulp.receives != PVRDMA_RECEIVES_SRQ)
 		return;
 
-	/* The bound is for a CQ that other QPs keep busy. */
+	/* Other QPs may keep the CQ busy, so ring POLL at most once for each slot of the SRQ. */
 	for (u32 npolls = to_srq(qp->ibqp.srq)->size.nslots; npolls && pvrdma_cq_fetch(qp->recv_cq);
 	     npolls--)
 		cond_resched();
@@ -121,7 +120,6 @@ bool pvrdma_queues_are_drained(const struct pvrdma_qp *qp)
 							READ_ONCE(qp->last_wqe_reached);
 }
 
-/* After a failure, the caller detaches. */
 int pvrdma_queues_attach(struct pvrdma_qp *qp)
 {
 	struct pvrdma_ulp_qp *ulp = &qp->ulp;

@@ -2,9 +2,10 @@
 /*
  * Works out on which VLAN a MAD has arrived.
  *
- * To answer a MAD, the core looks for the GID that has both its destination address and its
- * completion's VLAN ID, and drops the MAD if there is none. A CQE has no VLAN ID. So we read the
- * address from the MAD's network header, and report the VLAN of the netdev that has it.
+ * To answer a MAD, the RDMA core looks for a GID that matches both the MAD's destination address
+ * and the VLAN ID in its completion. If there is no such GID, the MAD is dropped. But the device's
+ * CQE has no VLAN ID. So this file reads the destination address from the MAD's network header, and
+ * reports the VLAN of the netdev that has that address.
  */
 
 #include <net/arp.h>
@@ -18,16 +19,26 @@
 /* What rdma_read_gid_l2_fields() gives for a GID that is on no VLAN. */
 #define PVRDMA_NO_VLAN 0xffff
 
-/*
- * Several netdevs can have one address: a VLAN has its parent's link-local address, unless it has
- * another MAC. These are the reasons to choose one, weakest first.
+/**
+ * enum pvrdma_vlan_reason - the reasons to think that a MAD arrived on a GID's netdev, weakest
+ * first
+ * @PVRDMA_VLAN_NO_REASON: the GID is not the MAD's destination, or its netdev has gone
+ * @PVRDMA_VLAN_HAS_ADDRESS: the GID is the MAD's destination
+ * @PVRDMA_VLAN_KNOWS_SENDER: the netdev also has a neighbour entry for the sender. The sender had
+ *	to resolve our MAC address before it could send, which leaves such an entry on that netdev.
+ * @PVRDMA_VLAN_IS_UNTAGGED: the netdev is not a VLAN. It is preferred to every VLAN, so that adding
+ *	a VLAN cannot cut off the peers of the VLAN's parent.
+ * @PVRDMA_VLAN_IS_SENDER: the MAD is a loopback, and this GID was the last to send one to itself
+ *
+ * Several netdevs can have the same address. For example, a VLAN has its parent's link-local
+ * address unless it has been given another MAC address. The GID with the strongest reason wins.
  */
 enum pvrdma_vlan_reason {
 	PVRDMA_VLAN_NO_REASON,
 	PVRDMA_VLAN_HAS_ADDRESS,
-	PVRDMA_VLAN_KNOWS_SENDER, /* which had to ask for our MAC there before it could send */
-	PVRDMA_VLAN_IS_UNTAGGED, /* so that adding a VLAN takes no peer away from its parent */
-	PVRDMA_VLAN_IS_SENDER, /* in loopback */
+	PVRDMA_VLAN_KNOWS_SENDER,
+	PVRDMA_VLAN_IS_UNTAGGED,
+	PVRDMA_VLAN_IS_SENDER,
 };
 
 static bool pvrdma_vlan_knows_sender(const struct ib_gid_attr *gid, const union ib_gid *sender)
@@ -48,7 +59,7 @@ static bool pvrdma_vlan_knows_sender(const struct ib_gid_attr *gid, const union 
 	return is_known;
 }
 
-/* For a @gid that has the MAD's destination address. Also gives its VLAN's @id. */
+/* Ranks @gid, which equals the MAD's destination address, and stores its VLAN ID in @id. */
 static enum pvrdma_vlan_reason pvrdma_vlan_assess(const struct ib_gid_attr *gid,
 						  const union ib_gid *sender, u16 *id)
 {
@@ -65,7 +76,7 @@ static enum pvrdma_vlan_reason pvrdma_vlan_assess(const struct ib_gid_attr *gid,
 						       PVRDMA_VLAN_HAS_ADDRESS;
 }
 
-/* A tie is not guessed at, since the wrong VLAN can be another tenant's. */
+/* If two VLANs tie, neither is chosen, since the wrong one could belong to another tenant. */
 static u16 pvrdma_vlan_choose(struct pvrdma_adapter *adapter, const union ib_gid *sender,
 			      const union ib_gid *destination)
 {
@@ -102,7 +113,7 @@ static u16 pvrdma_vlan_choose(struct pvrdma_adapter *adapter, const union ib_gid
 	return PVRDMA_NO_VLAN;
 }
 
-/* Asked for each MAD, since a bond or bridge can change its VLAN and keep its GIDs. */
+/* The answer is not cached, since a bond or bridge can change its VLAN and keep its GIDs. */
 static bool pvrdma_port_has_vlans(struct pvrdma_adapter *adapter)
 {
 	u16 id = PVRDMA_NO_VLAN;
@@ -120,7 +131,7 @@ static bool pvrdma_port_has_vlans(struct pvrdma_adapter *adapter)
 	return id != PVRDMA_NO_VLAN;
 }
 
-/* An IPv6 header and a GRH have their addresses in the same place. */
+/* A RoCE v1 GRH can be treated as an IPv6 header, which has its addresses in the same place. */
 static enum rdma_network_type pvrdma_header_type(const struct ib_wc *wc,
 						 const union rdma_network_hdr *header)
 {

@@ -5,7 +5,10 @@
 
 #include "rdma/pvrdma.h"
 
-/* Adds the VLAN ID, if any, to a completion of the GSI QP. @buffer is that of its receive. */
+/*
+ * Adds the VLAN ID, if there is one, to a receive completion of the GSI QP. @buffer is the first
+ * SGE of the receive, which starts with the MAD's network header. Called under the CQ's lock.
+ */
 void pvrdma_vlan_complete(struct pvrdma_adapter *adapter, struct ib_wc *wc,
 			  const struct ib_sge *buffer);
 

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Sees to it that a kernel QP in the error state is flushed.
+ * Makes sure that a kernel QP in the error state is flushed, even if the device fails to.
  *
- * ULPs wait for that without limit, and the device may not flush everything (U10) or say when it
- * has (U27). A QP that makes no progress is taken off the device, after which it is safe to
- * complete its requests in software.
+ * A kernel ULP that drains a QP waits for the flush with no time limit. But it is not known whether
+ * the device flushes every WR (U10), or whether it raises LAST_WQE_REACHED (U27). So the watchdog
+ * checks such a QP every two seconds. If the QP is not drained, and no WR has been retired since
+ * the last check, the watchdog evicts the QP from the device. Only then is it safe to flush the
+ * QP's WRs in software.
  */
 
 #include "rdma/ulp/watchdog.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The ring of WQEs that a kernel queue shares with the device. */
+/* The ring of WQEs that a work queue or a pool shares with the device. */
 
 #include "rdma/pvrdma.h"
 

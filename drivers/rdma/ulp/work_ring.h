@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The ring of WQEs that a kernel queue shares with the device. The queue's lock guards it. */
+/*
+ * The ring of WQEs that a work queue or a pool shares with the device. The functions here need the
+ * lock of that work queue or pool.
+ */
 #ifndef PVRDMA_RDMA_ULP_WORK_RING_H
 #define PVRDMA_RDMA_ULP_WORK_RING_H
 
@@ -12,31 +15,44 @@ struct pvrdma_adapter;
 struct pvrdma_pd;
 
 /*
- * A ULP's wr_id is a kernel pointer, so the device gets a cookie in its place: the number by
- * which the queue finds its record of the request, with this bit for a receive.
+ * A kernel ULP's wr_id is usually a kernel pointer, which the device must not be able to corrupt.
+ * So the device gets a cookie in its place, and returns the cookie in the CQE. The low 32 bits are
+ * the WR's number, by which the queue finds its record of the WR. This bit is set for a receive.
  */
 #define PVRDMA_COOKIE_RECV BIT_ULL(32)
 
-/* Of a kernel work queue, receive pool or CQ. docs/architecture.md has the transitions. */
+/**
+ * enum pvrdma_queue_state - the state of a work queue, a pool or a kernel CQ
+ * @PVRDMA_QUEUE_OFFLINE: the device does not have the queue. A work queue flushes its WRs in
+ *	software, and a pool keeps its receives.
+ * @PVRDMA_QUEUE_ONLINE: the device has the queue, and its ring is in use
+ * @PVRDMA_QUEUE_PAUSED: the device is being told to destroy the work queue's QP. Posts are only
+ *	recorded.
+ * @PVRDMA_QUEUE_CLOSED: the owner is destroying the work queue's QP, and wants no more completions
+ *
+ * A pool or a CQ is only ever offline or online. docs/architecture.md has the transitions.
+ */
 enum pvrdma_queue_state {
-	PVRDMA_QUEUE_OFFLINE, /* the device does not have the queue */
+	PVRDMA_QUEUE_OFFLINE,
 	PVRDMA_QUEUE_ONLINE,
-	PVRDMA_QUEUE_PAUSED, /* the device is being told to destroy it; posts are only recorded */
-	PVRDMA_QUEUE_CLOSED, /* its owner is destroying it, and wants no more completions */
+	PVRDMA_QUEUE_PAUSED,
+	PVRDMA_QUEUE_CLOSED,
 };
 
 /**
  * struct pvrdma_work_ring - a ring of WQEs, and its doorbell
- * @adapter: where it lives
- * @pd: whose DMA key its requests use
- * @buf: the pages of its QP or SRQ
- * @size: its slots, and the SGEs that fit each
- * @offset: of slot 0 in @buf
- * @stride: the bytes of a slot
- * @is_send: whether it is an SQ. The fields up to here are constant.
- * @producer: our end of the ring
- * @doorbell_offset: in the doorbell page
- * @doorbell: what to write there
+ * @adapter: the adapter
+ * @pd: the PD of the QP or SRQ. Its current DMA key replaces %PVRDMA_DMA_LKEY in each SGE.
+ * @buf: the pages of the QP or SRQ
+ * @size: the number of slots, and the most SGEs in each
+ * @offset: the offset of slot 0 in @buf, in bytes from the end of the header page
+ * @stride: the size of a slot in bytes
+ * @is_send: whether this is the ring of a send queue
+ * @producer: the driver's end of the ring
+ * @doorbell_offset: where in the doorbell page to ring
+ * @doorbell: the value to write there: the queue's current handle and the SEND or RECV bit
+ *
+ * The lock of the work queue or pool guards @producer and @doorbell. The other fields are constant.
  */
 struct pvrdma_work_ring {
 	struct pvrdma_adapter *adapter;
@@ -51,7 +67,10 @@ struct pvrdma_work_ring {
 	u32 doorbell;
 };
 
-/* Gives the next free slot, which the caller fills and then stages. */
+/*
+ * Finds the next free slot, which the caller fills and then stages. Returns 0, -ENOMEM if the ring
+ * is full, or -EIO if the device's head is corrupt.
+ */
 static inline int pvrdma_work_ring_next(struct pvrdma_work_ring *ring, void **slot)
 {
 	int index = pvrdma_producer_peek(&ring->producer);
@@ -63,12 +82,13 @@ static inline int pvrdma_work_ring_next(struct pvrdma_work_ring *ring, void **sl
 	return 0;
 }
 
-/* Returns the number of bytes that the SGEs cover. */
+/* Converts SGEs to the device's format, and returns the number of bytes that they cover. */
 u64 pvrdma_work_ring_write_sges(const struct pvrdma_work_ring *ring, struct pvrdma_sge *to,
 				const struct ib_sge *from, u32 num_sge);
+/* Stages a WQE for the receive with this @number. Fails as pvrdma_work_ring_next() does. */
 int pvrdma_work_ring_stage_recv(struct pvrdma_work_ring *ring, u32 number,
 				const struct ib_sge *sges, u32 num_sge);
-/* If anything was staged, rings the doorbell or leaves it to the open batch. */
+/* Publishes the staged WQEs, if any, and rings the doorbell or leaves it waiting in a batch. */
 void pvrdma_work_ring_publish(struct pvrdma_work_ring *ring);
 
 #endif

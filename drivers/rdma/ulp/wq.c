@@ -1,7 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * A kernel QP's send or receive queue. Its requests are numbered in order, and those that the
- * device loses are flushed in software.
+ * A work queue: the send queue or receive queue of a kernel QP.
+ *
+ * The queue numbers its WRs in the order in which they are posted, and keeps a record of each. The
+ * device gets only the number, and returns it in the CQE. A poll checks that the number is that of
+ * an outstanding WR, and takes the wr_id from the record.
+ *
+ * When the device loses the QP, the queue goes offline and joins its CQ's list of flushing queues.
+ * Polls of the CQ then complete the outstanding WRs from their records, with WR_FLUSH_ERR. So the
+ * kernel ULP sees what it would see for any other QP that has failed.
  */
 
 #include "rdma/notify.h"
@@ -93,7 +100,10 @@ void pvrdma_wq_close(struct pvrdma_wq *wq)
 {
 	struct pvrdma_ulp_cq *cq = &wq->cq->ulp;
 
-	/* A request can complete, and lead here, before its poster has let go of the queue. */
+	/*
+	 * A WR can complete, and its handler destroy the QP, while the post is still running on
+	 * another CPU. Taking the queue's lock waits for that post to finish.
+	 */
 	spin_lock_irq(&wq->lock);
 	spin_lock(&cq->lock);
 	WRITE_ONCE(wq->state, PVRDMA_QUEUE_CLOSED);
@@ -102,7 +112,10 @@ void pvrdma_wq_close(struct pvrdma_wq *wq)
 	spin_unlock_irq(&wq->lock);
 }
 
-/* A free slot does not mean that the device can take another request (U9): count them too. */
+/*
+ * The device may free a slot as soon as it has read the WQE, so a free slot does not prove that it
+ * can take another WR (U9). The outstanding WRs are therefore limited to the number of slots.
+ */
 bool pvrdma_wq_has_room(const struct pvrdma_wq *wq)
 {
 	lockdep_assert_held(&wq->lock);
@@ -136,10 +149,6 @@ void pvrdma_wq_commit(struct pvrdma_wq *wq)
 	}
 }
 
-/*
- * A completion also retires the unsignalled requests before it. A signalled one waits for its own,
- * which may yet come (U10), unless this one is a flush: a drain ends at its last request's flush.
- */
 enum pvrdma_retired pvrdma_wq_retire(struct pvrdma_wq *wq, u32 number, bool is_flush,
 				     struct pvrdma_wr_record *retired)
 {
@@ -181,10 +190,9 @@ bool pvrdma_wq_has_flushed(const struct pvrdma_wq *wq)
 	return (s32)(smp_load_acquire(&wq->flush_end) - wq->oldest) > 0;
 }
 
-/* An unsignalled request may have succeeded long ago, so its owner cannot expect a completion. */
 bool pvrdma_wq_flush_one(struct pvrdma_wq *wq, struct pvrdma_wr_record *retired)
 {
-	/* Pairs with pvrdma_wq_attach(): once the queue is online, flush_end moves no more. */
+	/* Pairs with pvrdma_wq_attach(). Once the queue is online, flush_end no longer changes. */
 	bool is_online = smp_load_acquire(&wq->state) == PVRDMA_QUEUE_ONLINE;
 
 	while (pvrdma_wq_has_flushed(wq) && pvrdma_wq_retire(wq, wq->oldest, true, retired)) {
@@ -192,7 +200,10 @@ bool pvrdma_wq_flush_one(struct pvrdma_wq *wq, struct pvrdma_wr_record *retired)
 			return true;
 	}
 
-	/* A restored queue goes on, and its numbers will one day come round to flush_end. */
+	/*
+	 * A restored queue must leave the list once its old WRs are flushed. Otherwise its numbers
+	 * would eventually wrap, and new WRs would seem to lie below flush_end.
+	 */
 	if (is_online)
 		list_del_init(&wq->flush_node);
 	return false;
