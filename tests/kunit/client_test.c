@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The verbs that only a kernel client can reach. */
+/* The verbs that only a kernel ULP can reach. */
 
 #include <linux/module.h>
 #include <linux/pci.h>
@@ -187,7 +187,7 @@ static void a_key_invalidated_by_a_send_opens_nothing(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, write_to(test, rkey, IOVA + 8), IB_WC_REM_ACCESS_ERR);
 }
 
-/* Twice, since a region must take a new key once its old one is gone. */
+/* Registers twice, to show that an MR takes a new key after its old one is invalidated. */
 static void a_key_invalidated_locally_opens_nothing(struct kunit *test)
 {
 	struct ib_send_wr wr = { .opcode = IB_WR_LOCAL_INV };
@@ -256,7 +256,7 @@ static void queries_tell_the_truth_in_every_state(struct kunit *test)
 	struct ib_qp_attr attr;
 
 	for (int i = 0; i < ARRAY_SIZE(states); i++) {
-		/* Or a field that the query leaves alone would pass with its last value. */
+		/* Otherwise a field that the query leaves alone would keep its last value. */
 		memset(&attr, 0xff, sizeof(attr));
 		memset(&init, 0xff, sizeof(init));
 		KUNIT_ASSERT_EQ(test, loopback_modify(loop, states[i]), 0);
@@ -314,7 +314,7 @@ static void a_queue_is_full_until_it_is_polled(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, ib_post_send(loop->qp, &empty_write.wr, NULL), 0);
 }
 
-/* The first poll may leave some in the ring, while the host holds the newest. */
+/* The first poll may leave some CQEs in the ring, while the host holds the newest completions. */
 static void a_short_poll_means_an_empty_cq(struct kunit *test)
 {
 	struct loopback *loop = loopback_open(test, IB_QPS_RTS);
@@ -336,7 +336,7 @@ static void arming_hides_no_completion(struct kunit *test)
 	struct ib_wc *wcs = kunit_kcalloc(test, LOOPBACK_DEPTH, sizeof(*wcs), GFP_KERNEL);
 
 	KUNIT_ASSERT_NOT_NULL(test, wcs);
-	/* The first completion is an event, so it reaches the ring. The others may be held. */
+	/* The first completion raises an event, so it reaches the ring. The others may be held. */
 	KUNIT_ASSERT_EQ(test, ib_req_notify_cq(loop->cq, flags), 0);
 	for (int i = 0; i < 3; i++)
 		KUNIT_ASSERT_EQ(test, ib_post_send(loop->qp, &empty_write.wr, NULL), 0);
@@ -362,7 +362,7 @@ static void a_solicited_send_wakes_a_solicited_arm(struct kunit *test)
 	KUNIT_EXPECT_GT(test, wait_for_completion_timeout(&loop->cq_event, timeout), 0);
 }
 
-/* Its owner posts a receive again only when it has completed, so the driver must for the others. */
+/* An SRQ's owner reposts only completed receives, so the driver must repost the purged ones. */
 static void an_srq_keeps_the_receives_of_a_qp_that_ends(struct kunit *test)
 {
 	const struct ib_send_wr unsignalled = { .opcode = IB_WR_SEND };
@@ -509,7 +509,7 @@ static void exhaustion_is_an_error_that_clients_retry(struct kunit *test)
 		ib_dereg_mr(mrs[count]);
 }
 
-/* For requests 0, 1 and 2, of which the test's runner has had the first CQE postponed. */
+/* Expects the completions of WRs 0, 1 and 2. The test's runner has postponed the CQE of WR 0. */
 static void expect_first_two_swapped(struct kunit *test, enum ib_wc_opcode opcode)
 {
 	struct loopback *loop = test->priv;
@@ -549,7 +549,7 @@ static void receives_may_complete_out_of_order(struct kunit *test)
 }
 
 /*
- * A client may call a verb under a lock that its handler takes (core_locking.rst). The test's
+ * A kernel ULP may call a verb under a lock that its handler takes (core_locking.rst). The test's
  * runner has told the device to refuse this modify, so LAST_WQE_REACHED comes from the driver.
  */
 static void no_event_handler_runs_inside_modify(struct kunit *test)
@@ -609,5 +609,5 @@ static struct kunit_case cases[] = { KUNIT_CASE(requests_before_a_bad_one_run),
 static struct kunit_suite suite = LOOPBACK_SUITE("pvrdma_client", cases);
 kunit_test_suite(suite);
 
-MODULE_DESCRIPTION("Tests of vmw_pvrdma as a kernel client sees it");
+MODULE_DESCRIPTION("Tests of vmw_pvrdma as a kernel ULP sees it");
 MODULE_LICENSE("Dual BSD/GPL");

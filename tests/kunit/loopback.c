@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* A kernel client's objects, for an RC QP that is connected to itself. */
+/* A kernel ULP's objects, for an RC QP that is connected to itself. */
 
 #include <linux/delay.h>
 #include <rdma/ib_cache.h>

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A kernel client's objects, for an RC QP that is connected to itself. A test frees them all. */
+/* A kernel ULP's objects, for an RC QP that is connected to itself. A test frees them all. */
 #ifndef LOOPBACK_H
 #define LOOPBACK_H
 
@@ -42,7 +42,10 @@ void loopback_exit(struct kunit *test);
 		.test_cases = cases,               \
 	}
 
-/* Its events only complete loop->cq_event. Returns the handler that the core had given it. */
+/*
+ * Adds a CQ whose completion events do nothing but complete loop->cq_event. Returns the handler
+ * that the RDMA core had given the CQ, with which a test can start a pass.
+ */
 ib_comp_handler loopback_add_cq(struct kunit *test, enum ib_poll_context context);
 void loopback_add_srq(struct kunit *test);
 /* Returns what ib_create_qp() does. */
@@ -51,7 +54,7 @@ struct ib_qp *loopback_create_qp(struct loopback *loop);
 struct loopback *loopback_open(struct kunit *test, enum ib_qp_state state);
 int loopback_modify(struct loopback *loop, enum ib_qp_state state);
 struct ib_sge loopback_sge(const struct loopback *loop, u32 offset, u32 length);
-/* To the SRQ, if there is one. */
+/* Posts to the SRQ if there is one, and otherwise to the QP. */
 int loopback_post_recv(struct loopback *loop, const struct ib_recv_wr *wr);
 /* Returns false if no completion has come in LOOPBACK_TIMEOUT_MS. */
 bool loopback_wait(struct loopback *loop, struct ib_wc *wc);
