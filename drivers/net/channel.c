@@ -8,11 +8,11 @@
 
 static void pvrdma_channels_unplug(struct pvrdma_channels *channels)
 {
-	unsigned long held = pvrdma_tx_unplug();
+	unsigned long waiting = pvrdma_tx_unplug();
 	unsigned int i;
 
-	for_each_set_bit(i, &held, BITS_PER_LONG)
-		pvrdma_txq_flush(&channels->channel[i].txq);
+	for_each_set_bit(i, &waiting, BITS_PER_LONG)
+		pvrdma_txq_lock_and_end_batch(&channels->channel[i].txq);
 }
 
 static int pvrdma_channel_poll(struct napi_struct *napi, int budget)
@@ -46,7 +46,7 @@ static void pvrdma_eth_check_events(struct pvrdma_eth *eth)
 	u32 events = pvrdma_nic_take_events(&eth->nic);
 
 	if (events)
-		pvrdma_eth_post_events(eth, events);
+		pvrdma_eth_schedule_events(eth, events);
 }
 
 static irqreturn_t pvrdma_channel_irq(int irq, void *data)
@@ -151,7 +151,7 @@ void pvrdma_channels_stop(struct pvrdma_eth *eth)
 void pvrdma_channels_offer_buffers(struct pvrdma_eth *eth)
 {
 	for (u32 i = 0; i < eth->nic.nrxqs; i++)
-		pvrdma_rxq_kick(&eth->channels->channel[i].rxq);
+		pvrdma_rxq_ring_doorbells(&eth->channels->channel[i].rxq);
 }
 
 /* Lets traffic flow through an active device. */

@@ -297,7 +297,7 @@ static void pvrdma_eth_recover(struct pvrdma_eth *eth)
 
 	eth->recoveries++;
 	pvrdma_eth_stop(eth);
-	hopeless = pvrdma_health_note_recovery(&eth->health, progress, jiffies);
+	hopeless = pvrdma_health_record_recovery(&eth->health, progress, jiffies);
 
 	/* This happens even before a hand-over, since the system may have no vmxnet3. */
 	pvrdma_eth_start_again(eth);

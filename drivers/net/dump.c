@@ -74,7 +74,7 @@ static u32 *pvrdma_dump_data_and_completions(u32 *word, const struct pvrdma_desc
 static void pvrdma_dump_txq(u32 *word, const struct pvrdma_txq *txq)
 {
 	*word++ = pvrdma_dump_read_pt(txq->nic, VMXNET3_REG_TXPROD, txq->index);
-	word = pvrdma_dump_request_ring(word, &txq->ring, READ_ONCE(txq->tail));
+	word = pvrdma_dump_request_ring(word, &txq->ring, READ_ONCE(txq->next_to_clean));
 	word = pvrdma_dump_data_and_completions(word, &txq->data, &txq->comp);
 	*word = netif_tx_queue_stopped(txq->stack_queue);
 }

@@ -14,7 +14,7 @@
 #define PVRDMA_HEALTH_MAX_UNSERVED_CHECKS 3
 
 /* More completions than one packet can have. */
-#define PVRDMA_HEALTH_MAX_REFUSED (PVRDMA_NIC_MAX_RX_BUFS + 2)
+#define PVRDMA_HEALTH_MAX_BAD_IN_A_ROW (PVRDMA_NIC_MAX_RX_BUFS + 2)
 
 /* A host may be slow to announce transmit completions, so they count only if none has come yet. */
 static bool pvrdma_channel_tx_waits(const struct pvrdma_channel *channel)
@@ -61,7 +61,7 @@ void pvrdma_eth_health_work(struct work_struct *work)
 
 		pvrdma_channel_check_interrupt(channel);
 		/* A queue whose completions we cannot read is as dead as one that has none. */
-		if (READ_ONCE(channel->rxq.refused) >= PVRDMA_HEALTH_MAX_REFUSED)
+		if (READ_ONCE(channel->rxq.bad_in_a_row) >= PVRDMA_HEALTH_MAX_BAD_IN_A_ROW)
 			pvrdma_eth_report_rx_stall(eth, i);
 	}
 	pvrdma_eth_queue_health_check(eth);

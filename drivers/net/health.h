@@ -12,7 +12,7 @@
 #define PVRDMA_HEALTH_SHORT_RUN_PACKETS 64
 
 /* A hand-over costs the netdev its addresses, so one that has worked outwaits a host's stall. */
-#define PVRDMA_HEALTH_PATIENCE (60 * HZ)
+#define PVRDMA_HEALTH_GRACE_TIME (60 * HZ)
 
 /* Kept from when the netdev is opened. Times are in jiffies. */
 struct pvrdma_health {
@@ -23,15 +23,15 @@ struct pvrdma_health {
 };
 
 /**
- * pvrdma_health_note_recovery() - judge the run that a recovery ends
+ * pvrdma_health_record_recovery() - judge the run that a recovery ends
  * @health: the record
  * @completed: the fewest packets that a failed queue has completed in that run
  * @now: jiffies
  *
  * Return: whether to give up. The count then starts afresh.
  */
-static inline bool pvrdma_health_note_recovery(struct pvrdma_health *health, u32 completed,
-					       unsigned long now)
+static inline bool pvrdma_health_record_recovery(struct pvrdma_health *health, u32 completed,
+						 unsigned long now)
 {
 	bool long_run = time_after_eq(now, health->started_at + PVRDMA_HEALTH_LONG_RUN);
 
@@ -44,7 +44,7 @@ static inline bool pvrdma_health_note_recovery(struct pvrdma_health *health, u32
 		health->futile_since = now;
 	if (health->futile_recoveries < PVRDMA_HEALTH_MAX_FUTILE_RECOVERIES)
 		return false;
-	if (health->has_worked && time_before(now, health->futile_since + PVRDMA_HEALTH_PATIENCE))
+	if (health->has_worked && time_before(now, health->futile_since + PVRDMA_HEALTH_GRACE_TIME))
 		return false;
 
 	health->futile_recoveries = 0;

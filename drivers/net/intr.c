@@ -46,17 +46,17 @@ const char *pvrdma_nic_intr_mode(const struct pvrdma_nic *nic)
 	return nic->msi ? "MSI" : "INTx";
 }
 
-static void pvrdma_nic_gate_intrs(struct pvrdma_nic *nic, bool closed)
+static void pvrdma_nic_set_intrs_disabled(struct pvrdma_nic *nic, bool disabled)
 {
-	pvrdma_nic_write_intr_gate(nic, closed);
+	pvrdma_nic_write_disable_all(nic, disabled);
 	for (u32 intr = 0; intr < pvrdma_nic_nintrs(nic); intr++)
-		pvrdma_nic_write_pt(nic, VMXNET3_REG_IMR, intr, closed);
+		pvrdma_nic_write_pt(nic, VMXNET3_REG_IMR, intr, disabled);
 }
 
 void pvrdma_nic_enable_intrs(struct pvrdma_nic *nic)
 {
 	WRITE_ONCE(nic->intrs_enabled, true);
-	pvrdma_nic_gate_intrs(nic, false);
+	pvrdma_nic_set_intrs_disabled(nic, false);
 }
 
 void pvrdma_nic_disable_intrs(struct pvrdma_nic *nic)
@@ -67,7 +67,7 @@ void pvrdma_nic_disable_intrs(struct pvrdma_nic *nic)
 	 * napi_complete_done() also rings its held doorbells, before the channels can be freed.
 	 */
 	synchronize_net();
-	pvrdma_nic_gate_intrs(nic, true);
+	pvrdma_nic_set_intrs_disabled(nic, true);
 }
 
 /* Returns false for another device's interrupt. Ours stays masked until it has been served. */

@@ -105,7 +105,7 @@ void pvrdma_eth_suspend(struct pvrdma_eth *eth, bool may_wake);
 int pvrdma_eth_resume(struct pvrdma_eth *eth);
 void pvrdma_eth_event_work(struct work_struct *work);
 
-static inline void pvrdma_eth_post_events(struct pvrdma_eth *eth, u32 events)
+static inline void pvrdma_eth_schedule_events(struct pvrdma_eth *eth, u32 events)
 {
 	atomic_or(events, &eth->events);
 	schedule_work(&eth->event_work);
@@ -114,13 +114,13 @@ static inline void pvrdma_eth_post_events(struct pvrdma_eth *eth, u32 events)
 static inline void pvrdma_eth_report_tx_stall(struct pvrdma_eth *eth, u32 queue)
 {
 	set_bit(queue, &eth->stalled.tx);
-	pvrdma_eth_post_events(eth, VMXNET3_ECR_TQERR);
+	pvrdma_eth_schedule_events(eth, VMXNET3_ECR_TQERR);
 }
 
 static inline void pvrdma_eth_report_rx_stall(struct pvrdma_eth *eth, u32 queue)
 {
 	set_bit(queue, &eth->stalled.rx);
-	pvrdma_eth_post_events(eth, VMXNET3_ECR_RQERR);
+	pvrdma_eth_schedule_events(eth, VMXNET3_ECR_RQERR);
 }
 
 static inline int pvrdma_eth_set_queue_counts(struct pvrdma_eth *eth, u32 nqueues)
@@ -129,8 +129,8 @@ static inline int pvrdma_eth_set_queue_counts(struct pvrdma_eth *eth, u32 nqueue
 					 pvrdma_nic_rxqs_of(&eth->nic, nqueues));
 }
 
-static inline u64 pvrdma_eth_queue_count(const struct pvrdma_eth *eth, u32 queue,
-					 enum pvrdma_eth_counter counter)
+static inline u64 pvrdma_eth_queue_counter(const struct pvrdma_eth *eth, u32 queue,
+					   enum pvrdma_eth_counter counter)
 {
 	return pvrdma_eth_counter_read(&eth->xmit_counters[queue], counter) +
 	       pvrdma_eth_counter_read(&eth->poll_counters[queue], counter);

@@ -178,7 +178,7 @@ static inline void pvrdma_nic_command(struct pvrdma_nic *nic, enum vmxnet3_cmd c
 }
 
 /* For a command whose result is in the shared block. */
-static inline void pvrdma_nic_fetch(struct pvrdma_nic *nic, enum vmxnet3_cmd cmd)
+static inline void pvrdma_nic_query_shared(struct pvrdma_nic *nic, enum vmxnet3_cmd cmd)
 {
 	pvrdma_nic_command(nic, cmd);
 	/* A register write does not hold back later loads. */
@@ -232,7 +232,7 @@ void pvrdma_nic_write_config(struct pvrdma_nic *nic, const struct pvrdma_nic_con
 			     u64 features);
 void pvrdma_nic_write_features(struct pvrdma_nic *nic, u64 features);
 void pvrdma_nic_write_filter(struct pvrdma_nic *nic, const struct pvrdma_nic_filter *filter);
-void pvrdma_nic_write_intr_gate(struct pvrdma_nic *nic, bool closed);
+void pvrdma_nic_write_disable_all(struct pvrdma_nic *nic, bool disabled);
 void pvrdma_nic_describe(struct pvrdma_nic *nic, struct Vmxnet3_VariableLenConfDesc *desc,
 			 const void *block, size_t size);
 

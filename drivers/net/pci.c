@@ -87,7 +87,7 @@ static void pvrdma_eth_disable_device(struct pvrdma_eth *eth)
 	pci_disable_device(eth->nic.pdev);
 }
 
-static int pvrdma_eth_publish(struct pvrdma_eth *eth)
+static int pvrdma_eth_register_netdev(struct pvrdma_eth *eth)
 {
 	struct pvrdma_nic *nic = &eth->nic;
 	int err;
@@ -139,7 +139,7 @@ static int pvrdma_eth_create(struct pci_dev *pdev)
 	if (err)
 		return err;
 
-	err = pvrdma_eth_publish(eth);
+	err = pvrdma_eth_register_netdev(eth);
 	if (err)
 		pvrdma_eth_disable_device(eth);
 	return err;

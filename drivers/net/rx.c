@@ -81,7 +81,7 @@ static void pvrdma_rxq_count_packet(struct pvrdma_rxq *rxq, u32 len)
 	pvrdma_eth_count(rxq->counters, PVRDMA_RX_PACKETS, 1);
 	pvrdma_eth_count(rxq->counters, PVRDMA_RX_BYTES, len);
 	WRITE_ONCE(rxq->completed, rxq->completed + 1);
-	WRITE_ONCE(rxq->refused, 0);
+	WRITE_ONCE(rxq->bad_in_a_row, 0);
 }
 
 static void pvrdma_rxq_deliver(struct pvrdma_rxq *rxq, const struct pvrdma_rx_comp *comp)
@@ -105,7 +105,7 @@ static void pvrdma_rxq_drop(struct pvrdma_rxq *rxq, enum pvrdma_eth_counter reas
 {
 	pvrdma_eth_count(rxq->counters, reason, 1);
 	if (reason == PVRDMA_RX_BAD_COMPLETIONS)
-		WRITE_ONCE(rxq->refused, rxq->refused + 1);
+		WRITE_ONCE(rxq->bad_in_a_row, rxq->bad_in_a_row + 1);
 	dev_kfree_skb_any(rxq->skb);
 	rxq->skb = NULL;
 	rxq->discarding = true;
@@ -275,7 +275,7 @@ static void pvrdma_rxq_complete(struct pvrdma_rxq *rxq, const struct pvrdma_rx_c
 		rxq->discarding = false;
 }
 
-void pvrdma_rxq_kick(struct pvrdma_rxq *rxq)
+void pvrdma_rxq_ring_doorbells(struct pvrdma_rxq *rxq)
 {
 	static const enum vmxnet3_pt_reg doorbells[PVRDMA_RX_RINGS] = {
 		[PVRDMA_RX_HEAD] = VMXNET3_REG_RXPROD,
@@ -304,9 +304,9 @@ int pvrdma_rxq_poll(struct pvrdma_rxq *rxq, int budget)
 	}
 
 	if (rxq->xdp_transmitted || rxq->xdp_redirected)
-		pvrdma_rxq_flush_xdp(rxq);
+		pvrdma_rxq_finish_xdp(rxq);
 	if (unlikely(READ_ONCE(ctrl->updateRxProd)))
-		pvrdma_rxq_kick(rxq);
+		pvrdma_rxq_ring_doorbells(rxq);
 	return work;
 }
 
@@ -323,7 +323,7 @@ void pvrdma_rxq_start(struct pvrdma_rxq *rxq)
 	}
 
 	rxq->completed = 0;
-	rxq->refused = 0;
+	rxq->bad_in_a_row = 0;
 	pvrdma_desc_ring_reset(&rxq->comp);
 	conf->compRingBasePA = cpu_to_le64(rxq->comp.dma);
 	conf->compRingSize = cpu_to_le32(rxq->comp.size);

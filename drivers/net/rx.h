@@ -30,7 +30,7 @@ struct pvrdma_rxq {
 	struct pvrdma_rx_merge merge; /* what the first of them said */
 	bool discarding; /* the rest of a packet that has been dropped, or taken by XDP */
 	u32 completed; /* good packets since it was started */
-	u32 refused; /* bad completions since the last of those */
+	u32 bad_in_a_row; /* bad completions since the last of those */
 
 	/* What XDP has left to be done at the end of the poll. */
 	bool xdp_transmitted;
@@ -41,10 +41,11 @@ struct pvrdma_rxq {
 int pvrdma_rxq_alloc(struct pvrdma_rxq *rxq, const struct pvrdma_nic_config *config);
 void pvrdma_rxq_free(struct pvrdma_rxq *rxq);
 
-/* Both need the device inactive. Once it is active, pvrdma_rxq_kick() offers it the buffers. */
+/* Both need the device inactive. Once it is active, pvrdma_rxq_ring_doorbells() offers it the
+ * buffers. */
 void pvrdma_rxq_start(struct pvrdma_rxq *rxq);
 void pvrdma_rxq_stop(struct pvrdma_rxq *rxq);
-void pvrdma_rxq_kick(struct pvrdma_rxq *rxq);
+void pvrdma_rxq_ring_doorbells(struct pvrdma_rxq *rxq);
 
 int pvrdma_rxq_poll(struct pvrdma_rxq *rxq, int budget);
 bool pvrdma_rxq_has_work(const struct pvrdma_rxq *rxq);
@@ -52,6 +53,6 @@ bool pvrdma_rxq_has_work(const struct pvrdma_rxq *rxq);
 /* rxxdp.c */
 int pvrdma_rxq_register_xdp(struct pvrdma_rxq *rxq);
 bool pvrdma_rxq_run_xdp(struct pvrdma_rxq *rxq, struct bpf_prog *prog, struct xdp_buff *xdp);
-void pvrdma_rxq_flush_xdp(struct pvrdma_rxq *rxq);
+void pvrdma_rxq_finish_xdp(struct pvrdma_rxq *rxq);
 
 #endif

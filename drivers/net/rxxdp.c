@@ -83,12 +83,12 @@ bool pvrdma_rxq_run_xdp(struct pvrdma_rxq *rxq, struct bpf_prog *prog, struct xd
 	return false;
 }
 
-void pvrdma_rxq_flush_xdp(struct pvrdma_rxq *rxq)
+void pvrdma_rxq_finish_xdp(struct pvrdma_rxq *rxq)
 {
 	if (rxq->xdp_redirected)
 		xdp_do_flush();
 	if (rxq->xdp_transmitted)
-		pvrdma_txq_flush(rxq->txq);
+		pvrdma_txq_lock_and_end_batch(rxq->txq);
 	rxq->xdp_redirected = false;
 	rxq->xdp_transmitted = false;
 }

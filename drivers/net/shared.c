@@ -68,15 +68,15 @@ static void pvrdma_nic_write_ext_intrs(struct pvrdma_nic *nic)
 	memset(conf->modLevels, UPT1_IML_ADAPTIVE, pvrdma_nic_nintrs(nic));
 }
 
-void pvrdma_nic_write_intr_gate(struct pvrdma_nic *nic, bool closed)
+void pvrdma_nic_write_disable_all(struct pvrdma_nic *nic, bool disabled)
 {
 	struct Vmxnet3_DriverShared *area = &nic->shared->area;
-	__le32 gate = cpu_to_le32(closed ? VMXNET3_IC_DISABLE_ALL : 0);
+	__le32 ctrl = cpu_to_le32(disabled ? VMXNET3_IC_DISABLE_ALL : 0);
 
 	if (pvrdma_nic_uses_ext_intrs(nic))
-		WRITE_ONCE(area->devReadExt.intrConfExt.intrCtrl, gate);
+		WRITE_ONCE(area->devReadExt.intrConfExt.intrCtrl, ctrl);
 	else
-		WRITE_ONCE(area->devRead.intrConf.intrCtrl, gate);
+		WRITE_ONCE(area->devRead.intrConf.intrCtrl, ctrl);
 }
 
 static void pvrdma_nic_write_rss(struct pvrdma_nic *nic, const struct pvrdma_nic_config *config)
@@ -116,7 +116,7 @@ void pvrdma_nic_write_config(struct pvrdma_nic *nic, const struct pvrdma_nic_con
 		pvrdma_nic_write_ext_intrs(nic);
 	else
 		pvrdma_nic_write_intrs(nic);
-	pvrdma_nic_write_intr_gate(nic, true);
+	pvrdma_nic_write_disable_all(nic, true);
 	if (nic->nrxqs > 1)
 		pvrdma_nic_write_rss(nic, config);
 }

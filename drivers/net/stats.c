@@ -65,7 +65,7 @@ static u64 pvrdma_eth_total(const struct pvrdma_eth *eth, enum pvrdma_eth_counte
 	u64 total = 0;
 
 	for (u32 queue = 0; queue < eth->max_queues; queue++)
-		total += pvrdma_eth_queue_count(eth, queue, counter);
+		total += pvrdma_eth_queue_counter(eth, queue, counter);
 	return total;
 }
 
@@ -136,7 +136,7 @@ void pvrdma_eth_get_ethtool_stats(struct net_device *netdev, struct ethtool_stat
 	values += PVRDMA_NIC_STATS;
 	for (u32 queue = 0; queue < eth->max_queues; queue++) {
 		for (int i = 0; i < PVRDMA_ETH_COUNTERS; i++)
-			*values++ = pvrdma_eth_queue_count(eth, queue, i);
+			*values++ = pvrdma_eth_queue_counter(eth, queue, i);
 	}
 	pvrdma_eth_get_stock_stats(eth, values);
 }

@@ -108,7 +108,7 @@ static u64 *pvrdma_stock_get_queue(struct pvrdma_eth *eth, u32 queue,
 		for_each_set_bit(bit, &stats[i].device, PVRDMA_NIC_STATS)
 			values[i] += device[bit];
 		for_each_set_bit(bit, &stats[i].driver, PVRDMA_ETH_COUNTERS)
-			values[i] += pvrdma_eth_queue_count(eth, queue, bit);
+			values[i] += pvrdma_eth_queue_counter(eth, queue, bit);
 	}
 	return values + count;
 }

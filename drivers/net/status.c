@@ -19,7 +19,7 @@ static u64 pvrdma_nic_read_stat(struct pvrdma_nic *nic, u32 queue, size_t stat)
 /* A reset may or may not clear the device's counters, so only their growth from here is used. */
 void pvrdma_nic_start_stats(struct pvrdma_nic *nic)
 {
-	pvrdma_nic_fetch(nic, VMXNET3_CMD_GET_STATS);
+	pvrdma_nic_query_shared(nic, VMXNET3_CMD_GET_STATS);
 
 	for (u32 queue = 0; queue < max(nic->ntxqs, nic->nrxqs); queue++) {
 		for (size_t stat = 0; stat < PVRDMA_NIC_STATS; stat++)
@@ -29,7 +29,7 @@ void pvrdma_nic_start_stats(struct pvrdma_nic *nic)
 
 void pvrdma_nic_update_stats(struct pvrdma_nic *nic)
 {
-	pvrdma_nic_fetch(nic, VMXNET3_CMD_GET_STATS);
+	pvrdma_nic_query_shared(nic, VMXNET3_CMD_GET_STATS);
 
 	for (u32 queue = 0; queue < max(nic->ntxqs, nic->nrxqs); queue++) {
 		u64 *seen = nic->stats_seen[queue];
@@ -114,7 +114,7 @@ void pvrdma_nic_find_stopped_queues(struct pvrdma_nic *nic, struct pvrdma_queue_
 	unsigned long flags;
 
 	spin_lock_irqsave(&nic->lock, flags);
-	pvrdma_nic_fetch(nic, VMXNET3_CMD_GET_QUEUE_STATUS);
+	pvrdma_nic_query_shared(nic, VMXNET3_CMD_GET_QUEUE_STATUS);
 	for (u32 i = 0; i < nic->ntxqs; i++) {
 		if (pvrdma_nic_report_stop(nic, "TX", i, &pvrdma_nic_tx_desc(nic, i)->status))
 			set_bit(i, &stopped->tx);

@@ -21,7 +21,7 @@ void pvrdma_nic_sync_coalescing(struct pvrdma_nic *nic)
 			shared->coalescing = tuning->coalescing;
 			pvrdma_nic_command(nic, VMXNET3_CMD_SET_COALESCE);
 		} else {
-			pvrdma_nic_fetch(nic, VMXNET3_CMD_GET_COALESCE);
+			pvrdma_nic_query_shared(nic, VMXNET3_CMD_GET_COALESCE);
 			tuning->coalescing = shared->coalescing;
 		}
 	}

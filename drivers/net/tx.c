@@ -21,7 +21,8 @@ static struct device *pvrdma_txq_dev(const struct pvrdma_txq *txq)
 static u32 pvrdma_txq_room(const struct pvrdma_txq *txq)
 {
 	return txq->ring.size - 1 -
-	       pvrdma_desc_ring_distance(&txq->ring, READ_ONCE(txq->tail), READ_ONCE(txq->head));
+	       pvrdma_desc_ring_distance(&txq->ring, READ_ONCE(txq->next_to_clean),
+					 READ_ONCE(txq->published));
 }
 
 static u32 pvrdma_txq_wake_room(const struct pvrdma_txq *txq)
@@ -197,7 +198,7 @@ static void pvrdma_txq_publish(struct pvrdma_txq *txq, u32 nslots,
 	}
 
 	/* Pairs with pvrdma_txq_ends_packet(), which reads the slots. */
-	smp_store_release(&txq->head, txq->ring.next);
+	smp_store_release(&txq->published, txq->ring.next);
 	/* The device starts on a packet when its first descriptor turns valid. */
 	dma_wmb();
 	WRITE_ONCE(first->word2, first_word2);
@@ -249,13 +250,13 @@ netdev_tx_t pvrdma_txq_xmit(struct pvrdma_txq *txq, struct sk_buff *skb)
 	skb_tx_timestamp(skb);
 	batch_ends = pvrdma_txq_account(txq, nslots, skb->len);
 
-	pvrdma_txq_defer(txq, offload.wire_packets);
+	pvrdma_txq_add_to_batch(txq, offload.wire_packets);
 	pvrdma_txq_publish(txq, nslots, &offload);
 
 	if (!pvrdma_txq_keep_room(txq))
 		pvrdma_txq_end_batch(txq);
 	else if (batch_ends)
-		pvrdma_txq_end_batch_or_hold(txq);
+		pvrdma_txq_end_batch_unless_plugged(txq);
 	return NETDEV_TX_OK;
 }
 
@@ -284,12 +285,12 @@ static int pvrdma_txq_xmit_frame(struct pvrdma_txq *txq, struct xdp_frame *frame
 	pvrdma_txq_slot(txq, 0)->frame = frame;
 	pvrdma_eth_count(txq->xmit_counters, PVRDMA_TX_PACKETS, 1);
 	pvrdma_eth_count(txq->xmit_counters, PVRDMA_TX_BYTES, frame->len);
-	pvrdma_txq_defer(txq, 1);
+	pvrdma_txq_add_to_batch(txq, 1);
 	pvrdma_txq_publish(txq, nslots, &(struct pvrdma_offload){});
 	return 0;
 }
 
-/* For XDP_TX. The frame waits for pvrdma_txq_flush(). */
+/* For XDP_TX. The frame waits for pvrdma_txq_lock_and_end_batch(). */
 int pvrdma_txq_queue_frame(struct pvrdma_txq *txq, struct xdp_frame *frame)
 {
 	int err;
@@ -344,25 +345,26 @@ static bool pvrdma_txq_next_completion(struct pvrdma_txq *txq, u32 *index)
 static bool pvrdma_txq_ends_packet(struct pvrdma_txq *txq, u32 index)
 {
 	/* Pairs with pvrdma_txq_publish(). */
-	u32 head = smp_load_acquire(&txq->head);
+	u32 published = smp_load_acquire(&txq->published);
 
 	return index < txq->ring.size &&
-	       pvrdma_desc_ring_distance(&txq->ring, txq->tail, index) <
-		       pvrdma_desc_ring_distance(&txq->ring, txq->tail, head) &&
+	       pvrdma_desc_ring_distance(&txq->ring, txq->next_to_clean, index) <
+		       pvrdma_desc_ring_distance(&txq->ring, txq->next_to_clean, published) &&
 	       pvrdma_tx_slot_is_last(&txq->slots[index]);
 }
 
 /* Frees the oldest slot, and returns the skb that ended there, if any. */
 static struct sk_buff *pvrdma_txq_retire(struct pvrdma_txq *txq)
 {
-	struct pvrdma_tx_slot *slot = &txq->slots[txq->tail];
+	struct pvrdma_tx_slot *slot = &txq->slots[txq->next_to_clean];
 	struct sk_buff *skb = slot->skb;
 
 	pvrdma_txq_unmap(txq, slot);
 	if (slot->frame)
 		xdp_return_frame(slot->frame);
 	/* The transmit path refills the slot as soon as pvrdma_txq_room() counts it. */
-	smp_store_release(&txq->tail, pvrdma_desc_ring_add(&txq->ring, txq->tail, 1));
+	smp_store_release(&txq->next_to_clean,
+			  pvrdma_desc_ring_add(&txq->ring, txq->next_to_clean, 1));
 	return skb;
 }
 
@@ -384,10 +386,10 @@ void pvrdma_txq_poll(struct pvrdma_txq *txq, int budget)
 
 		WRITE_ONCE(txq->completed, txq->completed + 1);
 		end = pvrdma_desc_ring_add(&txq->ring, index, 1);
-		while (txq->tail != end) {
+		while (txq->next_to_clean != end) {
 			struct sk_buff *skb;
 
-			bytes += txq->slots[txq->tail].bql_bytes;
+			bytes += txq->slots[txq->next_to_clean].bql_bytes;
 			skb = pvrdma_txq_retire(txq);
 			if (!skb)
 				continue;
@@ -410,8 +412,8 @@ void pvrdma_txq_start(struct pvrdma_txq *txq)
 
 	pvrdma_desc_ring_reset(&txq->ring);
 	pvrdma_desc_ring_reset(&txq->comp);
-	txq->head = 0;
-	txq->tail = 0;
+	txq->published = 0;
+	txq->next_to_clean = 0;
 	txq->deferred = 0;
 	txq->carries_xdp = false;
 	txq->completed = 0;
@@ -428,7 +430,7 @@ void pvrdma_txq_start(struct pvrdma_txq *txq)
 
 void pvrdma_txq_stop(struct pvrdma_txq *txq)
 {
-	while (txq->tail != txq->head)
+	while (txq->next_to_clean != txq->published)
 		dev_kfree_skb(pvrdma_txq_retire(txq));
 	netdev_tx_reset_queue(txq->stack_queue);
 }

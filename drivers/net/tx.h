@@ -33,13 +33,13 @@ struct pvrdma_txq {
 
 	/* Written under the stack's lock for the queue. */
 	struct pvrdma_desc_ring ring ____cacheline_aligned_in_smp;
-	u32 head; /* the end of the slots that are ready to be completed */
+	u32 published; /* the end of the slots that are ready to be completed */
 	u32 deferred; /* the most that txNumDeferred has been in this batch */
 	bool carries_xdp;
 
 	/* Written by the poll. */
 	struct pvrdma_desc_ring comp ____cacheline_aligned_in_smp;
-	u32 tail; /* the oldest slot that has not been completed */
+	u32 next_to_clean; /* the oldest slot that has not been completed */
 	u32 completed; /* completions since it was started */
 };
 
@@ -59,12 +59,12 @@ int pvrdma_txq_xmit_frames(struct pvrdma_txq *txq, struct xdp_frame **frames, in
 int pvrdma_txq_queue_frame(struct pvrdma_txq *txq, struct xdp_frame *frame);
 
 /* The rest is in txdoorbell.c. These need the stack's lock for the queue. */
-void pvrdma_txq_defer(struct pvrdma_txq *txq, u32 wire_packets);
+void pvrdma_txq_add_to_batch(struct pvrdma_txq *txq, u32 wire_packets);
 void pvrdma_txq_end_batch(struct pvrdma_txq *txq);
-void pvrdma_txq_end_batch_or_hold(struct pvrdma_txq *txq);
+void pvrdma_txq_end_batch_unless_plugged(struct pvrdma_txq *txq);
 
 /* These are for the poll, which must not hold that lock. */
-void pvrdma_txq_flush(struct pvrdma_txq *txq);
+void pvrdma_txq_lock_and_end_batch(struct pvrdma_txq *txq);
 void pvrdma_tx_plug(const struct pvrdma_nic *nic);
 unsigned long pvrdma_tx_unplug(void);
 

@@ -11,13 +11,13 @@
 struct pvrdma_tx_plug {
 	struct task_struct *owner;
 	const struct pvrdma_nic *nic;
-	unsigned long held; /* a bit for each transmit queue whose doorbell waits */
+	unsigned long waiting; /* a bit for each transmit queue whose doorbell waits */
 };
 
 static DEFINE_PER_CPU(struct pvrdma_tx_plug, pvrdma_tx_plugs);
 
 /* The host clears the count whenever it likes, so the doorbell is decided on our own sum. */
-void pvrdma_txq_defer(struct pvrdma_txq *txq, u32 wire_packets)
+void pvrdma_txq_add_to_batch(struct pvrdma_txq *txq, u32 wire_packets)
 {
 	struct Vmxnet3_TxQueueCtrl *ctrl = &pvrdma_nic_tx_desc(txq->nic, txq->index)->ctrl;
 	u32 deferred = le32_to_cpu(READ_ONCE(ctrl->txNumDeferred)) + wire_packets;
@@ -53,20 +53,20 @@ void pvrdma_txq_end_batch(struct pvrdma_txq *txq)
 	txq->deferred = 0;
 }
 
-void pvrdma_txq_end_batch_or_hold(struct pvrdma_txq *txq)
+void pvrdma_txq_end_batch_unless_plugged(struct pvrdma_txq *txq)
 {
 	struct pvrdma_tx_plug *plug = this_cpu_ptr(&pvrdma_tx_plugs);
 
-	static_assert(BITS_PER_TYPE(plug->held) >= PVRDMA_NIC_MAX_QUEUES);
+	static_assert(BITS_PER_TYPE(plug->waiting) >= PVRDMA_NIC_MAX_QUEUES);
 
 	/* Netpoll sends with interrupts off, and may be in a hard interrupt on top of the owner. */
 	if (READ_ONCE(plug->owner) == current && plug->nic == txq->nic && !irqs_disabled())
-		plug->held |= BIT(txq->index);
+		plug->waiting |= BIT(txq->index);
 	else
 		pvrdma_txq_end_batch(txq);
 }
 
-void pvrdma_txq_flush(struct pvrdma_txq *txq)
+void pvrdma_txq_lock_and_end_batch(struct pvrdma_txq *txq)
 {
 	__netif_tx_lock(txq->stack_queue, smp_processor_id());
 	pvrdma_txq_end_batch(txq);
@@ -88,15 +88,15 @@ void pvrdma_tx_plug(const struct pvrdma_nic *nic)
 		this_cpu_write(pvrdma_tx_plugs.nic, nic);
 }
 
-/* Returns a bit for each queue that the caller must now pass to pvrdma_txq_flush(). */
+/* Returns a bit for each queue that the caller must now pass to pvrdma_txq_lock_and_end_batch(). */
 unsigned long pvrdma_tx_unplug(void)
 {
-	unsigned long held;
+	unsigned long waiting;
 
 	if (this_cpu_read(pvrdma_tx_plugs.owner) != current)
 		return 0;
 
-	held = this_cpu_xchg(pvrdma_tx_plugs.held, 0);
+	waiting = this_cpu_xchg(pvrdma_tx_plugs.waiting, 0);
 	this_cpu_write(pvrdma_tx_plugs.owner, NULL);
-	return held;
+	return waiting;
 }

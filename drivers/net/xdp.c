@@ -17,7 +17,7 @@ static int pvrdma_eth_use_xdp_buffers(struct pvrdma_eth *eth, bool wanted)
 }
 
 /* LRO is off for as long as there is a program. */
-static void pvrdma_eth_note_xdp_prog(struct pvrdma_eth *eth, struct bpf_prog *prog)
+static void pvrdma_eth_record_xdp_prog(struct pvrdma_eth *eth, struct bpf_prog *prog)
 {
 	eth->xdp_prog = prog;
 	if (eth->netdev->reg_state == NETREG_REGISTERED)
@@ -35,10 +35,10 @@ static int pvrdma_eth_attach_xdp(struct pvrdma_eth *eth, struct bpf_prog *prog,
 		return -EOPNOTSUPP;
 	}
 
-	pvrdma_eth_note_xdp_prog(eth, prog);
+	pvrdma_eth_record_xdp_prog(eth, prog);
 	err = pvrdma_eth_use_xdp_buffers(eth, true);
 	if (err) {
-		pvrdma_eth_note_xdp_prog(eth, old_prog);
+		pvrdma_eth_record_xdp_prog(eth, old_prog);
 		return err;
 	}
 
@@ -50,7 +50,7 @@ static int pvrdma_eth_attach_xdp(struct pvrdma_eth *eth, struct bpf_prog *prog,
 static void pvrdma_eth_detach_xdp(struct pvrdma_eth *eth)
 {
 	pvrdma_channels_set_xdp(eth, NULL);
-	pvrdma_eth_note_xdp_prog(eth, NULL);
+	pvrdma_eth_record_xdp_prog(eth, NULL);
 	pvrdma_eth_use_xdp_buffers(eth, false);
 }
 

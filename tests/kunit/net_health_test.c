@@ -18,7 +18,7 @@ static int health_init(struct kunit *test)
 static bool gives_up_after(u32 seconds, u32 completed)
 {
 	unsigned long now = health.started_at + seconds * HZ;
-	bool gives_up = pvrdma_health_note_recovery(&health, completed, now);
+	bool gives_up = pvrdma_health_record_recovery(&health, completed, now);
 
 	health.started_at = now;
 	return gives_up;

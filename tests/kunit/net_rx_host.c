@@ -20,7 +20,7 @@ static void rx_start(struct kunit *test)
 	netif_napi_add(fixture.netdev, &rx.napi, NULL);
 	KUNIT_ASSERT_EQ(test, pvrdma_rxq_alloc(&rx.rxq, &fixture.config), 0);
 	pvrdma_rxq_start(&rx.rxq);
-	pvrdma_rxq_kick(&rx.rxq);
+	pvrdma_rxq_ring_doorbells(&rx.rxq);
 
 	conf = &rx.desc->conf;
 	for (int i = 0; i < PVRDMA_RX_RINGS; i++)

@@ -288,11 +288,11 @@ static void bad_completions_in_a_row_are_counted_and_bad_frames_are_not(struct k
 		host_post_frame(test, 100, WORDS(), WORDS(.word2 = VMXNET3_RCD_ERR));
 	}
 	rx_poll(test);
-	KUNIT_EXPECT_EQ(test, rx.rxq.refused, 3);
+	KUNIT_EXPECT_EQ(test, rx.rxq.bad_in_a_row, 3);
 	KUNIT_EXPECT_EQ(test, rx.rxq.completed, 0);
 
 	receive(test, 100, WORDS());
-	KUNIT_EXPECT_EQ(test, rx.rxq.refused, 0);
+	KUNIT_EXPECT_EQ(test, rx.rxq.bad_in_a_row, 0);
 	KUNIT_EXPECT_EQ(test, rx.rxq.completed, 1);
 }
 

@@ -132,7 +132,7 @@ static void the_packets_of_a_plug_are_valid_at_once_and_share_a_doorbell(struct 
 	KUNIT_EXPECT_EQ(test, take_tx_doorbell(), NOT_WRITTEN);
 
 	local_bh_disable();
-	pvrdma_txq_flush(&tx.txq);
+	pvrdma_txq_lock_and_end_batch(&tx.txq);
 	local_bh_enable();
 	KUNIT_EXPECT_EQ(test, take_tx_doorbell(), 3);
 
