@@ -17,19 +17,21 @@ module_version := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' $(src)/dkms.
 
 ccflags-y := -I$(src)/drivers -I$(src)/include/uapi -I$(obj)/drivers
 ccflags-y += -DPVRDMA_MODULE_VERSION='"$(module_version)"'
-# Older kernels ask for C89.
+# Older kernels compile as C89, and the driver needs C11.
 ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)
 
-# Stable and vendor kernels take interface changes from newer ones, so a version says too little.
+# Stable and vendor kernels backport interface changes, so a version number does not show which
+# interfaces a kernel has. Each probe that compiles defines a HAVE_ macro in this header instead.
 probed := drivers/compat/probed.h
 probe_dir := $(src)/drivers/compat/probes
 probe_cc = $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) -include linux/compiler_types.h \
 	$(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) -DMODULE -DKBUILD_MODNAME='"probe"' \
 	-DKBUILD_BASENAME='"probe"'
 
-# The Ethernet half receives into page-pool fragments that the stack recycles. Without them it
-# would spend a page on each packet, so vmxnet3 serves better. This probe chooses the objects, so
-# it runs while the file is read.
+# The Ethernet driver receives into page-pool fragments that the stack recycles. On a kernel that
+# cannot do that safely it would need a page for each packet, so it is left out, and stock vmxnet3
+# drives function 0. This probe decides which objects are built, so it runs while make reads this
+# file, and not with the other probes.
 can_recycle := $(shell $(probe_cc) -fsyntax-only -w $(probe_dir)/page_pool_recycling.c \
 	2>/dev/null && echo y)
 

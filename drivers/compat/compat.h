@@ -41,7 +41,7 @@ static inline bool test_bit_acquire(unsigned long bit, const unsigned long *bits
 #define HK_TYPE_TICK HK_FLAG_TICK
 #endif
 
-/* Some kernels have a form of it that says "static" itself. */
+/* Some kernels have a DEFINE_SIMPLE_DEV_PM_OPS() that includes "static", so it is replaced. */
 #ifndef HAVE_SIMPLE_DEV_PM_OPS
 #undef DEFINE_SIMPLE_DEV_PM_OPS
 #define DEFINE_SIMPLE_DEV_PM_OPS(name, down, up) \
@@ -74,9 +74,13 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define WQ_PERCPU 0
 #endif
 
-/* The flags of a per-CPU workqueue whose items run at once, even under memory pressure. */
+/*
+ * The flags for a per-CPU workqueue whose items run promptly, even under memory pressure: a BH
+ * workqueue if the kernel has those, and otherwise a high-priority one with a rescuer.
+ */
 #ifdef HAVE_WQ_BH
-#define COMPAT_WQ_BH (__WQ_BH_ALLOWS & ~WQ_HIGHPRI) /* with WQ_PERCPU, where that is allowed */
+/* This is WQ_BH, together with WQ_PERCPU on kernels that allow the two to be combined. */
+#define COMPAT_WQ_BH (__WQ_BH_ALLOWS & ~WQ_HIGHPRI)
 #else
 #define COMPAT_WQ_BH (WQ_HIGHPRI | WQ_MEM_RECLAIM)
 #endif

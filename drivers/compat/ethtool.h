@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Supplies the newest kernel's ethtool interfaces on older kernels. */
+/*
+ * Supplies the newest kernel's ethtool interfaces on older kernels.
+ *
+ * Where an op's signature has changed, a COMPAT_DEFINE_*() macro defines wrappers with the older
+ * signature, and the matching COMPAT_*_OPS() or COMPAT_*_OP() macro fills in struct ethtool_ops.
+ */
 #ifndef PVRDMA_COMPAT_ETHTOOL_H
 #define PVRDMA_COMPAT_ETHTOOL_H
 
@@ -50,7 +55,11 @@ static inline int compat_get_rxfh(struct net_device *dev, u32 *indir, u8 *key, u
 #define COMPAT_RXFH_OPS(get, set) .get_rxfh = get##_compat, .set_rxfh = set##_compat
 #endif
 
-/* Two queries left get_rxnfc for operations of their own: the hash's fields first. */
+/*
+ * Older kernels handle the RSS hash fields and the number of receive rings through get_rxnfc and
+ * set_rxnfc. The hash fields got ops of their own first, and the number of rings later. So a kernel
+ * that lacks the former also lacks the latter, and compat_rxnfc() answers both queries.
+ */
 #ifdef HAVE_NET_RXFH_FIELDS
 #define COMPAT_DEFINE_RXFH_FIELDS(set)
 #define COMPAT_RXFH_FIELDS_OPS(get, set) .get_rxfh_fields = (get), .set_rxfh_fields = (set)

@@ -26,15 +26,16 @@ static inline struct vm_area_struct *vma_lookup(struct mm_struct *mm, unsigned l
 }
 #endif
 
-/* Unlike the original, these disable preemption. */
+/* Unlike kmap_local_page(), kmap_atomic() disables preemption: do not sleep while it is in use. */
 #ifndef HAVE_KMAP_LOCAL_PAGE
 #define kmap_local_page kmap_atomic
 #define kunmap_local kunmap_atomic
 #endif
 
 /*
- * For a page that a process will map. Older kernels mark a page that is charged to a cgroup in
- * the field that counts its mappings, so vm_insert_page() refuses it.
+ * The allocation flags for a page that a process will map. An older kernel marks a page that is
+ * charged to a cgroup in the field that also counts its mappings, and vm_insert_page() then refuses
+ * the page. On such a kernel the page is therefore not charged.
  */
 #ifdef PG_kmemcg
 #define COMPAT_GFP_USER_MAPPED GFP_KERNEL

@@ -22,7 +22,10 @@
 #include <net/page_pool.h>
 #endif
 
-/* A pool that hands out fragments, and recycles them without locking within @napi's poll. */
+/*
+ * Creates a page pool that hands out fragments. Where the kernel supports it, the pool recycles
+ * them without locking during the poll of @napi.
+ */
 static inline struct page_pool *compat_page_pool_create(struct page_pool_params *params,
 							struct napi_struct *napi)
 {
@@ -37,8 +40,9 @@ static inline struct page_pool *compat_page_pool_create(struct page_pool_params 
 }
 
 /*
- * Native XDP is offered where vmxnet3 has it. Elsewhere "ip link set xdp" falls back to the generic
- * kind, which takes any MTU, so the native kind would break what works there with vmxnet3.
+ * Native XDP is offered only on kernels whose stock vmxnet3 has it. On other kernels, "ip link set
+ * xdp" gives vmxnet3 generic XDP, which accepts any MTU. Native XDP limits the MTU, so offering it
+ * there could break a set-up that works with vmxnet3.
  */
 #ifdef HAVE_NET_NATIVE_XDP
 #define compat_native_xdp_ptr(op) (op)

@@ -14,7 +14,7 @@ set -- "$@" -fsyntax-only -Wno-error -Wno-missing-prototypes -Wno-missing-declar
 	-Werror=implicit-function-declaration -Werror=incompatible-pointer-types \
 	-Werror=int-conversion
 
-# A broken toolchain would otherwise read as a system that has nothing, or everything.
+# With a broken toolchain every probe would fail, or every probe would pass. Detect both.
 if ! "$@" "$probes/control.c"; then
 	echo "$0: cannot compile against these headers at all" >&2
 	exit 1

@@ -16,7 +16,7 @@
 #define IB_QP_ATTR_STANDARD_BITS (IB_QP_DEST_QPN | (IB_QP_DEST_QPN - 1))
 #endif
 
-/* An older core refuses every command that the driver has not listed, even if it has the op. */
+/* An older RDMA core refuses every command that the driver has not listed, even with its op set. */
 static inline void compat_allow_usual_commands(struct ib_device *ibdev)
 {
 #ifdef HAVE_RDMA_EX_CMD_MASK
@@ -49,7 +49,10 @@ static inline void compat_set_device_group(struct ib_device *ibdev,
 #endif
 }
 
-/* Newer cores send port events themselves, unless the driver has this op. */
+/*
+ * A newer RDMA core sends port events itself, from the netdev's state, unless the driver has a
+ * report_port_event op. This driver sends its own port events, so it supplies an empty op.
+ */
 #ifdef HAVE_RDMA_REPORT_PORT_EVENT
 static inline void compat_ignore_port_event(struct ib_device *ibdev, struct net_device *netdev,
 					    unsigned long event)
@@ -67,8 +70,10 @@ static inline void compat_driver_sends_port_events(struct ib_device *ibdev)
 #endif
 
 /*
- * An older ib_free_cq() cancels its work item while the CQ can still raise an event, which would
- * queue it again. A driver whose events are not in step with its interrupts must cancel it anew.
+ * A newer ib_free_cq() calls the pre_destroy_cq op, which stops the CQ's completion events, before
+ * it cancels the CQ's work item. An older one has no such op, so a late completion event can queue
+ * the work item again. There, the driver calls compat_cq_destroyed() once the CQ can have no more
+ * events, to cancel the work item a second time.
  */
 #ifdef HAVE_RDMA_PRE_DESTROY_CQ
 static inline void compat_set_pre_destroy_cq(struct ib_device *ibdev, int (*op)(struct ib_cq *cq))

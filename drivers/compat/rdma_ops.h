@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Fits the ops that create CQs and regions to an older RDMA core. */
+/* Adapts the ops that create CQs and MRs to an older RDMA core. */
 #ifndef PVRDMA_COMPAT_RDMA_OPS_H
 #define PVRDMA_COMPAT_RDMA_OPS_H
 

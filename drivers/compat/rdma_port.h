@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Fits the ops that take a port's number to an older RDMA core, as rdma_ops.h does others. */
+/*
+ * Adapts the ops that take a port number to an older RDMA core, in which that number is a u8. Each
+ * COMPAT_*_OP() macro takes a function with the op's newest signature, and defines <function>_op
+ * with the signature that this kernel has.
+ */
 #ifndef PVRDMA_COMPAT_RDMA_PORT_H
 #define PVRDMA_COMPAT_RDMA_PORT_H
 
@@ -55,7 +59,10 @@
 		return fn(ibdev, stats, port, index);                            \
 	}
 
-/* An older core has one op for the ports' counters and, as port 0, for the device's. */
+/*
+ * An older RDMA core has one op for the counters of a port and for those of the device, which it
+ * asks for as port 0. The driver has only port counters, so the wrapper returns NULL for port 0.
+ */
 #ifndef HAVE_RDMA_PORT_STATS
 #define alloc_hw_port_stats alloc_hw_stats
 #endif
@@ -66,7 +73,10 @@
 		return port ? fn(ibdev, port) : NULL;                                       \
 	}
 
-/* An older core takes an array of names, which an array of these is. */
+/*
+ * An older RDMA core takes an array of names. The structure below has only a name, so an array of
+ * it has the same layout.
+ */
 #ifndef HAVE_RDMA_STAT_DESC
 struct rdma_stat_desc {
 	const char *name;

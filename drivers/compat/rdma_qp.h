@@ -14,8 +14,9 @@
 	.create_qp = (create), .destroy_qp = (destroy), INIT_RDMA_OBJ_SIZE(ib_qp, type, member)
 #else
 /*
- * Such a core fills in the QP, and starts to track it, only after the op has returned. The op
- * needs these fields before that, and so does an event that comes in between.
+ * An older RDMA core fills in the ib_qp, and starts to track it, only after create_qp has returned.
+ * The driver's create function needs the fields below before then, and so does the handling of any
+ * asynchronous event that arrives in between.
  */
 static inline struct ib_qp *compat_create_qp(struct ib_pd *pd, struct ib_qp_init_attr *init,
 					     struct ib_udata *udata, size_t size,

@@ -8,7 +8,7 @@
 
 #include "compat/probed.h"
 
-/* ib_umem_get_va(), with the command's @udata, from which EL 8 takes the device. */
+/* Calls ib_umem_get_va() or its older equivalent. EL 8 finds the device through @udata. */
 static inline struct ib_umem *compat_umem_get_va(struct ib_device *ibdev, struct ib_udata *udata,
 						 unsigned long addr, size_t size, int access)
 {
@@ -22,8 +22,8 @@ static inline struct ib_umem *compat_umem_get_va(struct ib_device *ibdev, struct
 }
 
 /*
- * ib_umem_release(), for a umem that may have outlived its user context. EL 8 finds the device
- * through that context, on which it holds no reference.
+ * Calls ib_umem_release() for a umem that may have outlived its user context. EL 8 finds the device
+ * through umem->context but holds no reference on that context, so a temporary one is put there.
  */
 static inline void compat_umem_release(struct ib_device *ibdev, struct ib_umem *umem)
 {
@@ -36,7 +36,7 @@ static inline void compat_umem_release(struct ib_device *ibdev, struct ib_umem *
 	ib_umem_release(umem);
 }
 
-/* An older core counts the DMA segments outside the table. */
+/* Returns the umem's scatter table. An older RDMA core keeps the entry counts outside the table. */
 static inline struct sg_table compat_umem_sgt(const struct ib_umem *umem)
 {
 #ifdef HAVE_RDMA_UMEM_SGT_APPEND
@@ -50,7 +50,10 @@ static inline struct sg_table compat_umem_sgt(const struct ib_umem *umem)
 #endif
 }
 
-/* These only let the op compile. compat_set_reg_dmabuf() does not give it to such a core. */
+/*
+ * Without pinned dma-buf memory, the definitions below only let the driver's reg_user_mr_dmabuf op
+ * compile. The op never runs, because compat_set_reg_dmabuf() does not install it.
+ */
 #ifndef HAVE_RDMA_UMEM_DMABUF_PINNED
 struct compat_umem_dmabuf {
 	struct ib_umem umem;

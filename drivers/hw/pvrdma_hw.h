@@ -62,7 +62,10 @@ enum pvrdma_intr_cause {
 
 #define PVRDMA_MAX_FAST_REG_PAGES 128
 
-/* An event ring has four pages, but only the header and the first data page are used (U18). */
+/*
+ * An event ring has four pages, of which only the header page and the first data page are used.
+ * Whether the device accepts rings of other sizes is unknown (U18).
+ */
 #define PVRDMA_NUM_RING_PAGES 4
 #define PVRDMA_ASYNC_RING_SLOTS 512
 #define PVRDMA_NOTIFY_RING_SLOTS 1024
@@ -73,7 +76,7 @@ enum pvrdma_gos {
 	PVRDMA_GOS_TYPE_LINUX = 1,
 };
 
-/* Positions within pvrdma_gos_info.gos_bits. */
+/* The bit positions of the fields of pvrdma_gos_info.gos_bits, which describes the guest OS. */
 enum pvrdma_gos_shift {
 	GOS_BITS_SHIFT = 0,
 	GOS_TYPE_SHIFT = 2,

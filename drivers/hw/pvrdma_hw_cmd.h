@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* Function 1's commands and responses: docs/abi/pvrdma-device.md, 11 and 12. */
+/* Function 1's commands and responses: docs/abi/pvrdma-device.md, sections 11 and 12. */
 #ifndef PVRDMA_HW_CMD_H
 #define PVRDMA_HW_CMD_H
 
@@ -30,10 +30,13 @@ enum pvrdma_cmd {
 	PVRDMA_CMD_MAX = 21,
 };
 
-/* A response's ack is this plus the command. */
+/* The ack field of a response is this value plus the command's number. */
 #define PVRDMA_CMD_FIRST_RESP 0x80000000U
 
-/* What CREATE_BIND carries whatever the netdev's settings are (U25). */
+/*
+ * CREATE_BIND always carries this MTU and VLAN, whatever the netdev's settings are, because the
+ * effect of other values on the device is unknown (U25).
+ */
 #define PVRDMA_BIND_MTU 1024
 #define PVRDMA_BIND_NO_VLAN 0xfff
 
@@ -203,7 +206,8 @@ struct pvrdma_srq_attr {
 };
 
 struct pvrdma_cmd_hdr {
-	__le64 response; /* a cookie, which the device may echo (U5) */
+	/* Any value. Whether the device echoes it in the response is unknown (U5). */
+	__le64 response;
 	__le32 cmd;
 	__le32 reserved;
 };
@@ -363,7 +367,7 @@ struct pvrdma_cmd_create_qp_resp {
 	__le32 max_inline_data;
 };
 
-/* From version 20. */
+/* The response to CREATE_QP from version 20, in which a QP has a handle besides its number. */
 struct pvrdma_cmd_create_qp_resp_v2 {
 	struct pvrdma_cmd_resp_hdr hdr;
 	__le32 qpn;
@@ -411,7 +415,7 @@ struct pvrdma_cmd_destroy_bind {
 	__le32 reserved;
 };
 
-/* The one shape of DESTROY_UC, _PD, _MR, _CQ, _QP and _SRQ. */
+/* DESTROY_UC, DESTROY_PD, DESTROY_MR, DESTROY_CQ, DESTROY_QP and DESTROY_SRQ share this layout. */
 struct pvrdma_cmd_destroy {
 	struct pvrdma_cmd_hdr hdr;
 	__le32 handle;

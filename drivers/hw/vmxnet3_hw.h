@@ -12,7 +12,10 @@
 #define VMXNET3_VD_REG_SIZE 4096
 #define VMXNET3_REG_ALIGN 8
 
-/* Each is the first of an array, VMXNET3_REG_ALIGN bytes apart. */
+/*
+ * The registers of BAR 0. Each offset starts an array that has a register for each interrupt or
+ * queue, VMXNET3_REG_ALIGN bytes apart.
+ */
 enum vmxnet3_pt_reg {
 	VMXNET3_REG_IMR = 0x0,
 	VMXNET3_REG_TXPROD = 0x600,
@@ -20,6 +23,7 @@ enum vmxnet3_pt_reg {
 	VMXNET3_REG_RXPROD2 = 0xa00,
 };
 
+/* The registers of BAR 1. */
 enum vmxnet3_vd_reg {
 	VMXNET3_REG_VRRS = 0x0,
 	VMXNET3_REG_UVRS = 0x8,
@@ -257,7 +261,7 @@ struct Vmxnet3_DriverInfo {
 	__le32 uptVerSpt;
 };
 
-/* Fields of gos. */
+/* The fields of Vmxnet3_DriverInfo.gos, which describes the guest OS. */
 #define VMXNET3_GOS_BITS 0x00000003u
 #define VMXNET3_GOS_TYPE 0x0000003cu
 
@@ -284,7 +288,7 @@ struct Vmxnet3_IntrConf {
 	__le64 reserved;
 };
 
-/* Takes the place of the above with more than 8 TX or 16 RX queues. */
+/* Replaces struct Vmxnet3_IntrConf when there are more than 8 TX or 16 RX queues. */
 struct Vmxnet3_IntrConfExt {
 	__u8 autoMask;
 	__u8 numIntrs;
@@ -548,7 +552,7 @@ struct Vmxnet3_RxCompDesc {
 #define VMXNET3_RCD_FCS 0x00800000u
 #define VMXNET3_RCD_TYPE 0x7f000000u
 #define VMXNET3_RCD_GEN 0x80000000u
-/* With type VMXNET3_CDTYPE_RXCOMP_LRO: in rssHash, and in word3 */
+/* A completion of type VMXNET3_CDTYPE_RXCOMP_LRO has SEGCNT in rssHash, and MSS in word3. */
 #define VMXNET3_RCD_SEGCNT 0x000000ffu
 #define VMXNET3_RCD_MSS 0x0000ffffu
 

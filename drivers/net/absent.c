@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Stands in for the rest of this directory on a kernel that cannot carry it: see Kbuild. */
+/*
+ * Replaces the Ethernet driver on a kernel whose page pool cannot safely recycle fragments; Kbuild
+ * makes that choice. Stock vmxnet3 then drives function 0. The parameter "ethernet" still exists,
+ * so that the same module options work on every kernel.
+ */
 
 #include <linux/module.h>
 

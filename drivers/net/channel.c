@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Binds queues to their interrupts and polls. */
+/* Channels: each joins a transmit and a receive queue to one interrupt and one NAPI poll. */
 
 #include <linux/interrupt.h>
 
@@ -25,11 +25,17 @@ static int pvrdma_channel_poll(struct napi_struct *napi, int budget)
 	WRITE_ONCE(channel->polls, channel->polls + 1);
 	if (channel->has_txq)
 		pvrdma_txq_poll(&channel->txq, budget);
-	/* This is netpoll, which may have interrupted another poll and must not end its plug. */
+	/*
+	 * A budget of 0 means netpoll, which may have interrupted another poll on this CPU. It must
+	 * return before the code below, which would end that poll's plug.
+	 */
 	if (unlikely(!budget))
 		return 0;
 
-	/* napi_complete_done() hands GRO's packets to the stack, which may reply to them too. */
+	/*
+	 * The plug also covers napi_complete_done(), which passes the packets that GRO has
+	 * collected to the stack. The stack may send replies to those packets too.
+	 */
 	pvrdma_tx_plug(&eth->nic);
 	if (channel->has_rxq)
 		work = pvrdma_rxq_poll(&channel->rxq, budget);
@@ -115,7 +121,7 @@ static void pvrdma_channel_stop(struct pvrdma_channel *channel)
 		pvrdma_txq_stop(&channel->txq);
 }
 
-/* Readies the rings and the handlers for a device that is about to be activated. */
+/* Resets the rings and requests the interrupts, for a device that is about to be activated. */
 int pvrdma_channels_start(struct pvrdma_eth *eth)
 {
 	struct pvrdma_channels *channels = eth->channels;
@@ -147,7 +153,7 @@ void pvrdma_channels_stop(struct pvrdma_eth *eth)
 	pvrdma_event_free_irq(eth);
 }
 
-/* For a device that has just been activated. */
+/* Rings the first receive doorbells, which the device needs once after each activation. */
 void pvrdma_channels_offer_buffers(struct pvrdma_eth *eth)
 {
 	for (u32 i = 0; i < eth->nic.nrxqs; i++)
@@ -165,18 +171,22 @@ void pvrdma_channels_enable(struct pvrdma_eth *eth)
 
 void pvrdma_channels_disable(struct pvrdma_eth *eth)
 {
-	/* This comes first, since a poll can wake its transmit queue. */
+	/* Stop the polls first, since a poll can wake its transmit queue. */
 	for (u32 i = 0; i < eth->channels->count; i++)
 		napi_disable(&eth->channels->channel[i].napi);
 
-	/* With the carrier still on, the watchdog would take an idle queue for a hung one. */
+	/*
+	 * The carrier stays on during a restart, so the stack's watchdog keeps running. It would
+	 * report a timeout for a stopped queue that has sent nothing recently, unless the time of
+	 * the last transmission is refreshed.
+	 */
 	for (u32 i = 0; i < eth->netdev->num_tx_queues; i++)
 		txq_trans_cond_update(netdev_get_tx_queue(eth->netdev, i));
 	netif_tx_disable(eth->netdev);
 	pvrdma_nic_disable_intrs(&eth->nic);
 }
 
-/* Their buffers must suit XDP, unless @prog is NULL. */
+/* Unless @prog is NULL, the channels must have been allocated with config->xdp_buffers. */
 void pvrdma_channels_set_xdp(struct pvrdma_eth *eth, struct bpf_prog *prog)
 {
 	for (u32 i = 0; eth->channels && i < eth->channels->count; i++)
@@ -258,14 +268,17 @@ static struct pvrdma_channels *pvrdma_channels_try_alloc(struct pvrdma_eth *eth,
 	return channels;
 }
 
-/* Touches neither the device nor the channels in use. */
+/* Allocates a set of channels for @config, without touching the device or the channels in use. */
 struct pvrdma_channels *pvrdma_channels_alloc(struct pvrdma_eth *eth,
 					      const struct pvrdma_nic_config *config)
 {
 	struct pvrdma_channels *channels = pvrdma_channels_try_alloc(eth, config);
 	struct pvrdma_nic_config frugal = *config;
 
-	/* A data ring can need 8 MiB in one piece, and only makes small packets cheaper. */
+	/*
+	 * A data ring can need 8 MiB of contiguous memory, and only makes short packets cheaper. So
+	 * if memory is short, try again with the smallest transmit slots and no receive data ring.
+	 */
 	frugal.tx_slot_size = VMXNET3_TXDATA_DESC_MIN_SIZE;
 	frugal.rx_slot_size = 0;
 	if (channels != ERR_PTR(-ENOMEM) || !memcmp(&frugal, config, sizeof(frugal)))

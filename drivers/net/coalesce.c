@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Translates between "ethtool -C" and the device's modes of coalescing, as vmxnet3 maps them. */
+/* Translates between "ethtool -C" and the device's coalescing modes, as stock vmxnet3 does. */
 
 #include <linux/time64.h>
 
 #include "compat/net.h"
 #include "net/net.h"
 
-/* For a count that the user leaves at 0, and for the one that ethtool has no name for. */
+/* Used for a frame count that the user leaves at 0, and for tx_depth, which ethtool cannot set. */
 #define PVRDMA_COALESCE_DEFAULT_DEPTH 64
 
 int pvrdma_eth_get_coalesce(struct net_device *netdev, struct ethtool_coalesce *settings,
@@ -21,7 +21,10 @@ int pvrdma_eth_get_coalesce(struct net_device *netdev, struct ethtool_coalesce *
 	if (!pvrdma_nic_has(&eth->nic, PVRDMA_REV_COALESCING))
 		return -EOPNOTSUPP;
 
-	/* A mode that we do not know reads as none, so that it can still be replaced. */
+	/*
+	 * An unknown mode is reported as no coalescing. Returning an error would also stop the user
+	 * from replacing the mode, because ethtool reads the settings before it writes them.
+	 */
 	switch (le32_to_cpu(scheme->coalMode)) {
 	case VMXNET3_COALESCE_ADAPT:
 		settings->use_adaptive_rx_coalesce = true;

@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The one way to start and stop function 0, and every occasion for it. */
+/*
+ * Starts and stops function 0.
+ *
+ * Open, close, a change of settings, suspend, resume and recovery from a fault all go through
+ * pvrdma_eth_start() and pvrdma_eth_stop(), under the RTNL. Starting function 0 quiesces the RDMA
+ * function, so each restart is reported with pvrdma_pair_report_restart().
+ */
 
 #include <linux/rtnetlink.h>
 
@@ -27,7 +33,7 @@ static void pvrdma_eth_update_link(struct pvrdma_eth *eth)
 	}
 }
 
-/* Activates the device on eth->channels. Its filter is empty and its interrupts are masked. */
+/* Activates the device with eth->channels. It receives nothing and raises no interrupt yet. */
 static int pvrdma_eth_activate(struct pvrdma_eth *eth)
 {
 	struct net_device *netdev = eth->netdev;
@@ -53,7 +59,10 @@ static void pvrdma_eth_deactivate(struct pvrdma_eth *eth)
 	eth->stalled = (struct pvrdma_queue_set){};
 }
 
-/* For probe: a device that refuses us must be found out before anyone relies on our netdev. */
+/*
+ * Activates the device once during probe, with the smallest rings, and stops it again. If the
+ * device refuses this driver, the probe then fails before anything depends on our netdev.
+ */
 int pvrdma_eth_try_activation(struct pvrdma_eth *eth)
 {
 	struct pvrdma_nic_config small = eth->config;
@@ -107,12 +116,12 @@ static int pvrdma_eth_start(struct pvrdma_eth *eth)
 	return 0;
 }
 
-/* Ends all use of the queues from the guest's side. */
+/* Stops the driver's and the stack's use of the queues. The device stays active. */
 static void pvrdma_eth_stop_serving(struct pvrdma_eth *eth)
 {
 	WRITE_ONCE(eth->state, PVRDMA_ETH_ACTIVE);
 	pvrdma_eth_stop_health_checks(eth);
-	/* This includes an RCU grace period, after which XDP has seen the state. */
+	/* This waits for an RCU grace period, so no pvrdma_eth_xdp_xmit() is left running. */
 	pvrdma_channels_disable(eth);
 }
 
@@ -128,7 +137,10 @@ static void pvrdma_eth_stop(struct pvrdma_eth *eth)
 	WRITE_ONCE(eth->state, PVRDMA_ETH_STOPPED);
 }
 
-/* For a netdev that is up. Should the system have no vmxnet3, it stays up without carrier. */
+/*
+ * Requests a hand-over after a failed restart or resume. If the system has no vmxnet3, the netdev
+ * remains ours, and has no carrier.
+ */
 static void pvrdma_eth_give_up(struct pvrdma_eth *eth, int err)
 {
 	netdev_err(eth->netdev, "cannot restart: %pe\n", ERR_PTR(err));
@@ -165,7 +177,10 @@ int pvrdma_eth_open(struct net_device *netdev)
 
 	eth->channels = NULL;
 	pvrdma_channels_free(channels);
-	/* The device's refusal is final. After a shortage of ours, the caller can try again. */
+	/*
+	 * -EIO and -ENODEV mean that the device refused, and would refuse again. Other errors are
+	 * shortages in the guest, after which the user can try again.
+	 */
 	if (err == -EIO || err == -ENODEV)
 		pvrdma_handover_request(eth->nic.pdev, PVRDMA_ETH_DOES_NOT_START);
 	return err;
@@ -182,7 +197,7 @@ int pvrdma_eth_close(struct net_device *netdev)
 	return 0;
 }
 
-/* Restarts with other settings and channels, or else with the ones it had. */
+/* Restarts with @config and @channels. If that fails, restarts with the previous ones. */
 static int pvrdma_eth_switch(struct pvrdma_eth *eth, const struct pvrdma_nic_config *config,
 			     struct pvrdma_channels *channels)
 {
@@ -223,7 +238,7 @@ int pvrdma_eth_reconfigure(struct pvrdma_eth *eth, const struct pvrdma_nic_confi
 
 	ASSERT_RTNL();
 
-	/* A restart may disturb RDMA, so make none that is needless. */
+	/* A restart may disturb RDMA traffic, so avoid it when nothing has changed. */
 	if (!memcmp(config, &eth->config, sizeof(*config)))
 		return 0;
 
@@ -249,7 +264,11 @@ int pvrdma_eth_reconfigure(struct pvrdma_eth *eth, const struct pvrdma_nic_confi
 	return err;
 }
 
-/* Ends all interrupts until pvrdma_eth_resume(), and all DMA unless the device is to wake us. */
+/*
+ * Stops the function and detaches the netdev until pvrdma_eth_resume(). Interrupts always stop. DMA
+ * stops too, unless @may_wake is true and the user has enabled wake-on-LAN: the device then stays
+ * active in order to match wake-up packets.
+ */
 void pvrdma_eth_suspend(struct pvrdma_eth *eth, bool may_wake)
 {
 	rtnl_lock();
@@ -270,7 +289,7 @@ int pvrdma_eth_resume(struct pvrdma_eth *eth)
 	rtnl_lock();
 	if (!netif_device_present(eth->netdev)) {
 		pvrdma_eth_stop(eth);
-		/* After hibernation, the kernel that loaded the image may have left it running. */
+		/* The kernel that loaded a hibernation image may have left the device active. */
 		err = pvrdma_nic_reset(&eth->nic);
 		if (err)
 			pvrdma_eth_give_up(eth, err);
@@ -284,7 +303,7 @@ int pvrdma_eth_resume(struct pvrdma_eth *eth)
 	return err;
 }
 
-/* The device cannot restart one queue alone. */
+/* Restarts the whole function after a queue has failed: the device cannot restart one queue. */
 static void pvrdma_eth_recover(struct pvrdma_eth *eth)
 {
 	bool hopeless;
@@ -299,7 +318,7 @@ static void pvrdma_eth_recover(struct pvrdma_eth *eth)
 	pvrdma_eth_stop(eth);
 	hopeless = pvrdma_health_record_recovery(&eth->health, progress, jiffies);
 
-	/* This happens even before a hand-over, since the system may have no vmxnet3. */
+	/* Restart even if a hand-over follows, since the system may have no vmxnet3. */
 	pvrdma_eth_start_again(eth);
 	if (hopeless)
 		pvrdma_handover_request(eth->nic.pdev, "restarts do not get its queues moving");

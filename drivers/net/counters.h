@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* The driver's own counters. They belong to the adapter, and so outlive any ring. */
+/*
+ * The driver's own counters. They are kept in struct pvrdma_eth and not in the queues, so they keep
+ * their values when the queues are freed and allocated again.
+ */
 #ifndef PVRDMA_NET_COUNTERS_H
 #define PVRDMA_NET_COUNTERS_H
 
@@ -31,7 +34,14 @@ enum pvrdma_eth_counter {
 	PVRDMA_ETH_COUNTERS,
 };
 
-/* A set has one writer: a queue's transmit path, or its poll. */
+/**
+ * struct pvrdma_eth_counters - a set of counters that has a single writer
+ * @sync: lets a 32-bit CPU read a 64-bit value consistently
+ * @values: the counts, indexed by &enum pvrdma_eth_counter
+ *
+ * Each channel has two sets, one for its transmit path and one for its NAPI poll, so that counting
+ * needs no lock of its own.
+ */
 struct pvrdma_eth_counters {
 	struct u64_stats_sync sync;
 	u64_stats_t values[PVRDMA_ETH_COUNTERS];

@@ -6,7 +6,11 @@
 
 #define PVRDMA_DUMP_FORMAT 2
 
-/* Its size in words. The interrupts, the transmit and the receive queues each follow a count. */
+/*
+ * The sizes of the dump's parts, in 32-bit words. The control registers come first. Then come the
+ * interrupt masks, the transmit queues and the receive queues, each preceded by a word that gives
+ * their number.
+ */
 #define PVRDMA_DUMP_CONTROL_WORDS 9
 #define PVRDMA_DUMP_COUNT_WORDS 3
 #define PVRDMA_DUMP_TXQ_WORDS 17
@@ -32,12 +36,12 @@ static u32 pvrdma_dump_read_pt(struct pvrdma_nic *nic, enum vmxnet3_pt_reg array
 	return readl(nic->pt_regs + array + index * VMXNET3_REG_ALIGN);
 }
 
-/* Each of these returns the place after what it has written. */
+/* This helper and the next three write at @word, and return the position after their output. */
 static u32 *pvrdma_dump_control(u32 *word, struct pvrdma_nic *nic)
 {
 	for (u32 reg = VMXNET3_REG_VRRS; reg < VMXNET3_REG_ICR; reg += VMXNET3_REG_ALIGN)
 		*word++ = readl(nic->vd_regs + reg);
-	/* Reading ICR would take an interrupt from its handler. */
+	/* Reading ICR acknowledges an interrupt, which its handler would then never see. */
 	*word++ = 0;
 	*word++ = le32_to_cpu(READ_ONCE(nic->shared->area.ecr));
 	return word;
@@ -92,7 +96,7 @@ static void pvrdma_dump_rxq(u32 *word, const struct pvrdma_rxq *rxq)
 	pvrdma_dump_data_and_completions(word, &rxq->data, &rxq->comp);
 }
 
-/* The queues of a netdev that is down stay zero, as the core has left them. */
+/* If the netdev is down, the queues' words stay 0: the ethtool core has zeroed the buffer. */
 void pvrdma_eth_get_regs(struct net_device *netdev, struct ethtool_regs *regs, void *words)
 {
 	struct pvrdma_eth *eth = netdev_priv(netdev);

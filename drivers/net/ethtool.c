@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* ethtool's table of operations, and those for the link, the rings and the channels. */
+/* The table of ethtool operations, and the operations for the link, the rings and the channels. */
 
 #include "compat/net.h"
 #include "net/net.h"
@@ -86,7 +86,7 @@ static int pvrdma_eth_set_channels(struct net_device *netdev, struct ethtool_cha
 	    channels->other_count != pvrdma_nic_has_event_vector(&eth->nic))
 		return -EINVAL;
 
-	/* The core has checked that a table of the user's fits the new count. */
+	/* If the user has set an RSS table, the core has checked that it fits the new count. */
 	config.nqueues = channels->combined_count;
 	if (!netif_is_rxfh_configured(netdev))
 		pvrdma_eth_spread_rss(eth, &config);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Tells the device which frames the netdev wants, and what to do with them. */
+/* Tells the device which frames the netdev wants to receive, and with which offloads. */
 
 #include <linux/etherdevice.h>
 
@@ -27,7 +27,10 @@ static void pvrdma_eth_load_filter_locked(struct pvrdma_eth *eth)
 
 	lockdep_assert_held(&netdev->addr_list_lock);
 
-	/* The device must not receive before it is offered buffers. Each start loads the filter. */
+	/*
+	 * A filter lets the device receive, which it must not do before the first receive
+	 * doorbells. pvrdma_eth_start() rings those, changes the state, and then loads the filter.
+	 */
 	if (READ_ONCE(eth->state) == PVRDMA_ETH_STOPPED)
 		return;
 

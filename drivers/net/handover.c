@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Loads vmxnet3, releases function 0, and has the driver core bind the two. */
+/*
+ * Carries out a hand-over: loads vmxnet3, releases function 0, and has the driver core bind vmxnet3
+ * to it. This runs in a work item, because a hand-over is requested from probe or under the RTNL,
+ * where the driver cannot be unbound.
+ */
 
 #include <linux/delay.h>
 #include <linux/kmod.h>
@@ -12,21 +16,32 @@
 
 #define PVRDMA_STOCK_DRIVER "vmxnet3"
 
-/* After a resume, work runs a moment before the kernel may start modprobe again. */
+/*
+ * After a resume, work items run slightly before the kernel allows modprobe again. Until it does,
+ * request_module() returns -EBUSY and is retried.
+ */
 #define PVRDMA_MODPROBE_TRIES 50
 #define PVRDMA_MODPROBE_PAUSE_MS 100
 
-/* It outlives the netdev, whose removal is part of its work. */
+/**
+ * struct pvrdma_handover - a hand-over that has been requested and has not finished
+ * @work: carries out the hand-over, and then frees this structure
+ * @node: the entry in pvrdma_handovers; guarded by pvrdma_handover_lock
+ * @pdev: function 0, on which this structure holds a reference
+ * @reason: the fault to log, or NULL if the module is only being unloaded
+ *
+ * This cannot be part of &struct pvrdma_eth, because the hand-over frees the netdev.
+ */
 struct pvrdma_handover {
 	struct work_struct work;
 	struct list_head node;
 	struct pci_dev *pdev;
-	const char *reason; /* NULL if nothing has gone wrong */
+	const char *reason;
 };
 
 static struct workqueue_struct *pvrdma_handover_queue;
 static DEFINE_SPINLOCK(pvrdma_handover_lock);
-static LIST_HEAD(pvrdma_handovers); /* guarded by that lock */
+static LIST_HEAD(pvrdma_handovers);
 
 bool pvrdma_handover_is_pending(const struct pci_dev *pdev)
 {
@@ -40,17 +55,27 @@ bool pvrdma_handover_is_pending(const struct pci_dev *pdev)
 	return found;
 }
 
-/* Returns whether vmxnet3 is loaded, or on its way. On arrival it binds whatever is free. */
+/*
+ * Returns whether vmxnet3 is loaded or is being loaded. If it registers later, it binds any
+ * function that has no driver by then.
+ */
 static bool pvrdma_load_stock_driver(void)
 {
 	if (driver_find(PVRDMA_STOCK_DRIVER, &pci_bus_type))
 		return true;
 
-	/* modprobe loads us before vmxnet3, and our init function, if it fails, waits for us. */
+	/*
+	 * The installed softdep makes "modprobe vmxnet3" load this module first, so modprobe waits
+	 * for our init function. If that function fails, it waits for this work item. Waiting for
+	 * modprobe here could therefore deadlock.
+	 */
 	if (THIS_MODULE->state == MODULE_STATE_COMING)
 		return !request_module_nowait(PVRDMA_STOCK_DRIVER);
 
-	/* At exit we must wait: once we were gone, that same rule would load us again. */
+	/*
+	 * In every other case, wait for modprobe. That matters during module exit: if modprobe ran
+	 * after this module had gone, the softdep would load this module again.
+	 */
 	for (int i = 0; i < PVRDMA_MODPROBE_TRIES; i++) {
 		if (request_module(PVRDMA_STOCK_DRIVER) != -EBUSY)
 			break;
@@ -59,7 +84,7 @@ static bool pvrdma_load_stock_driver(void)
 	return driver_find(PVRDMA_STOCK_DRIVER, &pci_bus_type);
 }
 
-/* Taking the lock also waits for a probe that is failing. */
+/* Taking the device's lock also waits for the end of a failed probe that requested a hand-over. */
 static bool pvrdma_device_is_ours(struct device *dev)
 {
 	bool ours;
@@ -106,7 +131,7 @@ void pvrdma_handover_request(struct pci_dev *pdev, const char *reason)
 	if (pvrdma_handover_is_pending(pdev))
 		return;
 
-	/* A probe that failed for lack of memory needs this as much as any other. */
+	/* This must not fail: a probe that ran out of memory needs its hand-over too. */
 	handover = kmalloc(sizeof(*handover), GFP_KERNEL | __GFP_NOFAIL);
 	handover->pdev = pci_dev_get(pdev);
 	handover->reason = reason;

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * Finds queues that have stalled without an error from the device. The stack's watchdog sees only a
- * transmit queue that is full, which on an idle guest none ever is.
+ * The health check finds queues that have stalled although the device has reported no error, and
+ * requests a recovery. It looks for completions whose interrupt never comes, and for a receive
+ * queue that yields only malformed completions. The stack's watchdog is not enough: it detects only
+ * a transmit queue that stays full, and a nearly idle guest never fills one.
  */
 
 #include <linux/timer.h>
@@ -9,14 +11,17 @@
 #include "compat/net.h"
 #include "net/net.h"
 
-/* Counting checks, and not time, keeps a VM that was paused from looking stalled. */
+/* A stall is measured in checks and not in time, so that a paused VM does not look stalled. */
 #define PVRDMA_HEALTH_PERIOD (2 * HZ)
 #define PVRDMA_HEALTH_MAX_UNSERVED_CHECKS 3
 
-/* More completions than one packet can have. */
+/* More completions than one packet can have, so that one bad packet never causes a recovery. */
 #define PVRDMA_HEALTH_MAX_BAD_IN_A_ROW (PVRDMA_NIC_MAX_RX_BUFS + 2)
 
-/* A host may be slow to announce transmit completions, so they count only if none has come yet. */
+/*
+ * A host may delay the interrupt for transmit completions. So waiting ones suggest a stall only if
+ * the queue has had no completion at all since it was started.
+ */
 static bool pvrdma_channel_tx_waits(const struct pvrdma_channel *channel)
 {
 	return channel->has_txq && !READ_ONCE(channel->txq.completed) &&
@@ -29,7 +34,7 @@ static void pvrdma_channel_check_interrupt(struct pvrdma_channel *channel)
 	bool rx_waits = channel->has_rxq && pvrdma_rxq_has_work(&channel->rxq);
 	u32 polls = READ_ONCE(channel->polls);
 
-	/* A poll that is scheduled has had its interrupt, however long it waits for a CPU. */
+	/* A scheduled poll shows that the interrupt came, however long the poll waits for a CPU. */
 	if (polls != channel->polls_seen || test_bit(NAPI_STATE_SCHED, &channel->napi.state) ||
 	    !(rx_waits || pvrdma_channel_tx_waits(channel))) {
 		channel->polls_seen = polls;
@@ -60,7 +65,7 @@ void pvrdma_eth_health_work(struct work_struct *work)
 		struct pvrdma_channel *channel = &eth->channels->channel[i];
 
 		pvrdma_channel_check_interrupt(channel);
-		/* A queue whose completions we cannot read is as dead as one that has none. */
+		/* A queue that yields only malformed completions receives nothing. */
 		if (READ_ONCE(channel->rxq.bad_in_a_row) >= PVRDMA_HEALTH_MAX_BAD_IN_A_ROW)
 			pvrdma_eth_report_rx_stall(eth, i);
 	}
@@ -86,7 +91,11 @@ void pvrdma_eth_stop_health_checks(struct pvrdma_eth *eth)
 	eth->health.has_worked |= sent && received;
 }
 
-/* The fewest packets that a failed queue has completed; or, if none is named, the most of any. */
+/*
+ * Measures the progress of the current run, for pvrdma_health_record_recovery(). Returns the lowest
+ * count of completed packets among the @failed queues or, if @failed is empty, the highest count
+ * among all queues.
+ */
 u32 pvrdma_eth_progress(const struct pvrdma_eth *eth, const struct pvrdma_queue_set *failed)
 {
 	u32 fewest = U32_MAX, most = 0;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Function 0's interrupts: their type, their masks and the events behind them. */
+/* Function 0's interrupts: choosing their type, masking them, and reading the device's events. */
 
 #include <linux/bitfield.h>
 #include <linux/netdevice.h>
@@ -7,15 +7,6 @@
 #include "compat/net.h"
 #include "net/nic.h"
 
-/**
- * pvrdma_nic_alloc_vectors() - enable the best interrupt type that the host allows
- * @nic: a device that has been reset
- * @nqueues: how many queues the caller could use
- *
- * The caller frees them, with pci_free_irq_vectors().
- *
- * Return: how many queues the device and the vectors can serve, or an errno.
- */
 int pvrdma_nic_alloc_vectors(struct pvrdma_nic *nic, u32 nqueues)
 {
 	u32 conf = pvrdma_nic_query(nic, VMXNET3_CMD_GET_CONF_INTR);
@@ -63,17 +54,18 @@ void pvrdma_nic_disable_intrs(struct pvrdma_nic *nic)
 {
 	WRITE_ONCE(nic->intrs_enabled, false);
 	/*
-	 * A handler or a poll that is about to unmask does so before we mask. A poll that is past
-	 * napi_complete_done() also rings its held doorbells, before the channels can be freed.
+	 * Wait for running handlers and polls, for two reasons. One that saw intrs_enabled set must
+	 * unmask before the interrupts are masked below. And napi_disable() does not wait for a
+	 * poll that is past napi_complete_done(), which must still ring its waiting doorbells
+	 * before the channels can be freed.
 	 */
 	synchronize_net();
 	pvrdma_nic_set_intrs_disabled(nic, true);
 }
 
-/* Returns false for another device's interrupt. Ours stays masked until it has been served. */
 bool pvrdma_nic_claim_intr(struct pvrdma_nic *nic, u32 intr)
 {
-	/* This read comes first: writing the mask can drop the line, and ICR with it. */
+	/* Read ICR before masking: masking can deassert the line, and ICR would then read 0. */
 	if (!nic->msi) {
 		u32 cause = readl(nic->vd_regs + VMXNET3_REG_ICR);
 
@@ -86,14 +78,12 @@ bool pvrdma_nic_claim_intr(struct pvrdma_nic *nic, u32 intr)
 	return true;
 }
 
-/* Whatever happened while it was masked interrupts now, so callers need not look again. */
 void pvrdma_nic_unmask_intr(struct pvrdma_nic *nic, u32 intr)
 {
 	if (READ_ONCE(nic->intrs_enabled))
 		pvrdma_nic_write_pt(nic, VMXNET3_REG_IMR, intr, 0);
 }
 
-/* Acknowledges the pending events, and returns them as VMXNET3_ECR_* bits. */
 u32 pvrdma_nic_take_events(struct pvrdma_nic *nic)
 {
 	u32 events = le32_to_cpu(READ_ONCE(nic->shared->area.ecr));

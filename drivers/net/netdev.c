@@ -24,7 +24,7 @@ static netdev_tx_t pvrdma_eth_xmit(struct sk_buff *skb, struct net_device *netde
 	struct pvrdma_eth *eth = netdev_priv(netdev);
 	u16 queue = skb_get_queue_mapping(skb);
 
-	/* A sender that bypasses the qdisc may have picked its queue before the count fell. */
+	/* A sender that bypasses the qdisc may have picked a queue that has since been removed. */
 	if (unlikely(queue >= eth->channels->ntxqs)) {
 		dev_core_stats_tx_dropped_inc(netdev);
 		dev_kfree_skb_any(skb);
@@ -75,7 +75,10 @@ static netdev_features_t pvrdma_eth_fix_features(struct net_device *netdev,
 {
 	struct pvrdma_eth *eth = netdev_priv(netdev);
 
-	/* Only the device vouches for a merged packet's checksum, and XDP takes one buffer. */
+	/*
+	 * LRO needs RXCSUM, because the stack cannot verify the checksum of a merged packet. LRO
+	 * also excludes XDP, which handles only packets that fit in one buffer.
+	 */
 	if (!(features & NETIF_F_RXCSUM) || eth->xdp_prog)
 		features &= ~NETIF_F_LRO;
 	return features;
@@ -147,7 +150,7 @@ static void pvrdma_eth_init_features(struct pvrdma_eth *eth)
 
 	netdev->features = offloads | PVRDMA_ETH_VLAN_OFFLOADS;
 
-	/* These start off: some hosts have silently dropped tunnel traffic that uses them. */
+	/* Tunnel offloads are off by default: some hosts have silently dropped their traffic. */
 	if (pvrdma_nic_has(&eth->nic, PVRDMA_REV_TUNNELS)) {
 		offloads |= PVRDMA_TUNNEL_OFFLOADS;
 		netdev->hw_enc_features = offloads | NETIF_F_HW_VLAN_CTAG_TX;
@@ -172,9 +175,10 @@ static void pvrdma_eth_disable_idle_napi(void *napi)
 }
 
 /*
- * The channels' NAPI instances exist only while the netdev is up, and the kernel refuses to make a
- * netdev threaded that has none. This one serves no queue: it lets udev and pre-up scripts do so.
- * It is enabled because some kernels wait for ever to stop the thread of a disabled one.
+ * Adds a NAPI instance that serves no queue, so that udev and pre-up scripts can enable threaded
+ * NAPI while the netdev is down. The kernel refuses that for a netdev without NAPI instances, and
+ * those of the channels exist only while the netdev is up. The instance is enabled because some
+ * kernels wait for ever when they stop the thread of a disabled one.
  */
 static int pvrdma_eth_add_idle_napi(struct pvrdma_eth *eth)
 {

@@ -15,16 +15,15 @@ static void pvrdma_nic_set_area(struct pvrdma_nic *nic, dma_addr_t dma)
 static void pvrdma_nic_halt(struct pvrdma_nic *nic)
 {
 	pvrdma_nic_command(nic, VMXNET3_CMD_QUIESCE_DEV);
-	/* After the reset, nothing could release an asserted line. */
+	/* Reading ICR deasserts INTx. After the reset there would be no way to do that. */
 	if (!nic->msi)
 		readl(nic->vd_regs + VMXNET3_REG_ICR);
-	/* Even a quiesced device writes link events to the area. */
+	/* Withdraw the driver-shared area, to which even a quiesced device writes link events. */
 	pvrdma_nic_set_area(nic, 0);
 	pvrdma_nic_command(nic, VMXNET3_CMD_RESET_DEV);
 	nic->active = false;
 }
 
-/* Stops whatever firmware or an earlier kernel left running. */
 int pvrdma_nic_reset(struct pvrdma_nic *nic)
 {
 	int err = pvrdma_nic_select_revision(nic);
@@ -39,7 +38,6 @@ int pvrdma_nic_reset(struct pvrdma_nic *nic)
 	return 0;
 }
 
-/* The shared block and the rings must be ready. Nothing is received until a filter is set. */
 int pvrdma_nic_activate(struct pvrdma_nic *nic, const u8 *mac)
 {
 	int err = pvrdma_nic_select_revision(nic);
@@ -68,7 +66,6 @@ int pvrdma_nic_activate(struct pvrdma_nic *nic, const u8 *mac)
 	return 0;
 }
 
-/* Once this returns, the device touches neither the rings nor the buffers. */
 void pvrdma_nic_deactivate(struct pvrdma_nic *nic)
 {
 	unsigned long flags;
@@ -137,7 +134,6 @@ void pvrdma_nic_set_rss_table(struct pvrdma_nic *nic, const u8 *table)
 	spin_unlock_irqrestore(&nic->lock, flags);
 }
 
-/* Hands an active device the filters in shared->wake, which hold until it is reset. */
 void pvrdma_nic_arm_wake(struct pvrdma_nic *nic)
 {
 	struct pvrdma_nic_shared *shared = nic->shared;

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Transmit offloads: docs/abi/vmxnet3-device.md, section 12, and the tunnels of revision 4. */
+/*
+ * Transmit offloads: checksums, TSO and VLAN tags (docs/abi/vmxnet3-device.md, section 12), and
+ * from revision 4 the same inside UDP tunnels (docs/abi/vmxnet3-revisions.md, section 5).
+ */
 
 #include <linux/bitfield.h>
 #include <linux/if_vlan.h>
@@ -24,7 +27,10 @@ static u32 pvrdma_offload_csum_field(const struct sk_buff *skb)
 	return skb_checksum_start_offset(skb) + skb->csum_offset;
 }
 
-/* The protocol of the header at @l4, if it directly follows an IP header at @l3. */
+/*
+ * Returns the protocol of the header at @l4 if it directly follows the IP header at @l3, and
+ * otherwise IPPROTO_RAW.
+ */
 static u8 pvrdma_offload_l4_protocol(const void *l3, const void *l4)
 {
 	const struct ipv6hdr *ipv6 = l3;
@@ -39,7 +45,7 @@ static u8 pvrdma_offload_l4_protocol(const void *l3, const void *l4)
 	return IPPROTO_RAW;
 }
 
-/* The same, for what follows the outermost IP header. */
+/* Like pvrdma_offload_l4_protocol(), where the IP header is the packet's outermost one. */
 static u8 pvrdma_offload_outer_protocol(const struct sk_buff *skb, const void *l4)
 {
 	u8 protocol = pvrdma_offload_l4_protocol(skb_network_header(skb), l4);
@@ -53,7 +59,7 @@ static u8 pvrdma_offload_outer_protocol(const struct sk_buff *skb, const void *l
 	return vlan_get_protocol(skb) == htons(type) ? protocol : IPPROTO_RAW;
 }
 
-/* The host knows a tunnel by its UDP port, and cannot be told of other ports. */
+/* The host recognises a tunnel by its UDP port, and has no command to add other ports. */
 static bool pvrdma_offload_is_known_tunnel(const struct sk_buff *skb)
 {
 	u16 port;
@@ -69,7 +75,10 @@ static bool pvrdma_offload_is_known_tunnel(const struct sk_buff *skb)
 	       port == LINUX_VXLAN_UDP_PORT;
 }
 
-/* The end of the inner TCP or UDP header, or 0 if the device cannot sum what is in this tunnel. */
+/*
+ * Returns the offset at which the inner TCP or UDP header ends, or 0 if the device cannot offload
+ * the checksum inside this tunnel.
+ */
 static u32 pvrdma_offload_tunnel_headers(const struct sk_buff *skb)
 {
 	u32 end;
@@ -102,7 +111,10 @@ static bool pvrdma_offload_can_csum(const struct sk_buff *skb)
 	       pvrdma_offload_csum_field(skb) < VMXNET3_MAX_CSUM_OFFSET;
 }
 
-/* @headers ends with the TCP header at which the checksum starts. */
+/*
+ * Whether the device can segment this packet. @headers is the length of all its headers, up to the
+ * end of the TCP header at which the checksum starts.
+ */
 static bool pvrdma_offload_segments_fit(const struct sk_buff *skb, u32 headers, u32 mtu)
 {
 	const struct tcphdr *tcp = (const struct tcphdr *)skb_checksum_start(skb);
@@ -128,7 +140,10 @@ static bool pvrdma_offload_can_segment(const struct sk_buff *skb, u32 tunnel_hea
 	       pvrdma_offload_segments_fit(skb, headers, mtu);
 }
 
-/* Leaves to the stack whatever some host is not known to get right. */
+/*
+ * The ndo_features_check op. It clears each offload that not every host is known to perform
+ * correctly for this packet, so that the stack does that work instead.
+ */
 netdev_features_t pvrdma_offload_check(struct sk_buff *skb, struct net_device *netdev,
 				       netdev_features_t features)
 {
@@ -152,7 +167,10 @@ netdev_features_t pvrdma_offload_check(struct sk_buff *skb, struct net_device *n
 	return features;
 }
 
-/* The device adds each segment's length to the pseudo-header's sum, so ours has none. */
+/*
+ * For TSO the device adds each segment's length to the checksum of the pseudo-header, so the seed
+ * in the TCP header is computed with a length of 0.
+ */
 static void pvrdma_offload_seed_tcp(void *l3, struct tcphdr *tcp)
 {
 	const struct ipv6hdr *ipv6 = l3;
@@ -203,7 +221,10 @@ static int pvrdma_offload_prepare_csum(struct sk_buff *skb, struct pvrdma_offloa
 {
 	u32 tunnel_headers = 0;
 
-	/* We pad a short frame, and QEMU then counts the padding in the pseudo-header's length. */
+	/*
+	 * The driver pads a short frame, and QEMU would count the padding in the length of the
+	 * pseudo-header. So such a frame gets its checksum in software.
+	 */
 	if (skb->len < ETH_ZLEN)
 		return skb_checksum_help(skb);
 
@@ -214,7 +235,10 @@ static int pvrdma_offload_prepare_csum(struct sk_buff *skb, struct pvrdma_offloa
 		return 0;
 	}
 
-	/* Segments that the stack has made are not checked again, and GRE's ask for its checksum.
+	/*
+	 * After segmenting a packet in software, the stack does not pass the segments to
+	 * pvrdma_offload_check(). So a segment can still ask for a checksum that the device cannot
+	 * compute, as happens with GRE.
 	 */
 	if (skb->dev->features & PVRDMA_TUNNEL_OFFLOADS)
 		tunnel_headers = pvrdma_offload_tunnel_headers(skb);
@@ -226,7 +250,7 @@ static int pvrdma_offload_prepare_csum(struct sk_buff *skb, struct pvrdma_offloa
 	return 0;
 }
 
-/* For a packet that has been through pvrdma_offload_check(). May edit its headers. */
+/* Fills in @offload for a packet that pvrdma_offload_check() has seen. May edit its headers. */
 int pvrdma_offload_prepare(struct sk_buff *skb, struct pvrdma_offload *offload)
 {
 	int err = 0;

@@ -17,7 +17,7 @@ static bool ethernet = true;
 module_param(ethernet, bool, 0444);
 MODULE_PARM_DESC(ethernet, "Drive the Ethernet function too; 0 leaves it to vmxnet3 (default 1)");
 
-/* What this acquires is managed: it is released after a failed probe, and after removal. */
+/* Everything acquired here is device-managed, and is released after a failed probe or removal. */
 static int pvrdma_eth_map_device(struct pvrdma_nic *nic)
 {
 	struct pci_dev *pdev = nic->pdev;
@@ -64,7 +64,9 @@ static int pvrdma_eth_enable_device(struct pvrdma_eth *eth)
 	if (err)
 		goto disable;
 
-	/* Only now, since it may have been running on another kernel's memory. */
+	/*
+	 * Allow DMA only after the reset: the device may have been using another kernel's memory.
+	 */
 	pci_set_master(pdev);
 
 	nqueues = pvrdma_nic_alloc_vectors(nic, eth->netdev->num_tx_queues);
@@ -128,7 +130,9 @@ static int pvrdma_eth_create(struct pci_dev *pdev)
 		return -ENOMEM;
 
 	SET_NETDEV_DEV(netdev, &pdev->dev);
-	/* The in-tree RDMA driver takes this for a netdev, whoever set it. */
+	/*
+	 * The in-tree driver assumes that function 0's drvdata is a netdev, whoever has bound it.
+	 */
 	pci_set_drvdata(pdev, netdev);
 	eth = netdev_priv(netdev);
 	eth->netdev = netdev;
@@ -168,11 +172,11 @@ static void pvrdma_eth_remove(struct pci_dev *pdev)
 {
 	struct pvrdma_eth *eth = pvrdma_eth_of(pdev);
 
-	/* This closes it, which ends the interrupts and the watchdog that queue the work. */
+	/* Unregistering closes the netdev, after which nothing can queue event_work again. */
 	unregister_netdev(eth->netdev);
 	cancel_work_sync(&eth->event_work);
 
-	/* vmxnet3 takes the address that it finds in the device for the permanent one. */
+	/* Stock vmxnet3 treats the address that it finds in the device as the permanent one. */
 	if (is_valid_ether_addr(eth->netdev->perm_addr))
 		pvrdma_nic_set_mac(&eth->nic, eth->netdev->perm_addr);
 	device_set_wakeup_enable(&pdev->dev, false);
@@ -195,7 +199,7 @@ static int pvrdma_eth_pm_suspend(struct device *dev)
 	return 0;
 }
 
-/* Memory must not change while the hibernation image is made. */
+/* No wake-on-LAN here: the device must not write memory while the hibernation image is made. */
 static int pvrdma_eth_pm_freeze(struct device *dev)
 {
 	pvrdma_eth_pci_stop(to_pci_dev(dev));
@@ -242,7 +246,10 @@ static const struct pci_device_id pvrdma_eth_ids[] = {
 	{ PCI_VDEVICE(VMWARE, PCI_DEVICE_ID_VMWARE_VMXNET3) }, {}
 };
 MODULE_DEVICE_TABLE(pci, pvrdma_eth_ids);
-/* For the softdep of vmxnet3, which must not load the in-tree module of our name. */
+/*
+ * The installed softdep makes modprobe load this module before vmxnet3. It names this alias,
+ * because the module's own name could also load the in-tree driver.
+ */
 MODULE_ALIAS(PVRDMA_ETH_DRIVER_NAME);
 
 static struct pci_driver pvrdma_eth_driver = {

@@ -7,7 +7,10 @@
 #include "compat/net.h"
 #include "net/nic.h"
 
-/* Selects the highest bit of @wanted that is on offer. Returns its number from 1, or an errno. */
+/*
+ * Reads the versions that @reg offers, a bit for each, and selects the highest that is also in
+ * @wanted. Returns the version's number, where bit 0 is version 1, or a negative errno.
+ */
 static int pvrdma_nic_select(struct pvrdma_nic *nic, enum vmxnet3_vd_reg reg, u32 wanted,
 			     const char *what)
 {
@@ -23,8 +26,6 @@ static int pvrdma_nic_select(struct pvrdma_nic *nic, enum vmxnet3_vd_reg reg, u3
 	return chosen;
 }
 
-/* The first call takes the newest that we know. The netdev is built on it, so later ones keep it.
- */
 int pvrdma_nic_select_revision(struct pvrdma_nic *nic)
 {
 	u32 wanted = nic->revision ? BIT(nic->revision - 1) : GENMASK(PVRDMA_REV_NEWEST - 1, 0);
@@ -44,13 +45,16 @@ void pvrdma_nic_read_queue_limits(struct pvrdma_nic *nic)
 	if (pvrdma_nic_has(nic, PVRDMA_REV_WIDE_LIMITS))
 		conf = pvrdma_nic_query(nic, VMXNET3_CMD_GET_MAX_QUEUES_CONF);
 
+	/*
+	 * Without a limit from the host, both directions use the transmit limit of 8. Whether 16
+	 * receive queues work before revision 6 is unknown.
+	 */
 	tx = FIELD_GET(VMXNET3_QUEUES_CONF_TX, conf) ?: VMXNET3_MAX_TX_QUEUES;
 	rx = FIELD_GET(VMXNET3_QUEUES_CONF_RX, conf) ?: VMXNET3_MAX_TX_QUEUES;
 	nic->max_txqs = min_t(u32, tx, PVRDMA_NIC_MAX_QUEUES);
 	nic->max_rxqs = min_t(u32, rx, PVRDMA_NIC_MAX_QUEUES);
 }
 
-/* The largest count that the revision allows, up to @nqueues. */
 u32 pvrdma_nic_usable_queues(const struct pvrdma_nic *nic, u32 nqueues)
 {
 	return pvrdma_nic_has(nic, PVRDMA_REV_WIDE_LIMITS) ? nqueues :
@@ -62,7 +66,6 @@ u32 pvrdma_nic_max_mtu(const struct pvrdma_nic *nic)
 	return pvrdma_nic_has(nic, PVRDMA_REV_WIDE_LIMITS) ? VMXNET3_V6_MAX_MTU : VMXNET3_MAX_MTU;
 }
 
-/* What the host would like, if that is a legal size. */
 u32 pvrdma_nic_tx_slot_size(struct pvrdma_nic *nic)
 {
 	u32 size;

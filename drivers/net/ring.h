@@ -1,5 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause */
-/* A ring of descriptors in coherent memory, and the driver's place in it. */
+/*
+ * A ring of descriptors in coherent memory, and the driver's position in it.
+ *
+ * The driver and the device find valid descriptors without sharing an index. Each descriptor has a
+ * generation bit, and is valid when that bit equals the ring's current generation. The generation
+ * flips each time the ring wraps, which makes the descriptors of the previous lap invalid.
+ *
+ * A data ring uses the same structure for its memory alone. Its entries, called slots, hold the
+ * bytes of a short packet. Slot N belongs to descriptor N of the transmit ring or of the head ring.
+ */
 #ifndef PVRDMA_NET_RING_H
 #define PVRDMA_NET_RING_H
 
@@ -7,17 +16,29 @@
 
 #include "hw/vmxnet3_hw.h"
 
+/**
+ * struct pvrdma_desc_ring - a ring of descriptors, of completions or of data slots
+ * @entries: the ring's memory
+ * @size: the number of entries, which need not be a power of two
+ * @next: the index of the entry that the driver fills or reads next; unused in a data ring
+ * @gen: the generation bit that makes the entry at @next valid; unused in a data ring
+ * @stride: the size of an entry in bytes
+ * @bytes: the size of @entries in bytes
+ * @dma: the DMA address of @entries
+ *
+ * The ring has no lock. The queue that contains it says who may change @next and @gen.
+ */
 struct pvrdma_desc_ring {
 	void *entries;
 	u32 size;
-	u32 next; /* the entry that the driver fills or reads next */
-	bool gen; /* the generation bit that makes that entry valid */
+	u32 next;
+	bool gen;
 	u32 stride;
 	u32 bytes;
 	dma_addr_t dma;
 };
 
-/* Coherent memory comes in pages, which meets VMXNET3_RING_BA_ALIGN. */
+/* Coherent memory is aligned to a page, which satisfies VMXNET3_RING_BA_ALIGN. */
 static inline int pvrdma_desc_ring_alloc(struct pvrdma_desc_ring *ring, struct device *dev,
 					 u32 size, u32 stride)
 {
@@ -33,7 +54,7 @@ static inline void pvrdma_desc_ring_free(struct pvrdma_desc_ring *ring, struct d
 	dma_free_coherent(dev, ring->bytes, ring->entries, ring->dma);
 }
 
-/* For a data ring, whose entries have no type. */
+/* Returns the address of a data ring's slot. */
 static inline void *pvrdma_desc_ring_slot(const struct pvrdma_desc_ring *ring, u32 index)
 {
 	return ring->entries + index * ring->stride;
@@ -46,7 +67,7 @@ static inline void pvrdma_desc_ring_reset(struct pvrdma_desc_ring *ring)
 	ring->gen = VMXNET3_INIT_GEN;
 }
 
-/* Sizes need not be powers of two. @count is at most the size. */
+/* Returns the index that is @count entries after @index. @count must not exceed the ring's size. */
 static inline u32 pvrdma_desc_ring_add(const struct pvrdma_desc_ring *ring, u32 index, u32 count)
 {
 	index += count;
@@ -65,7 +86,7 @@ static inline void pvrdma_desc_ring_advance(struct pvrdma_desc_ring *ring)
 		ring->gen = !ring->gen;
 }
 
-/* The nearest size that the device takes, for a request that is within its maximum. */
+/* Rounds up to a size that the device accepts. @wanted must not exceed the device's maximum. */
 static inline u32 pvrdma_desc_ring_round_size(u32 wanted)
 {
 	return ALIGN(max(wanted, 1U), VMXNET3_RING_SIZE_ALIGN);

@@ -7,6 +7,7 @@
 #define PVRDMA_HASH_ADDRESSES (RXH_IP_SRC | RXH_IP_DST)
 #define PVRDMA_HASH_PORTS (RXH_L4_B_0_1 | RXH_L4_B_2_3)
 
+/* Fills the RSS table of @config with the default, which spreads flows evenly over its queues. */
 void pvrdma_eth_spread_rss(const struct pvrdma_eth *eth, struct pvrdma_nic_config *config)
 {
 	u32 nrxqs = pvrdma_nic_rxqs_of(&eth->nic, config->nqueues);
@@ -41,7 +42,7 @@ int pvrdma_eth_set_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rx
 	for (size_t i = 0; rxfh->indir && i < ARRAY_SIZE(config.rss_table); i++)
 		config.rss_table[i] = rxfh->indir[i];
 
-	/* A running device takes a new table, but reads the key only when it starts. */
+	/* An active device accepts a new table, but reads the key only when it is activated. */
 	if (rxfh->key && memcmp(config.rss_key, rxfh->key, sizeof(config.rss_key))) {
 		memcpy(config.rss_key, rxfh->key, sizeof(config.rss_key));
 		return pvrdma_eth_reconfigure(eth, &config);

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Checks receive completions, and assembles their buffers into packets. */
+/*
+ * Checks receive completions, and assembles their buffers into packets.
+ *
+ * No field of a completion is trusted. A completion with an impossible ring, index, length or place
+ * in its packet is counted, and the packet is dropped.
+ */
 
 #include <linux/bitfield.h>
 #include <linux/etherdevice.h>
@@ -8,7 +13,7 @@
 #include "compat/net.h"
 #include "net/rx.h"
 
-/* Whether a completion waits. Outside the poll, the answer is only a hint. */
+/* Whether a completion is waiting. Outside the poll, the answer may already be out of date. */
 bool pvrdma_rxq_has_work(const struct pvrdma_rxq *rxq)
 {
 	const struct Vmxnet3_RxCompDesc *descs = rxq->comp.entries;
@@ -39,7 +44,7 @@ static bool pvrdma_rxq_next_completion(struct pvrdma_rxq *rxq, struct pvrdma_rx_
 	comp->first = comp->word0 & VMXNET3_RCD_SOP;
 	comp->last = comp->word0 & VMXNET3_RCD_EOP;
 	comp->in_data_ring = rxq->data.size && comp->ring_id == rxq->index + 2 * rxq->nic->nrxqs;
-	/* Before their revisions, hosts put what they like in these bits. */
+	/* These bits are undefined before the revision that introduced each of them. */
 	comp->merged = pvrdma_nic_has(rxq->nic, PVRDMA_REV_MERGED_MSS) &&
 		       FIELD_GET(VMXNET3_RCD_TYPE, comp->word3) == VMXNET3_CDTYPE_RXCOMP_LRO;
 	comp->inner = pvrdma_nic_has(rxq->nic, PVRDMA_REV_TUNNELS) &&
@@ -47,7 +52,7 @@ static bool pvrdma_rxq_next_completion(struct pvrdma_rxq *rxq, struct pvrdma_rx_
 	return true;
 }
 
-/* The ring in which a completion names an armed buffer, or NULL. */
+/* Returns the ring that a completion names, or NULL unless it names an armed slot of this queue. */
 static struct pvrdma_rx_ring *pvrdma_rxq_find_ring(struct pvrdma_rxq *rxq,
 						   const struct pvrdma_rx_comp *comp)
 {
@@ -63,7 +68,11 @@ static struct pvrdma_rx_ring *pvrdma_rxq_find_ring(struct pvrdma_rxq *rxq,
 	return pvrdma_rx_ring_is_armed(ring, comp->index) ? ring : NULL;
 }
 
-/* ESXi completes some buffers empty, alone or within a packet. */
+/*
+ * Whether a completion's length suits its buffer, and the buffer's type suits its place in the
+ * packet. A length of 0 is legal: a host may complete an empty buffer, either as a whole packet or
+ * after a packet's first buffer (docs/abi/vmxnet3-device.md, section 14).
+ */
 static bool pvrdma_rxq_comp_fits(const struct pvrdma_rxq *rxq, const struct pvrdma_rx_ring *ring,
 				 const struct pvrdma_rx_comp *comp)
 {
@@ -100,7 +109,7 @@ static void pvrdma_rxq_deliver(struct pvrdma_rxq *rxq, const struct pvrdma_rx_co
 	napi_gro_receive(rxq->napi, skb);
 }
 
-/* Drops the packet in progress, with whatever is still to come of it. */
+/* Drops the packet that is being assembled, and ignores its remaining completions. */
 static void pvrdma_rxq_drop(struct pvrdma_rxq *rxq, enum pvrdma_eth_counter reason)
 {
 	pvrdma_eth_count(rxq->counters, reason, 1);
@@ -117,7 +126,10 @@ static const void *pvrdma_rxq_data_slot(struct pvrdma_rxq *rxq, const struct pvr
 	return pvrdma_desc_ring_slot(&rxq->data, comp->index);
 }
 
-/* An skb of just the packet's size takes the least of a socket's buffer. */
+/*
+ * Copies a packet from the data ring into an skb of just its size, which is charged less to a
+ * socket's receive buffer than a head buffer would be.
+ */
 static int pvrdma_rxq_copy_head(struct pvrdma_rxq *rxq, const struct pvrdma_rx_comp *comp)
 {
 	rxq->skb = napi_alloc_skb(rxq->napi, comp->len);
@@ -129,7 +141,7 @@ static int pvrdma_rxq_copy_head(struct pvrdma_rxq *rxq, const struct pvrdma_rx_c
 	return 0;
 }
 
-/* Gets the start of a packet into a head buffer that is the caller's. */
+/* Sets @buf to a head buffer that holds the start of the packet, and that the caller then owns. */
 static int pvrdma_rxq_take_head(struct pvrdma_rxq *rxq, const struct pvrdma_rx_comp *comp,
 				struct pvrdma_rx_buf *buf)
 {
@@ -139,7 +151,7 @@ static int pvrdma_rxq_take_head(struct pvrdma_rxq *rxq, const struct pvrdma_rx_c
 	if (!comp->in_data_ring)
 		return pvrdma_rx_ring_exchange(ring, comp->index, comp->len, buf);
 
-	/* Only XDP comes here, and its buffers hold any slot. */
+	/* Only XDP needs a copy in a head buffer, and its buffers are larger than any data slot. */
 	err = pvrdma_rx_buf_alloc(ring, buf, GFP_ATOMIC);
 	if (!err)
 		memcpy(pvrdma_rx_buf_start(buf) + ring->headroom, pvrdma_rxq_data_slot(rxq, comp),
@@ -162,7 +174,7 @@ static struct sk_buff *pvrdma_rx_build_skb(const struct xdp_buff *xdp)
 	return skb;
 }
 
-/* Starts rxq->skb, unless XDP takes the packet. */
+/* Handles a packet's first buffer: creates rxq->skb, unless the XDP program consumes the packet. */
 static int pvrdma_rxq_add_head(struct pvrdma_rxq *rxq, const struct pvrdma_rx_comp *comp)
 {
 	struct pvrdma_rx_ring *ring = &rxq->rings[PVRDMA_RX_HEAD];
@@ -217,7 +229,7 @@ static bool pvrdma_rxq_in_sequence(struct pvrdma_rxq *rxq, const struct pvrdma_r
 
 	if (comp->first)
 		return true;
-	/* One more is let through for an empty buffer that only ends the packet. */
+	/* One buffer over the limit is allowed if it is empty, since it only ends the packet. */
 	return rxq->skb && rxq->nbufs < PVRDMA_NIC_MAX_RX_BUFS + !comp->len;
 }
 
@@ -231,7 +243,10 @@ static bool pvrdma_rxq_overflows_xdp(struct pvrdma_rxq *rxq, const struct pvrdma
 	return !comp->last && comp->len == rxq->rings[PVRDMA_RX_HEAD].capacity;
 }
 
-/* A buffer that this does not take stays in its slot, to be armed again. */
+/*
+ * Adds a completed buffer to the current packet, and delivers the packet if it is complete. A
+ * buffer that is not added stays in its slot, and is armed again.
+ */
 static void pvrdma_rxq_assemble(struct pvrdma_rxq *rxq, struct pvrdma_rx_ring *ring,
 				const struct pvrdma_rx_comp *comp)
 {
@@ -267,7 +282,10 @@ static void pvrdma_rxq_complete(struct pvrdma_rxq *rxq, const struct pvrdma_rx_c
 		pvrdma_rxq_assemble(rxq, ring, comp);
 		pvrdma_rx_ring_rearm(ring, comp->index);
 	} else {
-		/* The buffer that was really used is armed again later, as a skipped one. */
+		/*
+		 * The slot that the device really used is unknown. The ring's next good completion
+		 * arms it again, like any slot that the device has skipped.
+		 */
 		pvrdma_rxq_drop(rxq, PVRDMA_RX_BAD_COMPLETIONS);
 	}
 
@@ -298,7 +316,10 @@ int pvrdma_rxq_poll(struct pvrdma_rxq *rxq, int budget)
 	int work = 0;
 
 	while (work < budget && pvrdma_rxq_next_completion(rxq, &comp)) {
-		/* The later buffers of a packet are free, since their number is bounded. */
+		/*
+		 * A packet costs one unit of budget, however many buffers it has: their number is
+		 * bounded. A completion that belongs to no packet costs one unit too.
+		 */
 		work += comp.first || !rxq->skb;
 		pvrdma_rxq_complete(rxq, &comp);
 	}

@@ -16,7 +16,7 @@ static bool pvrdma_rx_csum_verified(const struct pvrdma_rx_comp *comp)
 
 	if ((comp->word0 & VMXNET3_RCD_CNC) || !(flags & VMXNET3_RCD_TUC))
 		return false;
-	/* Of a packet in a tunnel, hosts do not reliably give these three flags. */
+	/* For a packet in a tunnel, hosts do not reliably set the FRG, TCP and UDP flags. */
 	if (!comp->inner &&
 	    ((flags & VMXNET3_RCD_FRG) || !(flags & (VMXNET3_RCD_TCP | VMXNET3_RCD_UDP))))
 		return false;
@@ -49,7 +49,7 @@ static void pvrdma_rx_set_gso(struct sk_buff *skb, const struct pvrdma_rx_comp *
 	info->gso_segs = segments;
 }
 
-/* Which kind of UDP tunnel a merged packet came through: with an outer checksum, or without. */
+/* Returns the GSO type of a merged packet's UDP tunnel: with an outer checksum, or without. */
 static u32 pvrdma_rx_tunnel_gso_type(struct sk_buff *skb)
 {
 	int offset = eth_type_vlan(skb->protocol) ? VLAN_HLEN : 0;
@@ -65,7 +65,11 @@ static u32 pvrdma_rx_tunnel_gso_type(struct sk_buff *skb)
 	return SKB_GSO_UDP_TUNNEL_CSUM;
 }
 
-/* TCP wants a segment size. Divide by the count if there is one, and else assume full segments. */
+/*
+ * Estimates the segment size of a merged packet for which the host gave none, since TCP needs one.
+ * If the number of @segments is known, the payload is divided by it. If that is 0, a packet longer
+ * than the MTU is assumed to consist of segments that each fill the MTU.
+ */
 static void pvrdma_rx_estimate_mss(struct sk_buff *skb, const struct pvrdma_rx_comp *comp,
 				   u32 segments)
 {
@@ -104,12 +108,6 @@ static void pvrdma_rx_mark_merged(struct sk_buff *skb, const struct pvrdma_rx_co
 	}
 }
 
-/**
- * pvrdma_rx_apply_offloads() - pass on to the stack what the device found out about a packet
- * @skb: the whole packet, after eth_type_trans()
- * @last: its last completion
- * @merge: from its first completion
- */
 void pvrdma_rx_apply_offloads(struct sk_buff *skb, const struct pvrdma_rx_comp *last,
 			      const struct pvrdma_rx_merge *merge)
 {
@@ -119,7 +117,7 @@ void pvrdma_rx_apply_offloads(struct sk_buff *skb, const struct pvrdma_rx_comp *
 		skb->ip_summed = CHECKSUM_UNNECESSARY;
 		skb->csum_level = last->inner;
 	}
-	/* Packets that the host has merged still arrive just after LRO is turned off. */
+	/* Merged packets can still be in the ring just after LRO has been turned off. */
 	if (merge->segments || (features & NETIF_F_LRO))
 		pvrdma_rx_mark_merged(skb, last, merge);
 	if ((features & NETIF_F_RXHASH) && !last->merged)

@@ -21,15 +21,6 @@ int pvrdma_rx_buf_alloc(struct pvrdma_rx_ring *ring, struct pvrdma_rx_buf *buf, 
 	return buf->page ? 0 : -ENOMEM;
 }
 
-/**
- * pvrdma_rx_ring_exchange() - take a filled buffer, leaving a new one in its slot
- * @ring: the ring
- * @index: an armed slot that the device has completed
- * @len: how much it wrote there
- * @filled: gets the buffer, which is now the caller's
- *
- * Return: 0, or -ENOMEM if the slot has to keep its buffer.
- */
 int pvrdma_rx_ring_exchange(struct pvrdma_rx_ring *ring, u32 index, u32 len,
 			    struct pvrdma_rx_buf *filled)
 {
@@ -63,7 +54,10 @@ static void pvrdma_rx_ring_arm_next(struct pvrdma_rx_ring *ring)
 	pvrdma_desc_ring_advance(&ring->descs);
 }
 
-/* Arms every slot before @index: the one that was spare, and any that the device skipped. */
+/*
+ * Arms the slots from descs.next up to, but not including, @index: the one slot that was unarmed,
+ * and any that the device skipped. The slot at @index becomes the unarmed one.
+ */
 void pvrdma_rx_ring_rearm(struct pvrdma_rx_ring *ring, u32 index)
 {
 	while (ring->descs.next != index)

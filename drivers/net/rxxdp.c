@@ -7,7 +7,7 @@
 #include "compat/net.h"
 #include "net/rx.h"
 
-/* Lets whoever ends up with a head buffer return it to our pool. */
+/* Registers the head ring's page pool with XDP, so that xdp_return_frame() can recycle into it. */
 int pvrdma_rxq_register_xdp(struct pvrdma_rxq *rxq)
 {
 	int err;
@@ -46,7 +46,10 @@ static bool pvrdma_rxq_xdp_redirect(struct pvrdma_rxq *rxq, struct bpf_prog *pro
 	return true;
 }
 
-/* Returns whether the packet goes on to the stack. If not, its buffer is no longer the caller's. */
+/*
+ * Returns whether the packet goes on to the stack. If it does not, its buffer has been sent,
+ * redirected or freed, and the caller must not use it again.
+ */
 bool pvrdma_rxq_run_xdp(struct pvrdma_rxq *rxq, struct bpf_prog *prog, struct xdp_buff *xdp)
 {
 	enum pvrdma_eth_counter loss = PVRDMA_XDP_DROPS;
@@ -83,6 +86,7 @@ bool pvrdma_rxq_run_xdp(struct pvrdma_rxq *rxq, struct bpf_prog *prog, struct xd
 	return false;
 }
 
+/* Ends a poll's XDP work: sends what XDP_REDIRECT and XDP_TX have queued. */
 void pvrdma_rxq_finish_xdp(struct pvrdma_rxq *rxq)
 {
 	if (rxq->xdp_redirected)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Puts the driver's settings into the block that it shares with function 0. */
+/* Writes the driver's settings into the shared block. Nothing in this file issues a command. */
 
 #include <linux/bitfield.h>
 #include <linux/if_vlan.h>
@@ -7,14 +7,16 @@
 #include "compat/net.h"
 #include "net/nic.h"
 
-/* The version that hosts have seen from Linux at revisions 1 to 6, in case they act on it. */
+/*
+ * Whether hosts act on the driver's version is unknown. So the driver reports a version that stock
+ * vmxnet3 has used with revisions 1 to 6.
+ */
 #define PVRDMA_NIC_DRIVER_VERSION 0x01060000
 #define PVRDMA_NIC_BLOCK_VERSION 1
 
 #define pvrdma_nic_dma_of(nic, member) \
 	cpu_to_le64((nic)->shared_dma + offsetof(struct pvrdma_nic_shared, member))
 
-/* Points a descriptor at @block, which is a member of the shared block. */
 void pvrdma_nic_describe(struct pvrdma_nic *nic, struct Vmxnet3_VariableLenConfDesc *desc,
 			 const void *block, size_t size)
 {
@@ -101,7 +103,6 @@ void pvrdma_nic_write_features(struct pvrdma_nic *nic, u64 features)
 	nic->shared->area.devRead.misc.uptFeatures = cpu_to_le64(features);
 }
 
-/* Starts the block afresh, for an inactive device. Each queue then describes its own rings. */
 void pvrdma_nic_write_config(struct pvrdma_nic *nic, const struct pvrdma_nic_config *config,
 			     u64 features)
 {
@@ -127,7 +128,9 @@ static void pvrdma_nic_write_vlans(struct Vmxnet3_RxFilterConf *conf,
 	bool admit_all = !filter->promiscuous && !filter->vlans;
 	unsigned int vid;
 
-	/* In promiscuous mode, all zeros is the form of "no filter" that hosts are known to take.
+	/*
+	 * In promiscuous mode the table is all zeros, which hosts are known to accept there as "no
+	 * filter". In any other mode, admitting every VLAN takes a table of all ones.
 	 */
 	memset(conf->vfTable, admit_all ? 0xff : 0, sizeof(conf->vfTable));
 	if (filter->promiscuous || admit_all)

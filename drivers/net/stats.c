@@ -28,6 +28,7 @@ static const char *const pvrdma_eth_counter_names[PVRDMA_ETH_COUNTERS] = {
 	[PVRDMA_XDP_XMIT_ERRORS] = "xdp_xmit_errors",
 };
 
+/* The device's counters need no list of ids: each is indexed by its place in the device's block. */
 static const char *const pvrdma_nic_stat_names[PVRDMA_NIC_STATS] = {
 	[PVRDMA_NIC_TX_STAT(TSOPktsTxOK)] = "tx_tso_packets",
 	[PVRDMA_NIC_TX_STAT(TSOBytesTxOK)] = "tx_tso_bytes",
@@ -59,7 +60,7 @@ void pvrdma_eth_init_stats(struct pvrdma_eth *eth)
 	}
 }
 
-/* Includes the queues that are no longer in use. */
+/* Sums a counter over all queues, including those that are no longer in use. */
 static u64 pvrdma_eth_total(const struct pvrdma_eth *eth, enum pvrdma_eth_counter counter)
 {
 	u64 total = 0;
@@ -94,7 +95,11 @@ void pvrdma_eth_get_stats64(struct net_device *netdev, struct rtnl_link_stats64 
 	stats->multicast = device[PVRDMA_NIC_RX_STAT(mcastPktsRxOK)];
 }
 
-/* The order is: recoveries, the driver's totals, the device's, each queue, and vmxnet3's names. */
+/*
+ * "ethtool -S" lists, in this order: "recoveries", the totals of the driver's counters, the totals
+ * of the device's, the driver's counters for each queue, and the rows of stats_stock.c. This
+ * function, pvrdma_eth_get_strings() and pvrdma_eth_get_ethtool_stats() must agree on that.
+ */
 int pvrdma_eth_get_sset_count(struct net_device *netdev, int set)
 {
 	struct pvrdma_eth *eth = netdev_priv(netdev);

@@ -1,11 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The counters again, under vmxnet3's names and in its order, for scripts that read "ethtool -S".
+/*
+ * Repeats the counters under stock vmxnet3's names and in its order, so that scripts that parse its
+ * "ethtool -S" keep working.
  */
 
 #include "compat/net.h"
 #include "net/net.h"
 
-/* The sum of some of the device's counters and some of ours, each given as a mask. */
+/**
+ * struct pvrdma_stock_stat - one row of stock vmxnet3's listing, as a sum of counters
+ * @name: stock vmxnet3's name for the row, with its indentation
+ * @device: a bit for each of the device's counters to add, by PVRDMA_NIC_TX_STAT() or
+ *   PVRDMA_NIC_RX_STAT()
+ * @driver: a bit for each &enum pvrdma_eth_counter to add
+ */
 struct pvrdma_stock_stat {
 	const char *name;
 	unsigned long device;
@@ -15,7 +23,9 @@ struct pvrdma_stock_stat {
 #define PVRDMA_TX_STAT(field) .device = BIT(PVRDMA_NIC_TX_STAT(field))
 #define PVRDMA_RX_STAT(field) .device = BIT(PVRDMA_NIC_RX_STAT(field))
 
-/* The first row is the queue's number. A row with no source is for an event that we do not count.
+/*
+ * In both tables the first row shows the queue's number. Any other row that names no counter is for
+ * an event that this driver does not count, and stays 0.
  */
 static const struct pvrdma_stock_stat pvrdma_stock_tx_stats[] = {
 	{ "Tx Queue#" },
@@ -67,7 +77,7 @@ static const struct pvrdma_stock_stat pvrdma_stock_rx_stats[] = {
 	{ "     xdp aborted", .driver = BIT(PVRDMA_XDP_ABORTED) },
 };
 
-/* Every transmit queue, every receive queue, and last the count of watchdog timeouts. */
+/* The listing has every transmit queue, then every receive queue, and last "tx timeout count". */
 static const struct {
 	const struct pvrdma_stock_stat *stats;
 	size_t count;

@@ -4,7 +4,7 @@
 #include "compat/net.h"
 #include "net/nic.h"
 
-/* As of the last GET_STATS. */
+/* Returns one counter as the last GET_STATS wrote it, or 0 if the queue is not in use. */
 static u64 pvrdma_nic_read_stat(struct pvrdma_nic *nic, u32 queue, size_t stat)
 {
 	const size_t first_rx = PVRDMA_NIC_RX_STAT(LROPktsRxOK);
@@ -16,7 +16,6 @@ static u64 pvrdma_nic_read_stat(struct pvrdma_nic *nic, u32 queue, size_t stat)
 	return queue < nic->nrxqs ? le64_to_cpu(rx[stat - first_rx]) : 0;
 }
 
-/* A reset may or may not clear the device's counters, so only their growth from here is used. */
 void pvrdma_nic_start_stats(struct pvrdma_nic *nic)
 {
 	pvrdma_nic_query_shared(nic, VMXNET3_CMD_GET_STATS);
@@ -44,7 +43,6 @@ void pvrdma_nic_update_stats(struct pvrdma_nic *nic)
 	}
 }
 
-/* Includes the queues that are no longer in use. */
 void pvrdma_nic_get_stats(struct pvrdma_nic *nic, u64 totals[PVRDMA_NIC_STATS])
 {
 	unsigned long flags;
@@ -61,7 +59,6 @@ void pvrdma_nic_get_stats(struct pvrdma_nic *nic, u64 totals[PVRDMA_NIC_STATS])
 	spin_unlock_irqrestore(&nic->lock, flags);
 }
 
-/* As of the last pvrdma_nic_get_stats(), so that a whole listing costs one VM exit. */
 void pvrdma_nic_get_queue_stats(struct pvrdma_nic *nic, u32 queue, u64 totals[PVRDMA_NIC_STATS])
 {
 	unsigned long flags;
@@ -108,7 +105,6 @@ static bool pvrdma_nic_report_stop(struct pvrdma_nic *nic, const char *direction
 	return true;
 }
 
-/* Adds to @stopped the queues that an active device has stopped, and logs its reasons. */
 void pvrdma_nic_find_stopped_queues(struct pvrdma_nic *nic, struct pvrdma_queue_set *stopped)
 {
 	unsigned long flags;

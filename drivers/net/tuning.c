@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
 /*
- * The settings that the VM's configuration also has: interrupt coalescing and the fields of the RSS
- * hash. Writing one overrides the host's, so each is only read until the user chooses a value.
+ * Interrupt coalescing and the fields of the RSS hash, which the VM's configuration on the host can
+ * also set. Writing either one overrides the host's value, so the driver only reads each until the
+ * user chooses a value with ethtool.
  */
 
 #include "compat/net.h"

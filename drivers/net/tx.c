@@ -9,7 +9,7 @@
 #include "net/offload.h"
 #include "net/tx.h"
 
-/* With this much room, any packet fits. */
+/* The most descriptors that a packet can need. The queue stops when fewer than this are free. */
 #define PVRDMA_TXQ_STOP_ROOM VMXNET3_MAX_TSO_TXD_PER_PKT
 
 static struct device *pvrdma_txq_dev(const struct pvrdma_txq *txq)
@@ -17,7 +17,7 @@ static struct device *pvrdma_txq_dev(const struct pvrdma_txq *txq)
 	return &txq->nic->pdev->dev;
 }
 
-/* One slot stays unused, so that equal indices mean an empty ring. */
+/* Returns the number of free slots. One slot stays unused, so equal indices mean an empty ring. */
 static u32 pvrdma_txq_room(const struct pvrdma_txq *txq)
 {
 	return txq->ring.size - 1 -
@@ -41,7 +41,7 @@ static bool pvrdma_tx_slot_is_last(const struct pvrdma_tx_slot *slot)
 	return slot->skb || slot->frame;
 }
 
-/* The nth slot of the packet that is being built. */
+/* Returns slot @n, counted from 0, of the packet that is being staged. */
 static struct pvrdma_tx_slot *pvrdma_txq_slot(struct pvrdma_txq *txq, u32 n)
 {
 	return &txq->slots[pvrdma_desc_ring_add(&txq->ring, txq->ring.next, n)];
@@ -57,7 +57,7 @@ static u32 pvrdma_tx_count_descs(const struct sk_buff *skb)
 	return ndescs;
 }
 
-/* Makes the packet fit the device's limit on descriptors. */
+/* Linearises a packet that would need more descriptors than the device allows. */
 static int pvrdma_txq_fit(struct pvrdma_txq *txq, struct sk_buff *skb)
 {
 	u32 limit = skb_is_gso(skb) ? VMXNET3_MAX_TSO_TXD_PER_PKT : VMXNET3_MAX_TXD_PER_PKT;
@@ -72,8 +72,9 @@ static int pvrdma_txq_fit(struct pvrdma_txq *txq, struct sk_buff *skb)
 }
 
 /*
- * The host keeps the data ring mapped, so a short copy is cheaper for it than a buffer.
- * Returns where to put the first @len of the packet's @total bytes.
+ * Stages a descriptor that points into the data ring, and returns where the caller must copy the
+ * first @len of the packet's @total bytes. A frame shorter than ETH_ZLEN is padded with zeros. The
+ * host keeps the data ring mapped, so for a few bytes a slot costs it less than a separate buffer.
  */
 static void *pvrdma_txq_take_data_slot(struct pvrdma_txq *txq, u32 len, u32 total, u32 *nslots)
 {
@@ -114,7 +115,10 @@ static int pvrdma_txq_map_buffer(struct pvrdma_txq *txq, struct page *page, u32 
 	return 0;
 }
 
-/* The linear part is never split short of 16 KiB, so the first slot has all the headers. */
+/*
+ * Stages the packet's bytes. The device needs all the headers in the first descriptor, so the
+ * linear part is either copied whole or mapped, and is split only at VMXNET3_MAX_TX_BUF_SIZE.
+ */
 static int pvrdma_txq_fill_slots(struct pvrdma_txq *txq, const struct sk_buff *skb, u32 *nslots)
 {
 	const struct skb_shared_info *info = skb_shinfo(skb);
@@ -139,7 +143,10 @@ static int pvrdma_txq_fill_slots(struct pvrdma_txq *txq, const struct sk_buff *s
 	return err;
 }
 
-/* Does all that can fail, before any descriptor is written. Returns the slots used, or an errno. */
+/*
+ * Does everything that can fail, before any descriptor is written. Returns the number of slots that
+ * the packet uses, or a negative errno.
+ */
 static int pvrdma_txq_stage(struct pvrdma_txq *txq, struct sk_buff *skb,
 			    struct pvrdma_offload *offload)
 {
@@ -165,7 +172,10 @@ static int pvrdma_txq_stage(struct pvrdma_txq *txq, struct sk_buff *skb,
 	return nslots;
 }
 
-/* Writes the next descriptor, except for word 2, which is returned and would make it valid. */
+/*
+ * Writes the next descriptor except for word 2, which it returns. Word 2 has the generation bit, so
+ * the caller makes the descriptor valid by storing it.
+ */
 static __le32 pvrdma_txq_write_desc(struct pvrdma_txq *txq, u32 word2, u32 word3)
 {
 	const struct pvrdma_tx_slot *slot = pvrdma_txq_slot(txq, 0);
@@ -173,7 +183,7 @@ static __le32 pvrdma_txq_write_desc(struct pvrdma_txq *txq, u32 word2, u32 word3
 
 	if (pvrdma_tx_slot_is_last(slot))
 		word3 |= VMXNET3_TXD_EOP | VMXNET3_TXD_CQ;
-	/* The largest length is written as 0. */
+	/* The length field is too narrow for VMXNET3_MAX_TX_BUF_SIZE, which is written as 0. */
 	word2 |= FIELD_PREP(VMXNET3_TXD_LEN, slot->len % VMXNET3_MAX_TX_BUF_SIZE) |
 		 FIELD_PREP(VMXNET3_TXD_GEN, txq->ring.gen);
 
@@ -183,7 +193,10 @@ static __le32 pvrdma_txq_write_desc(struct pvrdma_txq *txq, u32 word2, u32 word3
 	return cpu_to_le32(word2);
 }
 
-/* The device may be polling: it can send and complete the packet before this returns. */
+/*
+ * Writes the staged packet's descriptors and makes them valid. A host that is polling can send and
+ * complete the packet before this returns, so the caller must not use the packet afterwards.
+ */
 static void pvrdma_txq_publish(struct pvrdma_txq *txq, u32 nslots,
 			       const struct pvrdma_offload *offload)
 {
@@ -204,7 +217,7 @@ static void pvrdma_txq_publish(struct pvrdma_txq *txq, u32 nslots,
 	WRITE_ONCE(first->word2, first_word2);
 }
 
-/* Returns whether any packet would fit. If not, the queue is stopped until one would. */
+/* Returns whether the largest packet would fit. If not, stops the queue until the poll wakes it. */
 static bool pvrdma_txq_keep_room(struct pvrdma_txq *txq)
 {
 	if (netif_txq_maybe_stop(txq->stack_queue, pvrdma_txq_room(txq), PVRDMA_TXQ_STOP_ROOM,
@@ -215,10 +228,13 @@ static bool pvrdma_txq_keep_room(struct pvrdma_txq *txq)
 	return false;
 }
 
-/* Tells byte queue limits of the packet that is being built. Returns whether the batch ends. */
+/*
+ * Reports the staged packet to byte queue limits. Returns whether the batch must end, either
+ * because the stack has no more packets to send or because the queue has been stopped.
+ */
 static bool pvrdma_txq_account(struct pvrdma_txq *txq, u32 nslots, u32 len)
 {
-	/* With no qdisc to hold them, the stack would drop the packets that are over the limit. */
+	/* Without a qdisc the stack would drop packets over the limit, so report no bytes. */
 	u32 bytes = qdisc_txq_has_no_queue(txq->stack_queue) ? 0 : len;
 
 	pvrdma_txq_slot(txq, nslots - 1)->bql_bytes = bytes;
@@ -231,7 +247,9 @@ netdev_tx_t pvrdma_txq_xmit(struct pvrdma_txq *txq, struct sk_buff *skb)
 	bool batch_ends;
 	int nslots;
 
-	/* A poll can wake the queue just after we have filled and stopped it again. */
+	/*
+	 * The ring can be full here: a poll's wake-up may arrive after the ring has filled again.
+	 */
 	if (unlikely(!pvrdma_txq_keep_room(txq))) {
 		pvrdma_txq_end_batch(txq);
 		return NETDEV_TX_BUSY;
@@ -265,7 +283,10 @@ static int pvrdma_txq_xmit_frame(struct pvrdma_txq *txq, struct xdp_frame *frame
 	u32 nslots = 0;
 	int err = 0;
 
-	/* Only the completion of an skb wakes the stack, so XDP must never keep it waiting. */
+	/*
+	 * Only the completion of an skb wakes a stopped queue. So XDP frames must leave room for
+	 * the largest skb, and must not take the room for which a stopped queue is waiting.
+	 */
 	if (netif_tx_queue_stopped(txq->stack_queue) ||
 	    pvrdma_txq_room(txq) <= PVRDMA_TXQ_STOP_ROOM)
 		return -ENOSPC;
@@ -290,7 +311,7 @@ static int pvrdma_txq_xmit_frame(struct pvrdma_txq *txq, struct xdp_frame *frame
 	return 0;
 }
 
-/* For XDP_TX. The frame waits for pvrdma_txq_lock_and_end_batch(). */
+/* Sends a frame for XDP_TX. Its doorbell waits for pvrdma_rxq_finish_xdp() to end the batch. */
 int pvrdma_txq_queue_frame(struct pvrdma_txq *txq, struct xdp_frame *frame)
 {
 	int err;
@@ -301,7 +322,7 @@ int pvrdma_txq_queue_frame(struct pvrdma_txq *txq, struct xdp_frame *frame)
 	return err;
 }
 
-/* For frames that are redirected to us. Returns how many it has sent. */
+/* Sends frames that XDP has redirected to this netdev. Returns how many were sent. */
 int pvrdma_txq_xmit_frames(struct pvrdma_txq *txq, struct xdp_frame **frames, int count)
 {
 	int sent = 0;
@@ -311,13 +332,16 @@ int pvrdma_txq_xmit_frames(struct pvrdma_txq *txq, struct xdp_frame **frames, in
 		sent++;
 	pvrdma_eth_count(txq->xmit_counters, PVRDMA_XDP_XMIT, sent);
 	pvrdma_eth_count(txq->xmit_counters, PVRDMA_XDP_XMIT_ERRORS, count - sent);
-	/* No call with XDP_XMIT_FLUSH need follow: a device map's program can drop its frames. */
+	/*
+	 * End the batch whether or not the caller gave XDP_XMIT_FLUSH. A later call with that flag
+	 * may never come, because a device map's program can drop all the frames meant for it.
+	 */
 	pvrdma_txq_end_batch(txq);
 	__netif_tx_unlock(txq->stack_queue);
 	return sent;
 }
 
-/* Whether a completion waits. Outside the poll, the answer is only a hint. */
+/* Whether a completion is waiting. Outside the poll, the answer may already be out of date. */
 bool pvrdma_txq_has_work(const struct pvrdma_txq *txq)
 {
 	const struct Vmxnet3_TxCompDesc *descs = txq->comp.entries;
@@ -373,12 +397,17 @@ void pvrdma_txq_poll(struct pvrdma_txq *txq, int budget)
 	u32 packets = 0, bytes = 0;
 	u32 index, end;
 
-	/* This is netpoll, perhaps in a hard interrupt, where no XDP frame may be freed. */
+	/*
+	 * A budget of 0 means netpoll, perhaps in a hard interrupt, where XDP cannot free frames.
+	 */
 	if (unlikely(!budget && READ_ONCE(txq->carries_xdp)))
 		return;
 
 	for (u32 n = 0; n < txq->comp.size && pvrdma_txq_next_completion(txq, &index); n++) {
-		/* The next good completion covers for a bad one; failing that, the watchdog. */
+		/*
+		 * Ignore a bad completion. The next good one also frees all earlier slots, and if
+		 * none comes, the stack's watchdog causes a recovery once the queue has stopped.
+		 */
 		if (unlikely(!pvrdma_txq_ends_packet(txq, index))) {
 			pvrdma_eth_count(txq->poll_counters, PVRDMA_TX_BAD_COMPLETIONS, 1);
 			continue;
@@ -399,7 +428,10 @@ void pvrdma_txq_poll(struct pvrdma_txq *txq, int budget)
 	}
 
 	if (packets && !bytes) {
-		/* Pairs with netif_txq_maybe_stop(). The call below has one only for bytes. */
+		/*
+		 * Pairs with netif_txq_maybe_stop(). netif_txq_completed_wake() has this barrier
+		 * only when bytes is not 0, and bytes is always 0 for a queue without a qdisc.
+		 */
 		smp_mb();
 	}
 	netif_txq_completed_wake(txq->stack_queue, packets, bytes, pvrdma_txq_room(txq),

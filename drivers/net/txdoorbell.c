@@ -1,5 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* Decides when a transmit queue rings its doorbell, which is a VM exit. */
+/*
+ * Decides when a transmit queue rings its doorbell, which costs a VM exit.
+ *
+ * A packet's descriptors become valid at once, and only the doorbell ever waits. Three things save
+ * doorbells:
+ *
+ * - The batch. Packets that the stack sends with xmit_more share one doorbell, which is rung when
+ *   the batch ends.
+ * - The host's threshold. The driver counts in txNumDeferred the frames that have had no doorbell.
+ *   A host that is polling the ring raises txThreshold, and needs no doorbell while the count is
+ *   below it.
+ * - The plug. While a NAPI poll delivers packets, the stack sends ACKs, the data that incoming ACKs
+ *   release, and forwarded packets. It sends them one by one, without xmit_more. So the poll plugs
+ *   its CPU, and the batches of those packets end only when the poll does.
+ */
 
 #include <linux/percpu.h>
 #include <linux/sched.h>
@@ -7,16 +21,26 @@
 #include "compat/net.h"
 #include "net/tx.h"
 
-/* Holds doorbells back during one poll, which stays on its CPU. Only the owner uses the rest. */
+/**
+ * struct pvrdma_tx_plug - the doorbells that wait for the end of the NAPI poll on this CPU
+ * @owner: the task that is running the poll, or NULL if there is no plug
+ * @nic: the device whose transmit queues are plugged
+ * @waiting: a bit for each transmit queue whose batch has yet to be ended
+ *
+ * A poll stays on its CPU and only @owner uses @nic and @waiting, so no lock is needed.
+ */
 struct pvrdma_tx_plug {
 	struct task_struct *owner;
 	const struct pvrdma_nic *nic;
-	unsigned long waiting; /* a bit for each transmit queue whose doorbell waits */
+	unsigned long waiting;
 };
 
 static DEFINE_PER_CPU(struct pvrdma_tx_plug, pvrdma_tx_plugs);
 
-/* The host clears the count whenever it likes, so the doorbell is decided on our own sum. */
+/*
+ * Counts a packet's frames in txNumDeferred. The host may clear that field at any time, so
+ * txq->deferred keeps its highest value in this batch, and the doorbell is decided on that.
+ */
 void pvrdma_txq_add_to_batch(struct pvrdma_txq *txq, u32 wire_packets)
 {
 	struct Vmxnet3_TxQueueCtrl *ctrl = &pvrdma_nic_tx_desc(txq->nic, txq->index)->ctrl;
@@ -59,7 +83,10 @@ void pvrdma_txq_end_batch_unless_plugged(struct pvrdma_txq *txq)
 
 	static_assert(BITS_PER_TYPE(plug->waiting) >= PVRDMA_NIC_MAX_QUEUES);
 
-	/* Netpoll sends with interrupts off, and may be in a hard interrupt on top of the owner. */
+	/*
+	 * Netpoll, which sends with interrupts disabled, must not wait for the poll. It may be in a
+	 * hard interrupt that has interrupted the owner, so comparing tasks is not enough.
+	 */
 	if (READ_ONCE(plug->owner) == current && plug->nic == txq->nic && !irqs_disabled())
 		plug->waiting |= BIT(txq->index);
 	else
@@ -73,22 +100,13 @@ void pvrdma_txq_lock_and_end_batch(struct pvrdma_txq *txq)
 	__netif_tx_unlock(txq->stack_queue);
 }
 
-/**
- * pvrdma_tx_plug() - hold back the doorbells for what the stack sends during the caller's poll
- * @nic: whose transmit queues this applies to; the stack may pick any of them
- *
- * The stack sends ACKs, the data that ACKs release and forwarded packets one by one, with no
- * xmit_more. Their descriptors still turn valid at once, and only the doorbells wait for
- * pvrdma_tx_unplug().
- */
 void pvrdma_tx_plug(const struct pvrdma_nic *nic)
 {
-	/* With PREEMPT_RT this poll may have preempted another, and then holds nothing back. */
+	/* With PREEMPT_RT this poll may have preempted the plug's owner, and then gets no plug. */
 	if (!this_cpu_cmpxchg(pvrdma_tx_plugs.owner, NULL, current))
 		this_cpu_write(pvrdma_tx_plugs.nic, nic);
 }
 
-/* Returns a bit for each queue that the caller must now pass to pvrdma_txq_lock_and_end_batch(). */
 unsigned long pvrdma_tx_unplug(void)
 {
 	unsigned long waiting;

@@ -9,7 +9,7 @@
 
 #define PVRDMA_WAKE_SUPPORTED (WAKE_UCAST | WAKE_ARP | WAKE_MAGIC)
 
-/* Where an ARP request for an IPv4 address has its operation, and the address that it asks for. */
+/* The offsets, in an ARP frame for IPv4, of the operation and of the target's IP address. */
 #define PVRDMA_ARP_OPERATION (ETH_HLEN + offsetof(struct arphdr, ar_op))
 #define PVRDMA_ARP_TARGET (ETH_HLEN + sizeof(struct arphdr) + 2 * ETH_ALEN + sizeof(__be32))
 
@@ -39,7 +39,10 @@ static struct Vmxnet3_PM_PktFilter *pvrdma_wake_add_filter(struct Vmxnet3_PMConf
 	return &conf->filters[conf->numFilters++];
 }
 
-/* Requires these bytes at that place in the frame. Calls go in the order of their offsets. */
+/*
+ * Makes @filter require @bytes at @offset in the frame. Each call sets the filter's length, so the
+ * calls for one filter must come in order of increasing offset.
+ */
 static void pvrdma_wake_match(struct Vmxnet3_PM_PktFilter *filter, size_t offset, const void *bytes,
 			      size_t len)
 {
@@ -66,7 +69,10 @@ static void pvrdma_wake_on_arp(struct Vmxnet3_PMConf *conf, struct net_device *n
 	pvrdma_wake_match(filter, PVRDMA_ARP_TARGET, &first->ifa_local, sizeof(first->ifa_local));
 }
 
-/* The device must be active, and stay so. The PCI core enables the wake-up signal. */
+/*
+ * Builds the wake-up filters and gives them to the device, which must stay active during the
+ * suspend. The PCI core enables the wake-up signal itself.
+ */
 void pvrdma_eth_arm_wake(struct pvrdma_eth *eth)
 {
 	struct Vmxnet3_PMConf *conf = &eth->nic.shared->wake;

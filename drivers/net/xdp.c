@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* The netdev's XDP operations: attaching a program, and sending frames that others redirect to us.
- */
+/* The netdev's XDP operations: attaching a program, and sending redirected frames. */
 
 #include <linux/bpf.h>
 
@@ -16,7 +15,7 @@ static int pvrdma_eth_use_xdp_buffers(struct pvrdma_eth *eth, bool wanted)
 	return pvrdma_eth_reconfigure(eth, &config);
 }
 
-/* LRO is off for as long as there is a program. */
+/* Records the program, and has pvrdma_eth_fix_features() keep LRO off while there is one. */
 static void pvrdma_eth_record_xdp_prog(struct pvrdma_eth *eth, struct bpf_prog *prog)
 {
 	eth->xdp_prog = prog;
@@ -46,7 +45,10 @@ static int pvrdma_eth_attach_xdp(struct pvrdma_eth *eth, struct bpf_prog *prog,
 	return 0;
 }
 
-/* This must not fail. Should the restart do so, the larger buffers serve as well. */
+/*
+ * Detaching must not fail, so an error from the restart is ignored. The queues then keep their XDP
+ * buffers, which also work without a program.
+ */
 static void pvrdma_eth_detach_xdp(struct pvrdma_eth *eth)
 {
 	pvrdma_channels_set_xdp(eth, NULL);
@@ -68,7 +70,7 @@ int pvrdma_eth_bpf(struct net_device *netdev, struct netdev_bpf *request)
 	else
 		pvrdma_eth_detach_xdp(eth);
 
-	/* It is freed only after an RCU grace period, so a poll may still be running it. */
+	/* A poll may still be running the old program, which is freed after an RCU grace period. */
 	if (!err && old_prog)
 		bpf_prog_put(old_prog);
 	return err;

@@ -69,7 +69,8 @@ static int pvrdma_pair_notify(struct notifier_block *notifier, unsigned long eve
 
 	switch (event) {
 	case NETDEV_UP:
-	case NETDEV_CHANGEMTU: /* for which vmxnet3 restarts the function, and does not say so */
+	/* Stock vmxnet3 restarts function 0 to change the MTU, and sends only this event. */
+	case NETDEV_CHANGEMTU:
 		pvrdma_pair_refresh(pair, true);
 		break;
 	case NETDEV_DOWN:
@@ -77,7 +78,9 @@ static int pvrdma_pair_notify(struct notifier_block *notifier, unsigned long eve
 		pvrdma_pair_refresh(pair, false);
 		break;
 	case NETDEV_UNREGISTER:
-		/* A move to another namespace comes here too, and registers again there. */
+		/*
+		 * A netdev that moves to another namespace is unregistered, then registered there.
+		 */
 		WRITE_ONCE(pair->is_running, false);
 		pvrdma_pair_set_link(pair, false);
 		pvrdma_pair_set_netdev(pair, NULL);
@@ -108,7 +111,7 @@ int pvrdma_pair_start(struct pvrdma_pair *pair, struct pci_dev *rdma_pdev,
 	list_add(&pair->node, &pvrdma_pairs);
 	rtnl_unlock();
 
-	/* This replays the arrival of every netdev that exists, in every namespace. */
+	/* Registration replays NETDEV_REGISTER and NETDEV_UP for the netdevs that already exist. */
 	err = register_netdevice_notifier(&pair->notifier);
 	if (err)
 		pvrdma_pair_unlist(pair);
@@ -121,7 +124,7 @@ void pvrdma_pair_stop(struct pvrdma_pair *pair)
 	pvrdma_pair_unlist(pair);
 }
 
-/* Asks the bus, so that the answer holds while function 1 is removed from sysfs. */
+/* Reads configuration space, which works even if function 1 has been removed through sysfs. */
 bool pvrdma_pair_slot_has_rdma(struct pci_dev *eth_pdev)
 {
 	unsigned int devfn = pvrdma_pair_devfn(eth_pdev, PVRDMA_RDMA_FUNCTION);

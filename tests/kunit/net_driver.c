@@ -52,7 +52,7 @@ static int grant_vectors(unsigned int most, unsigned int types)
 #undef dma_rmb
 #define dma_rmb() run_hook(hooks.on_read_barrier)
 #undef virt_mb
-/* The one that keeps a load behind a store. */
+/* virt_mb() is the barrier that keeps a later load from passing an earlier store. */
 #define virt_mb() run_hook(hooks.on_full_barrier)
 
 #undef writel

@@ -48,7 +48,7 @@ int net_fixture_init(struct kunit *test)
 	KUNIT_ASSERT_NOT_NULL(test, fixture.netdev);
 	fixture.netdev->features = NETIF_F_RXCSUM | NETIF_F_RXHASH | NETIF_F_LRO |
 				   NETIF_F_GSO_UDP_TUNNEL;
-	/* Waking a queue runs its qdisc, which only registration would give it. */
+	/* Waking a queue runs its qdisc, and a netdev that is not registered has none yet. */
 	RCU_INIT_POINTER(netdev_get_tx_queue(fixture.netdev, QUEUE)->qdisc, &noop_qdisc);
 
 	fixture.config = (struct pvrdma_nic_config){
@@ -96,7 +96,10 @@ void set_vd_reg(enum vmxnet3_vd_reg reg, u32 value)
 	fixture.vd_regs[reg / sizeof(u32)] = value;
 }
 
-/* From 192.0.2.1 to 192.0.2.2, or from 2001:db8::1 to 2001:db8::2. Returns its length. */
+/*
+ * Writes an IP header from 192.0.2.1 to 192.0.2.2, or from 2001:db8::1 to 2001:db8::2. Returns the
+ * header's length.
+ */
 static u32 write_ip_header(void *header, bool v6, u8 protocol, u32 len)
 {
 	if (v6) {
@@ -142,7 +145,10 @@ u32 write_headers(u32 offset, bool v6, u8 protocol, u32 frame_len)
 	return offset + sizeof(struct udphdr);
 }
 
-/* Likewise for a UDP tunnel over IPv4 to @port, and for the headers inside it. */
+/*
+ * Puts the headers of a UDP tunnel over IPv4 to @port at the start of the frame, followed by the
+ * inner headers. Returns where the inner headers end.
+ */
 u32 write_tunnel_headers(u16 port, bool v6, u8 protocol, u32 frame_len)
 {
 	write_headers(0, false, IPPROTO_UDP, frame_len);

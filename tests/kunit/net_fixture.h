@@ -16,7 +16,10 @@
 #include "net/nic.h"
 #include "net_hooks.h"
 
-/* Not the first queue, and not a power of two, so that neither can be taken for granted. */
+/*
+ * The queue under test is not queue 0 and the ring's size is not a power of two, so that code that
+ * assumes either fails.
+ */
 #define QUEUES 4
 #define QUEUE 2
 #define RING_SIZE 96
@@ -66,7 +69,7 @@ static inline struct udphdr *outer_udp_header(void)
 	return (struct udphdr *)(fixture.frame + OUTER_UDP_OFFSET);
 }
 
-/* The guests have no IOMMU. */
+/* The test guests have no IOMMU, so a DMA address is a physical address. */
 static inline void *host_pointer(__le64 dma)
 {
 	return phys_to_virt(le64_to_cpu(dma));

@@ -14,7 +14,10 @@ static int health_init(struct kunit *test)
 	return 0;
 }
 
-/* The function runs for so long, completes so many packets, fails and is started again. */
+/*
+ * Simulates one run: it lasts for the given time, completes the given number of packets, and ends
+ * in a recovery.
+ */
 static bool gives_up_after(u32 seconds, u32 completed)
 {
 	unsigned long now = health.started_at + seconds * HZ;
@@ -30,7 +33,7 @@ static void expect_patience(struct kunit *test, u32 nruns, u32 seconds, u32 comp
 		KUNIT_ASSERT_FALSE(test, gives_up_after(seconds, completed));
 }
 
-/* Without vmxnet3 the driver stays, and counts again. */
+/* On a system without vmxnet3 our driver stays bound, and the count starts again. */
 static void every_third_futile_recovery_gives_up(struct kunit *test)
 {
 	for (int round = 0; round < 2; round++) {

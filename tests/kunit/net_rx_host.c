@@ -16,7 +16,7 @@ static void rx_start(struct kunit *test)
 		.napi = &rx.napi,
 		.counters = &fixture.counters,
 	};
-	/* It is never enabled, so it needs no poll function. */
+	/* The NAPI instance is never enabled, so it needs no poll function. */
 	netif_napi_add(fixture.netdev, &rx.napi, NULL);
 	KUNIT_ASSERT_EQ(test, pvrdma_rxq_alloc(&rx.rxq, &fixture.config), 0);
 	pvrdma_rxq_start(&rx.rxq);
@@ -98,7 +98,10 @@ void host_complete_buffer(struct kunit *test, u32 ring, u32 ends, u32 len)
 	host_complete_rx(WORDS(.word0 = host_fill(test, ring, 0, &written) | ends, .word2 = len));
 }
 
-/* @first is for the first completion, unless that is also the last. */
+/*
+ * Delivers a frame, and adds the bits of @last to its last completion. The bits of @first are added
+ * to its first completion, unless the frame has only one.
+ */
 void host_post_frame(struct kunit *test, u32 frame_len, struct words first, struct words last)
 {
 	last.word0 |= EOP;

@@ -31,7 +31,7 @@ static void only_verified_checksums_are_trusted(struct kunit *test)
 
 static void hashes_and_tags_are_passed_up(struct kunit *test)
 {
-	/* By rssType. The last is one that no host is known to give. */
+	/* Indexed by rssType. The last entry is for a type that no host is known to give. */
 	static const bool covers_ports[] = {
 		[2] = true, [4] = true, [5] = true, [6] = true, [9] = false
 	};
@@ -97,7 +97,7 @@ static struct words merge_of(u32 nsegments, u32 mss)
 		     .word3 = FIELD_PREP(VMXNET3_RCD_TYPE, VMXNET3_CDTYPE_RXCOMP_LRO) | mss);
 }
 
-/* For a frame that is longer than a head buffer. */
+/* The frame must be longer than a head buffer, so that it has more than one completion. */
 static const struct sk_buff *receive_merged(struct kunit *test, u32 len, struct words first,
 					    u32 flags)
 {
@@ -118,7 +118,7 @@ static void a_merged_packet_has_the_segment_size_that_the_host_gives(struct kuni
 	skb = receive_merged(test, 5000, merge_of(1, 1000), TCP4_GOOD);
 	KUNIT_EXPECT_FALSE(test, skb_is_gso(skb));
 
-	/* One that was in the ring when LRO was turned off. */
+	/* A merged packet that was already in the ring when LRO was turned off. */
 	fixture.netdev->features &= ~NETIF_F_LRO;
 	skb = receive_merged(test, TCP4_HEADERS + 9500, merge_of(10, 1000), TCP4_GOOD);
 	expect_merged(test, skb, SKB_GSO_TCPV4, 1000, 10);
@@ -175,7 +175,7 @@ static void a_packet_merged_inside_a_tunnel_says_which_kind(struct kunit *test)
 	expect_merged(test, receive_merged(test, len, first, TCP6_GOOD),
 		      SKB_GSO_TCPV6 | SKB_GSO_UDP_TUNNEL, 1000, 4);
 
-	/* An estimate would take the outer headers for TCP's. */
+	/* The MSS is not estimated: the estimate would mistake the outer headers for TCP's. */
 	KUNIT_EXPECT_FALSE(test, skb_is_gso(receive(test, len, WORDS(INNER, .word3 = TCP6_GOOD))));
 }
 

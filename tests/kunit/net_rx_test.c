@@ -12,7 +12,10 @@ static void receive_from_both_rings(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, skb_shinfo(receive(test, 3000, WORDS()))->nr_frags, 1);
 }
 
-/* Then goes twice round both rings, which fails if any slot has been lost. */
+/*
+ * Expects a poll to deliver nothing, and @counter to stand at @count. Then receives for two laps of
+ * both rings, which fails if any slot has been lost.
+ */
 static void expect_dropped(struct kunit *test, enum pvrdma_eth_counter counter, u32 count)
 {
 	KUNIT_EXPECT_EQ(test, rx_poll(test), 0);
@@ -21,7 +24,7 @@ static void expect_dropped(struct kunit *test, enum pvrdma_eth_counter counter, 
 		receive_from_both_rings(test);
 }
 
-/* Returns word 0 of a completion for it. */
+/* Uses up a ring's next buffer without writing to it. Returns word 0 of a completion for it. */
 static u32 skip_buffer(struct kunit *test, u32 ring)
 {
 	u32 none = 0;
@@ -195,7 +198,7 @@ static void a_bad_sequence_is_dropped(struct kunit *test)
 		host_complete_buffer(test, BODY, n == 19 ? EOP : 0, 100);
 	expect_dropped(test, PVRDMA_RX_BAD_COMPLETIONS, 4);
 
-	/* A packet without an end does not take the next one with it. */
+	/* A packet that never ends is dropped, but the next packet is still received. */
 	host_complete_buffer(test, HEAD, SOP, 100);
 	receive(test, 200, WORDS());
 	KUNIT_EXPECT_EQ(test, count_of(PVRDMA_RX_BAD_COMPLETIONS), 5);
@@ -280,7 +283,10 @@ static void a_frame_in_the_data_ring_is_dropped_for_want_of_an_skb(struct kunit 
 	expect_dropped(test, PVRDMA_RX_ALLOC_FAILURES, 1);
 }
 
-/* The health check restarts a queue that refuses too many, which no sender may bring about. */
+/*
+ * The health check restarts a queue after too many bad completions in a row. Frames with errors
+ * must not count as such, or a remote sender could cause restarts.
+ */
 static void bad_completions_in_a_row_are_counted_and_bad_frames_are_not(struct kunit *test)
 {
 	for (int i = 0; i < 3; i++) {

@@ -85,7 +85,7 @@ struct sk_buff *make_skb(struct kunit *test, u32 linear, u32 nfrags, u32 frag_si
 	return skb;
 }
 
-/* With its checksum left to do. */
+/* Makes a TCP packet whose checksum is left to the device. */
 struct sk_buff *make_tcp(struct kunit *test, bool v6, u32 nfrags, u32 frag_size)
 {
 	u32 headers = v6 ? TCP6_HEADERS : TCP4_HEADERS;

@@ -28,7 +28,7 @@ void tx_exit(struct kunit *test);
 /* Allocates the queue again, after a change to the fixture. */
 void tx_rebuild(struct kunit *test);
 
-/* The start of fixture.frame, as a linear part and equal fragments. */
+/* Makes an skb from the start of fixture.frame, with a linear part and fragments of equal size. */
 struct sk_buff *make_skb(struct kunit *test, u32 linear, u32 nfrags, u32 frag_size);
 struct sk_buff *make_tcp(struct kunit *test, bool v6, u32 nfrags, u32 frag_size);
 struct sk_buff *make_tso(struct kunit *test, bool v6, u32 nfrags, u32 frag_size);

@@ -20,7 +20,7 @@ static void expect_request(struct kunit *test, const struct host_packet *packet,
 	KUNIT_EXPECT_EQ(test, FIELD_GET(VMXNET3_TXD_MSSCOF, packet->word2), msscof);
 }
 
-/* Frees the packet. */
+/* Returns the offloads that pvrdma_offload_check() leaves to the stack, and frees the packet. */
 static netdev_features_t withheld_from(struct sk_buff *skb)
 {
 	netdev_features_t allowed = pvrdma_offload_check(skb, fixture.netdev, OFFLOADS);
@@ -40,7 +40,7 @@ static void checksum_offload_gives_the_offsets_and_keeps_the_seed(struct kunit *
 	KUNIT_EXPECT_EQ(test, get_unaligned_be16(packet->data + 50), 0x1234);
 	KUNIT_EXPECT_EQ(test, packet->word3 >> 15, 0xe123 << 1 | 1);
 
-	/* Not for a frame that is padded. */
+	/* The checksum of a frame that needs padding is not offloaded. */
 	packet = send_through(test, make_tcp(test, false, 1, ETH_ZLEN - 1 - TCP4_HEADERS));
 	expect_request(test, packet, VMXNET3_OM_NONE, 0, 0);
 	KUNIT_EXPECT_NE(test, get_unaligned_be16(packet->data + 50), 0x1234);
@@ -103,7 +103,7 @@ static void distant_checksums_and_second_tags_are_left_to_the_stack(struct kunit
 	KUNIT_EXPECT_EQ(test, withheld_from(skb), NETIF_F_HW_VLAN_CTAG_TX | SEGMENTATION);
 }
 
-/* With its inner checksum left to do. */
+/* Makes a tunnelled packet whose inner checksum is left to the device. */
 static struct sk_buff *make_tunnelled(struct kunit *test, u16 port, bool v6, u8 protocol,
 				      u32 payload)
 {

@@ -47,7 +47,10 @@ static void a_transmit_queue_describes_its_rings(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, le32_to_cpu(conf->ddLen), 0);
 }
 
-/* A round takes 29 descriptors, which is prime to the ring, so each shape meets each slot. */
+/*
+ * A round takes 29 descriptors, which is coprime with the ring's size, so each shape of packet
+ * starts at each slot in turn.
+ */
 static void frames_of_every_shape_are_sent_whole_across_many_wraps(struct kunit *test)
 {
 	static const struct shape shapes[] = {
@@ -115,10 +118,10 @@ static void plug(const struct pvrdma_nic *nic)
 
 static unsigned long unplug(void)
 {
-	unsigned long held = pvrdma_tx_unplug();
+	unsigned long waiting = pvrdma_tx_unplug();
 
 	migrate_enable();
-	return held;
+	return waiting;
 }
 
 static void the_packets_of_a_plug_are_valid_at_once_and_share_a_doorbell(struct kunit *test)
@@ -142,7 +145,7 @@ static void the_packets_of_a_plug_are_valid_at_once_and_share_a_doorbell(struct 
 	KUNIT_EXPECT_EQ(test, take_tx_doorbell(), 4);
 }
 
-/* As one poll that preempts another would, on PREEMPT_RT. */
+/* With PREEMPT_RT one poll can preempt another. It must not use or end the other poll's plug. */
 static long poll_and_transmit(void *skb)
 {
 	plug(tx.txq.nic);
@@ -280,7 +283,7 @@ static void a_failed_mapping_drops_the_packet_and_ends_the_batch(struct kunit *t
 
 static void malformed_completions_free_nothing(struct kunit *test)
 {
-	/* Out of the ring, not yet sent, within a packet, and already completed. */
+	/* The bad indices are: outside the ring, unsent, inside a packet, and already completed. */
 	static const u32 indices[] = { 4095, RING_SIZE, 4, 2, 0 };
 
 	send_through(test, make_skb(test, ETH_ZLEN, 0, 0));
@@ -305,7 +308,10 @@ static void stop_polling_if_the_packet_is_valid(void)
 		tx.desc->ctrl.txThreshold = cpu_to_le32(1);
 }
 
-/* Without it, the CPU may load the threshold while the descriptor is still in its store buffer. */
+/*
+ * Without a full barrier, the CPU may load the threshold while the descriptor is still in its store
+ * buffer.
+ */
 static void a_full_barrier_comes_between_the_descriptor_and_the_threshold(struct kunit *test)
 {
 	tx.desc->ctrl.txThreshold = cpu_to_le32(64);

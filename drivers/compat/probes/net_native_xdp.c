@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR BSD-2-Clause
-/* This header is as old as vmxnet3's XDP: both came with Linux 6.6. */
+/* Stock vmxnet3's XDP cannot be probed for, but it came with this header, in Linux 6.6. */
 #include <net/page_pool/helpers.h>
 #include <linux/netdevice.h>
 
