@@ -5,27 +5,9 @@
 #include "net/net.h"
 
 static const char *const pvrdma_eth_counter_names[PVRDMA_ETH_COUNTERS] = {
-	[PVRDMA_TX_PACKETS] = "tx_packets",
-	[PVRDMA_TX_BYTES] = "tx_bytes",
-	[PVRDMA_TX_DOORBELLS] = "tx_doorbells",
-	[PVRDMA_TX_RING_FULL] = "tx_ring_full",
-	[PVRDMA_TX_LINEARIZED] = "tx_linearized",
-	[PVRDMA_TX_DROPPED] = "tx_dropped",
-	[PVRDMA_TX_BAD_COMPLETIONS] = "tx_bad_completions",
-	[PVRDMA_RX_PACKETS] = "rx_packets",
-	[PVRDMA_RX_BYTES] = "rx_bytes",
-	[PVRDMA_RX_CSUM_VERIFIED] = "rx_csum_verified",
-	[PVRDMA_RX_ALLOC_FAILURES] = "rx_alloc_failures",
-	[PVRDMA_RX_FRAME_ERRORS] = "rx_frame_errors",
-	[PVRDMA_RX_BAD_COMPLETIONS] = "rx_bad_completions",
-	[PVRDMA_RX_DATA_RING] = "rx_data_ring",
-	[PVRDMA_XDP_PACKETS] = "xdp_packets",
-	[PVRDMA_XDP_DROPS] = "xdp_drops",
-	[PVRDMA_XDP_TX] = "xdp_tx",
-	[PVRDMA_XDP_REDIRECTS] = "xdp_redirects",
-	[PVRDMA_XDP_ABORTED] = "xdp_aborted",
-	[PVRDMA_XDP_XMIT] = "xdp_xmit",
-	[PVRDMA_XDP_XMIT_ERRORS] = "xdp_xmit_errors",
+#define PVRDMA_ETH_COUNTER(id, name) name,
+#include "net/counter_list.h"
+#undef PVRDMA_ETH_COUNTER
 };
 
 /* The device's counters need no list of ids: each is indexed by its place in the device's block. */
