@@ -41,7 +41,7 @@ struct pvrdma_handover {
 
 static struct workqueue_struct *pvrdma_handover_queue;
 static DEFINE_SPINLOCK(pvrdma_handover_lock);
-static LIST_HEAD(pvrdma_handovers);
+static LIST_HEAD(pvrdma_handovers); /* guarded by pvrdma_handover_lock */
 
 bool pvrdma_handover_is_pending(const struct pci_dev *pdev)
 {
