@@ -18,6 +18,7 @@ In a guest:
   make modules [KDIR=dir]        Build ./vmw_pvrdma.ko
   make provider                  Build build/libpvrdma-rdmav<N>.so
   make doctor                    Build build/pvrdma-doctor
+  make compile_commands.json [KDIR=dir]  Build those three under bear, for clangd
 
 On any Debian or Ubuntu machine, as root or with sudo:
   make demo                      Boot two guests; run perftest and rping
@@ -38,13 +39,19 @@ On any Debian or Ubuntu machine, as root or with sudo:
 endef
 
 .PHONY: help modules demo check smoke test test-all mutate coverage bench bench-ethernet lint \
-	format rig-build clean
+	format rig-build clean compile_commands.json
 
 help:
 	@: $(info $(HELP))
 
 modules:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+# bear records only what is compiled, so everything must be compiled again.
+compile_commands.json:
+	rm -rf build/provider build/doctor
+	find drivers -name '*.o' -delete
+	bear --output $@ -- $(MAKE) modules provider doctor
 
 -include providers/pvrdma/build.mk
 include tools/doctor/build.mk
@@ -95,5 +102,6 @@ lint format:
 	$(call in_rig,demo test lint)
 
 clean:
-	rm -rf build Module.symvers modules.order vmw_pvrdma.* .*.cmd .*.o drivers/compat/probed.h
+	rm -rf build Module.symvers modules.order vmw_pvrdma.* .*.cmd .*.o drivers/compat/probed.h \
+		compile_commands.json
 	find drivers \( -name '*.o' -o -name '.*.cmd' \) -delete

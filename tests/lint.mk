@@ -8,8 +8,8 @@ SCRIPTS = $(shell grep -rlIE '^(.!/bin/(ba|busybox )?sh|. shellcheck shell)' .ci
 
 CHECKPATCH := /usr/lib/rig/scripts/checkpatch.pl --quiet --terse --no-summary --file
 
-LINTERS := $(addprefix lint/,kernel provider doctor clang-format checkpatch-kernel checkpatch-user \
-	shellcheck python layering)
+LINTERS := $(addprefix lint/,kernel provider doctor kernel-doc clang-format checkpatch-kernel \
+	checkpatch-user shellcheck python layering)
 .PHONY: rig/lint rig/format $(LINTERS)
 
 rig/lint: $(LINTERS)
@@ -25,6 +25,11 @@ lint/kernel:
 lint/provider: provider-sparse
 
 lint/doctor: doctor-sparse
+
+# W=1 has the same check, but leaves out the headers.
+lint/kernel-doc:
+	@/lib/modules/$(RELEASE)/build/scripts/kernel-doc -none -Wreturn -Werror \
+		$(filter drivers/% include/% providers/%,$(C_FILES))
 
 lint/clang-format:
 	@clang-format --dry-run --Werror $(C_FILES)
