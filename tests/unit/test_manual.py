@@ -1,0 +1,73 @@
+"""What the manual and the comments point to exists."""
+
+import re
+
+import pytest
+
+from harness.manual import section_of, tabled
+from harness.paths import CHECKOUT
+from harness.sources import COMMENT, c_files, code
+
+PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
+FOLDERS = "drivers", "include", "providers", "tests", "tools"
+# The datasheets also name the functions and files of other projects.
+OUR_PAGES = [page for page in PAGES if page.parent.name != "abi"]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+def test_every_link_leads_somewhere():
+    links = [(page, link) for page in PAGES
+             for link in re.findall(r"\]\((?!https?:)(.*?)\)", page.read_text())]
+    assert links
+    assert not [(page.name, link) for page, link in links if not leads_somewhere(page, link)]
+
+
+def test_every_file_that_a_page_names_exists():
+    path = rf"`((?:{'|'.join(FOLDERS)})/[\w./-]*)`"
+    named = {name for page in OUR_PAGES for name in re.findall(path, page.read_text())}
+    assert named
+    assert not [name for name in named if not (CHECKOUT / name).exists()]
+
+
+def test_every_function_that_a_page_or_comment_names_exists():
+    sources = c_files("drivers", "include", "providers")
+    texts = [page.read_text() for page in OUR_PAGES]
+    texts += [comment for path in sources for comment in COMMENT.findall(path.read_text())]
+    named = set(re.findall(r"\b(pvrdma_\w+)\(\)", "\n".join(texts)))
+    assert named
+    assert not named - set(re.findall(r"\w+", "".join(map(code, sources))))
+
+
+def test_the_table_of_counters_is_complete():
+    lists = [CHECKOUT / "include/uapi/pvrdma/abi.h", CHECKOUT / "drivers/rdma/stats.c"]
+    names = re.findall(r'^\tX\(.*"(\w+)"\)', "".join(map(code, lists)), re.MULTILINE)
+    first_table = section_of("driver.md", "Counters").split("| Counter |")[1].split("\n\n")[0]
+    first_column = " ".join(re.findall(r"^\|(.*?)\|", first_table, re.MULTILINE))
+    assert sorted(re.findall(r"`(\w+)`", first_column)) == sorted(names)
+
+
+def test_the_table_of_tracepoints_is_complete():
+    header = code(CHECKOUT / "drivers/dev/trace.h")
+    names = re.findall(r"^(?:TRACE_EVENT\(|DEFINE_EVENT\(\w+, )(\w+)", header, re.MULTILINE)
+    assert sorted(tabled("debugging.md", "Commands and events", "Tracepoint")) == sorted(names)
+
+
+@pytest.mark.parametrize(
+    "function, page", [("rdma", "model.md"), ("ethernet", "model-ethernet.md")]
+)
+def test_every_fault_of_the_model_is_described(function, page):
+    source = code(CHECKOUT / "tests/model" / function / "fault.c")
+    faults = re.findall(r'\[\w*FAULT_\w+\] = "(\w+)"', source)
+    text = (CHECKOUT / "docs" / page).read_text()
+    assert faults
+    assert not [fault for fault in faults if f"`{fault}`" not in text]
