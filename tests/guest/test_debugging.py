@@ -13,7 +13,7 @@ def test_the_counters_to_compare_are_shown(cluster):
     output = cluster.client.run(*documented("debugging.md", "Counters and objects"))
     for name in tabled("debugging.md", "Counters and objects", "What has grown"):
         assert re.search(rf"\b{name} \d+", output)
-    assert re.search(r"type GSI state RTS.*\s+handle \d+", output), output
+    assert re.search(r"type GSI state RTS.*\s+drv_handle \d+", output), output
 
 
 def test_commands_are_traced(cluster):
