@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness.paths import CHECKOUT
+from harness.sources import code
 
 # What each directory may include of ours, besides its own headers.
 ALLOWED = {
@@ -37,9 +38,6 @@ FORBIDDEN = {
 # These define the main structure of their layer, with the inline accessors that all of its files
 # call. So each counts as a file of its own, which lies below the source file of the same name.
 STRUCTURE_HEADERS = ["drivers/dev/dev.h", "drivers/net/nic.h", "drivers/rdma/object.h"]
-
-# The sources of check-provider, a separate executable that is no part of the library.
-CHECK_PROVIDER = CHECKOUT / "providers/pvrdma/compat/check"
 
 
 def sources(layer):
@@ -90,10 +88,6 @@ def test_probe_results_stay_in_compat(product):
     assert not [path.name for path in outside if re.search(r"\bHAVE_", path.read_text())]
 
 
-def code(path):
-    return re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.DOTALL)
-
-
 def definitions(path):
     """The words before the name, the name and the body of each function that a file defines."""
     text = re.sub(r"__attribute__\(\(\w+\)\) ", "", code(path))
@@ -124,7 +118,7 @@ def unit(path):
 
 @pytest.mark.parametrize("product", ["drivers", "providers"])
 def test_no_files_call_each_other_in_a_cycle(product):
-    paths = [path for path in sources(product) if path.parent != CHECK_PROVIDER]
+    paths = sources(product)
     homes = {function: unit(path) for path in paths for function in offered_functions(path)}
     assert homes["pvrdma_poll_cq"].endswith("/poll")
     calls = graphlib.TopologicalSorter()

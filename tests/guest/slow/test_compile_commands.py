@@ -23,6 +23,8 @@ def test_every_source_is_listed_even_after_a_build(tmp_path):
     headers = f"/lib/modules/{Kernel.find('6.12').release}/build"
     make = ["make", "-s", f"-j{os.cpu_count()}", "-C", tree, f"KDIR={headers}"]
     environment = {name: value for name, value in os.environ.items() if name != "MAKEFLAGS"}
+    # bear talks to its compilers over loopback, which is down in the rig's network namespace.
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     for goals in ["modules", "provider", "doctor"], ["compile_commands.json"]:
         subprocess.run([*make, *goals], env=environment, check=True, timeout=900)
 

@@ -11,7 +11,6 @@
 #include <libgen.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -22,17 +21,6 @@
 
 /* Only a check that hangs takes this long. It would otherwise hold up a package manager. */
 #define CHECK_TIMEOUT_S 60
-
-void check_fail(const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	vfprintf(stderr, format, arguments);
-	va_end(arguments);
-	fputc('\n', stderr);
-	exit(EXIT_FAILURE);
-}
 
 /* Falls back to @invoked_as, because a package's script may run in a chroot that has no /proc. */
 static void *load_provider(const char *invoked_as)
