@@ -35,12 +35,9 @@ lint/clang-format:
 	@clang-format --dry-run --Werror $(C_FILES)
 
 # A macro that stands in for one of the kernel's uses its arguments as often as the original.
-# A list of counters applies its argument to each entry, and is not an expression.
-COUNTER_LISTS := include/uapi/pvrdma/abi.h drivers/rdma/stats.c
 lint/checkpatch-kernel:
-	@$(CHECKPATCH) --strict $(filter-out drivers/compat/% $(COUNTER_LISTS),$(KERNEL_C_FILES))
+	@$(CHECKPATCH) --strict $(filter-out drivers/compat/%,$(KERNEL_C_FILES))
 	@$(CHECKPATCH) --strict --ignore MACRO_ARG_REUSE $(filter drivers/compat/%,$(KERNEL_C_FILES))
-	@$(CHECKPATCH) --strict --ignore MACRO_ARG_REUSE,COMPLEX_MACRO $(COUNTER_LISTS)
 
 # These checks ask for helpers and conventions that only the kernel has.
 lint/checkpatch-user:

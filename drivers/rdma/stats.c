@@ -3,42 +3,22 @@
 
 #include "rdma/stats.h"
 
-/*
- * The counters that only the driver keeps, which follow those of PVRDMA_COUNTERS(): each one's ID
- * and its name. pvrdma_get_hw_stats() reads each from the struct that it belongs to.
- */
-/* clang-format off */
-#define PVRDMA_STATS(X) \
-	X(COMMANDS, "commands") \
-	X(COMMAND_ERRORS, "command_errors") \
-	X(ASYNC_EVENTS, "async_events") \
-	X(CQ_NOTIFICATIONS, "cq_notifications") \
-	X(RING_OVERRUNS, "event_ring_overruns") \
-	X(RESETS, "resets") \
-	X(BACKSTOP_STARTS, "backstop_starts") \
-	X(BACKSTOP_TICKS, "backstop_ticks") \
-	X(BACKSTOP_MISSES, "backstop_misses") \
-	X(QUEUE_REPAIRS, "queue_repairs") \
-	X(QUARANTINED, "quarantined")
-
-#define PVRDMA_STAT_ID(id, text) PVRDMA_STAT_##id,
-#define PVRDMA_STAT_DESC(id, text) \
-	[PVRDMA_STAT_##id].name = (text),
-#define PVRDMA_COUNTER_DESC(id, index, text) \
-	[PVRDMA_COUNTER_##id].name = (text),
-
 enum pvrdma_stat {
 	PVRDMA_LAST_COUNTER = PVRDMA_NUM_COUNTERS - 1,
-	PVRDMA_STATS(PVRDMA_STAT_ID)
+#define PVRDMA_STAT(id, ...) id,
+#include "rdma/stat_list.h"
+#undef PVRDMA_STAT
 	PVRDMA_NUM_STATS
 };
 
 static const struct rdma_stat_desc pvrdma_stat_descs[PVRDMA_NUM_STATS] = {
-	PVRDMA_COUNTERS(PVRDMA_COUNTER_DESC)
-	PVRDMA_STATS(PVRDMA_STAT_DESC)
+#define PVRDMA_COUNTER(id, text) { .name = (text) },
+#define PVRDMA_STAT(id, text) { .name = (text) },
+#include <pvrdma/counter_list.h>
+#include "rdma/stat_list.h"
+#undef PVRDMA_COUNTER
+#undef PVRDMA_STAT
 };
-
-/* clang-format on */
 
 void pvrdma_counter_pages_init(struct pvrdma_adapter *adapter,
 			       struct pvrdma_counter_pages *counters)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness.manual import section_of, tabled
+from harness.manual import tabled
 from harness.paths import CHECKOUT
 from harness.sources import COMMENT, c_files, code
 
@@ -49,11 +49,9 @@ def test_every_function_that_a_page_or_comment_names_exists():
 
 
 def test_the_table_of_counters_is_complete():
-    lists = [CHECKOUT / "include/uapi/pvrdma/abi.h", CHECKOUT / "drivers/rdma/stats.c"]
-    names = re.findall(r'^\tX\(.*"(\w+)"\)', "".join(map(code, lists)), re.MULTILINE)
-    first_table = section_of("driver.md", "Counters").split("| Counter |")[1].split("\n\n")[0]
-    first_column = " ".join(re.findall(r"^\|(.*?)\|", first_table, re.MULTILINE))
-    assert sorted(re.findall(r"`(\w+)`", first_column)) == sorted(names)
+    lists = ["include/uapi/pvrdma/counter_list.h", "drivers/rdma/stat_list.h"]
+    names = [name for each in lists for name in re.findall(r'"(\w+)"', code(CHECKOUT / each))]
+    assert sorted(tabled("driver.md", "Counters", "Counter")) == sorted(names)
 
 
 def test_the_table_of_tracepoints_is_complete():

@@ -7,18 +7,20 @@ import subprocess
 import pytest
 
 from harness.paths import CHECKOUT
+from harness.sources import code
 
 HEADERS = sorted([*CHECKOUT.glob("drivers/hw/*.h"), *CHECKOUT.glob("include/uapi/pvrdma/*.h")])
 HEADERS.remove(CHECKOUT / "include/uapi/pvrdma/ring.h")  # logic, with no format of its own
+COUNTER_LIST = CHECKOUT / "include/uapi/pvrdma/counter_list.h"
+HEADERS.remove(COUNTER_LIST)
 
 
 def read_headers():
-    """Their text with no comments, and with the list of counters expanded as the compiler would."""
-    text = re.sub(r"/\*.*?\*/", "", "".join(path.read_text() for path in HEADERS), flags=re.S)
-    counters = re.findall(r"^\tX\((\w+), (\d+),", text, re.M)
-    enumerators = "".join(f"\tPVRDMA_COUNTER_{name} = {index},\n" for name, index in counters)
-    text = re.sub(r"#define PVRDMA_COUNTER(S|_ID)\((.*\\\n)*.*\n", "", text)
-    return text.replace("\tPVRDMA_COUNTERS(PVRDMA_COUNTER_ID)\n", enumerators)
+    """Their text with no comments, and with the list of counters expanded where it is included."""
+    counters = re.findall(r"\((\w+),", code(COUNTER_LIST))
+    enumerators = "".join(f"\t{name} = {index},\n" for index, name in enumerate(counters))
+    inclusion = r"#define PVRDMA_COUNTER\(.*?#undef PVRDMA_COUNTER\n"
+    return re.sub(inclusion, enumerators, "".join(map(code, HEADERS)), flags=re.S)
 
 
 SOURCE = read_headers()

@@ -84,39 +84,12 @@ enum pvrdma_mmap_page {
 #define PVRDMA_COUNTER_STRIPES 16
 #define PVRDMA_COUNTER_STRIPE_LENGTH 32
 
-/*
- * The counters in a stripe: each one's ID, its index and its name in "rdma statistic". Indices are
- * ABI, so only append. A new counter needs no feature bit, since an older driver ignores it.
- *
- * The TX counters count the send WRs posted, of any opcode. The READ counters count the RDMA reads
- * among those WRs. Add to READ before adding to TX: the driver subtracts the one from the other,
- * and the result must never be too high. The RX counters count successful receive completions.
- * BAD_CQES counts the CQEs that matched no posted WR, and were dropped.
- */
-/* clang-format off */
-#define PVRDMA_COUNTERS(X) \
-	X(TX_MESSAGES, 0, "tx_messages") \
-	X(TX_BYTES, 1, "tx_bytes") \
-	X(RX_MESSAGES, 2, "rx_messages") \
-	X(RX_BYTES, 3, "rx_bytes") \
-	X(DOORBELLS, 4, "doorbells") \
-	X(FLUSH_ERRORS, 5, "flush_errors") \
-	X(RETRY_ERRORS, 6, "retry_errors") \
-	X(RNR_ERRORS, 7, "rnr_errors") \
-	X(REMOTE_ERRORS, 8, "remote_errors") \
-	X(LOCAL_ERRORS, 9, "local_errors") \
-	X(BAD_CQES, 10, "bad_cqes") \
-	X(READ_MESSAGES, 11, "read_messages") \
-	X(READ_BYTES, 12, "read_bytes")
-
-#define PVRDMA_COUNTER_ID(id, index, name) PVRDMA_COUNTER_##id = (index),
-
 enum pvrdma_counter {
-	PVRDMA_COUNTERS(PVRDMA_COUNTER_ID)
+#define PVRDMA_COUNTER(id, ...) id,
+#include "counter_list.h"
+#undef PVRDMA_COUNTER
 	PVRDMA_NUM_COUNTERS
 };
-
-/* clang-format on */
 
 _Static_assert(PVRDMA_NUM_COUNTERS <= PVRDMA_COUNTER_STRIPE_LENGTH, "counter stripe");
 
