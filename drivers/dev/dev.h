@@ -44,7 +44,8 @@ struct pvrdma_dev_ops {
  * enum pvrdma_dev_state - whether the device is running; docs/architecture.md has the transitions
  * @PVRDMA_DEV_STOPPED: halted on purpose: suspended, in a PCI reset, or not in use
  * @PVRDMA_DEV_FAILED: halted after a fault, and to be started again
- * @PVRDMA_DEV_RUNNING: active. This is the only state in which the device touches guest memory.
+ * @PVRDMA_DEV_RUNNING: active. In the other states the device touches no guest memory, except while
+ *	pvrdma_dev_start() is setting it up.
  */
 enum pvrdma_dev_state {
 	PVRDMA_DEV_STOPPED,

@@ -159,8 +159,8 @@ int pvrdma_cq_join(struct pvrdma_cq *part, struct pvrdma_cq *base)
 }
 
 /*
- * A provider arms a live CQ through its doorbell page. It makes this call only to get a completion
- * event from a dead CQ.
+ * A kernel ULP arms its CQ through this op. A provider arms a live CQ through its doorbell page
+ * instead, and makes this call only to get a completion event from a dead CQ.
  */
 int pvrdma_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {

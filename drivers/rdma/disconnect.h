@@ -16,7 +16,8 @@ struct pvrdma_qp;
  * @added: the connections that a reset has just added. A reset holds the device's lock, so the lock
  *	order does not let it take @lock.
  * @lock: guards @pending, and is held while a REQ is sent
- * @pending: the connections that have been moved from @added, earlier resets' first
+ * @pending: the connections that have been moved from @added, in the order in which @work sends
+ *	their REQs
  */
 struct pvrdma_disconnects {
 	struct work_struct work;

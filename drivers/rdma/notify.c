@@ -21,9 +21,9 @@
 #include "rdma/notify.h"
 
 /*
- * On PREEMPT_RT the interrupt's real-time thread calls every handler itself. A BH workqueue would
- * move the call to ksoftirqd, where a second run of irq_poll can preempt the first and corrupt
- * irq_poll's list.
+ * On PREEMPT_RT the interrupt's real-time thread calls the handler for each notification itself. A
+ * BH workqueue would move the call to ksoftirqd, where a second run of irq_poll can preempt the
+ * first and corrupt irq_poll's list.
  */
 #define PVRDMA_STEERS_HANDLERS (!IS_ENABLED(CONFIG_PREEMPT_RT))
 

@@ -16,8 +16,9 @@ void pvrdma_cq_notify_disable(struct pvrdma_cq *cq);
  * pvrdma_cq_notify_later() - give a CQ a completion event from a work item
  * @cq: the CQ
  *
- * The handler runs on the CPU of the CQ's completion vector. A kernel CQ gets the event only if it
- * is armed by then; a user CQ gets it whether or not it is armed.
+ * The handler runs on the CPU of the CQ's completion vector, or on this CPU if that one is offline.
+ * A kernel CQ gets the event only if it is armed by then; a user CQ gets it whether or not it is
+ * armed. A CQ that is not enabled gets no event.
  *
  * Context: Any context. The caller may hold locks that the handler takes.
  */

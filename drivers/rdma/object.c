@@ -185,7 +185,10 @@ void pvrdma_object_lock(struct pvrdma_object *object)
 	if (object->context)
 		pvrdma_backstop_ring_all(object->context);
 	mutex_lock(&object->adapter->dev.lock);
-	/* These are rung after locking, since completion handlers go on posting while we wait. */
+	/*
+	 * Kernel ULPs' doorbells are rung after locking, because their completion handlers go on
+	 * posting while we wait for the lock.
+	 */
 	if (!object->context)
 		pvrdma_batches_ring_all(object->adapter);
 }

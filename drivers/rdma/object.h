@@ -47,9 +47,9 @@ enum pvrdma_restore {
  * @attach: optional; called when the object has become live. After an error the object is destroyed
  *	on the device again.
  * @pause: optional; called before the destroy command. No doorbell may name the object afterwards.
- * @stop_dma: optional; called when the device has refused to destroy the object. It stops the
- *	object from moving data. If it cannot, and leaving the object running is unsafe, it returns
- *	an error, and the device is reset.
+ * @stop_dma: optional; called when the device has refused to destroy the object. The callback stops
+ *	the object from moving data. If it cannot, and leaving the object running is unsafe, it
+ *	returns an error, and the device is reset.
  * @detach: optional; called when the object has stopped being live, for whatever reason
  * @fail: optional; called after @detach if the owner did not ask for the object to go. It tells the
  *	owner that the object is dead, or for a user MR records its keys.

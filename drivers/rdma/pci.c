@@ -39,7 +39,7 @@ static int pvrdma_adapter_start(struct pvrdma_adapter *adapter)
 
 static void pvrdma_adapter_stop(struct pvrdma_adapter *adapter)
 {
-	/* Objects are destroyed while the device is unregistered, so halt it only afterwards. */
+	/* ib_unregister_device() destroys objects, which needs commands, so halt afterwards. */
 	pvrdma_ibdev_unregister(adapter);
 	pvrdma_adapter_halt(adapter);
 }

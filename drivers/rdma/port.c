@@ -14,7 +14,7 @@
 #include "rdma/port_attr.h"
 #include "rdma/report.h"
 
-/* The netdev's notifier must not wait for a command, so it leaves these to pvrdma_port_work(). */
+/* Tasks that the netdev's notifier leaves to pvrdma_port_work(), which can wait for commands. */
 enum pvrdma_port_task {
 	PVRDMA_TASK_RESCAN_GIDS,
 	PVRDMA_TASK_RESTORE,

@@ -21,7 +21,7 @@ int pvrdma_port_read(struct pvrdma_adapter *adapter)
 	if (err)
 		return err;
 
-	/* What QUERY_PORT reports is unknown (U28), so keep the last MTUs if it gives none. */
+	/* A port that is down may report no MTU (U28), in which case the last MTUs are kept. */
 	port->max_mtu = pvrdma_decode_mtu(port->attr.max_mtu) ?: port->max_mtu;
 	port->active_mtu = pvrdma_decode_mtu(port->attr.active_mtu) ?:
 				   min(port->active_mtu, port->max_mtu ?: IB_MTU_4096);

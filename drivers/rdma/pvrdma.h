@@ -10,7 +10,7 @@
  *	pvrdma_eq.lock		an event ring
  *	pvrdma_notify.lock	held over a completion handler, which may post, poll and arm
  *	pvrdma_wq.lock		posting; pvrdma_pool.lock has the same rank
- *	pvrdma_ulp_cq.lock	polling, and reading the core's GID table; never two at once
+ *	pvrdma_ulp_cq.lock	polling; never two at once; the core's GID lock nests inside
  *	pvrdma_batch.lock	a CPU's waiting doorbells; never two at once
  *	pvrdma_backstop.lock	a raw lock, under which no other is taken
  *
@@ -251,7 +251,7 @@ struct pvrdma_cq {
  * @object: its handle and life cycle, and the memory of its ring
  * @size: the ring's slots, and the SGEs in each; constant
  * @limit: the limit that is armed, or 0, kept so that a restore can arm it again. A modify sets it
- *	under the device's lock, and the SRQ_LIMIT_REACHED event clears it without.
+ *	under the device's lock, and the SRQ_LIMIT_REACHED event clears it without that lock.
  * @pool: the posted receives; used only in a kernel SRQ
  */
 struct pvrdma_srq {

@@ -60,10 +60,10 @@ static void pvrdma_kernel_qp_pause(struct pvrdma_object *object)
 }
 
 /*
- * Moves a QP that the device has refused to destroy to RESET. If that fails too, only a kernel QP
- * that still has WRs outstanding is a danger: it can reach any memory, and its owner is about to
- * reuse the buffers. A user QP reaches only MRs, which stay pinned for as long as the device has
- * them.
+ * Moves a QP that the device has refused to destroy to RESET. If that fails too, a kernel QP is a
+ * danger unless it is in the error state and drained: it can reach any memory, and its owner is
+ * about to reuse the buffers. A user QP reaches only MRs, which stay pinned for as long as the
+ * device has them.
  */
 static int pvrdma_qp_stop_dma(struct pvrdma_object *object)
 {
@@ -117,7 +117,7 @@ static const struct pvrdma_object_type pvrdma_kernel_qp_type = {
 	.fail = pvrdma_qp_fail,
 };
 
-/* The device allows only one GSI QP, so there can be no decoy for it. */
+/* A port has only one GSI QP, so no decoy can be used to get it another handle. */
 static struct pvrdma_object *pvrdma_gsi_qp_find_namesake(struct pvrdma_object *object, u32 handle)
 {
 	return NULL;
@@ -148,7 +148,7 @@ static int pvrdma_qp_validate(const struct pvrdma_caps *caps, const struct ib_qp
 
 	/*
 	 * A provider whose reply has no room for the handle would ring doorbells with the QP
-	 * number, which differs from the handle on these device versions.
+	 * number, which can differ from the handle from device version 20 on.
 	 */
 	if (udata && udata->outlen < offsetofend(struct pvrdma_create_qp_resp, qp_handle) &&
 	    caps->version >= PVRDMA_QPHANDLE_VERSION)

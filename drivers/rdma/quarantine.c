@@ -6,7 +6,7 @@
  * its memory. The owner is told that the object is gone, and the memory stays here until a repeated
  * destroy succeeds, the device gives the handle out again, or the device is reset. The destroys are
  * repeated with a growing delay. The driver resets the device only if the quarantine grows too
- * large.
+ * large, or there is no memory for a new entry.
  */
 
 #include "rdma/pvrdma.h"

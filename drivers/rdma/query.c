@@ -9,10 +9,11 @@ static u64 pvrdma_device_cap_flags(const struct pvrdma_caps *caps, bool for_kern
 		    IB_DEVICE_SYS_IMAGE_GUID;
 
 	/*
-	 * Fast registration and invalidation are known to work only on kernel QPs (U17). The RDMA
-	 * core answers the legacy QUERY_DEVICE command from the kernel's attributes, so for that
-	 * command the provider has to hide the flag. A driver cannot replace the command's handler:
-	 * the core would go on calling it after the module is unloaded.
+	 * It is not known whether fast registration and invalidation work on user QPs (U17), so
+	 * only kernel ULPs are offered them. The RDMA core answers the legacy QUERY_DEVICE command
+	 * from the kernel's attributes, so for that command the provider has to hide the flag. A
+	 * driver cannot replace the command's handler: the core would go on calling it after the
+	 * module is unloaded.
 	 */
 	if (for_kernel && caps->max_fast_reg_pages)
 		flags |= IB_DEVICE_MEM_MGT_EXTENSIONS;
@@ -24,7 +25,7 @@ int pvrdma_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 {
 	const struct pvrdma_dev *dev = &to_adapter(ibdev)->dev;
 	const struct pvrdma_caps *caps = &dev->caps;
-	/* At registration, the RDMA core asks for the attributes that kernel ULPs will see. */
+	/* At registration, the RDMA core has us fill in ibdev->attrs, which kernel ULPs read. */
 	bool for_kernel = attr == &ibdev->attrs;
 
 	*attr = (struct ib_device_attr){

@@ -3,7 +3,10 @@
 
 #include "rdma/report.h"
 
-/* The RDMA core queues each event, and none may still be queued when the registration has ended. */
+/*
+ * ib_dispatch_event() queues work that uses the ib_device. That work must not outlive the
+ * registration, so no event is reported once the removal has begun.
+ */
 void pvrdma_adapter_report_event(struct pvrdma_adapter *adapter, enum ib_event_type type)
 {
 	struct ib_event event = {

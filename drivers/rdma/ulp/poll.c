@@ -90,8 +90,8 @@ static void pvrdma_wc_count(struct pvrdma_adapter *adapter, const struct ib_wc *
  * No error status has the right effect. ib_mad_send_error() passes WR_FLUSH_ERR on, and
  * cm_process_send_error() treats that status as a cancellation, so the connect or disconnect never
  * ends. Any other error ends it at once as unreachable, which NFS in a container does not retry. So
- * the send is reported as a success. For a datagram that promises no delivery: the MAD layer waits
- * for an answer, and then sends the MAD again.
+ * the send is reported as a success. That is safe, because a datagram's success does not promise
+ * delivery. The MAD layer waits for an answer, and sends the MAD again when none comes.
  *
  * Those retries take over a minute. If the driver is being removed from a halted device, they
  * cannot succeed and would only delay the removal, so the send fails at once.
@@ -336,7 +336,10 @@ int pvrdma_poll_cq(struct ib_cq *ibcq, int nwcs, struct ib_wc *wcs)
 {
 	struct pvrdma_cq *cq = to_cq(ibcq);
 
-	/* The last poll's handlers are done, or one of them is polling for its own post. */
+	/*
+	 * Ring the waiting doorbells. Either the last poll's handlers have finished, or one of them
+	 * is polling another CQ, where it may be waiting for the effect of its own post.
+	 */
 	pvrdma_batch_close(cq->object.adapter);
 
 	/* Only a pass polls into the CQ's own array. */

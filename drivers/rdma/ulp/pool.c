@@ -3,9 +3,10 @@
  * The receives of a kernel SRQ or of the GSI QP.
  *
  * These receives differ from those of a work queue in two ways. They can complete in any order, so
- * their records are allocated from a bitmap. And they are never flushed: their owner counts on each
- * receive staying posted until it has succeeded. So the pool keeps a copy of every receive, and
- * posts it again if the device loses it in a reset, in a repair, or with a purged CQE.
+ * their records are allocated from a bitmap. And the driver never flushes them in software: their
+ * owner counts on each receive staying posted until a message has consumed it. So the pool keeps a
+ * copy of every receive, and posts it again if the device loses it in a reset, in a repair, or with
+ * a purged CQE.
  */
 
 #include "compat/compat.h"

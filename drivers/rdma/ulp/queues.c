@@ -17,7 +17,8 @@ static int pvrdma_queues_alloc_receives(struct pvrdma_qp *qp, const struct pvrdm
 			return err;
 	}
 	/*
-	 * A pool's receives are not counted by CQ, so the QP counts as one WR that is always there.
+	 * A pool does not know on which CQ each of its receives will complete. So for as long as
+	 * the QP exists, it counts as one outstanding WR of its CQ, which keeps polls ringing POLL.
 	 */
 	atomic_inc(&qp->recv_cq->ulp.outstanding);
 	return 0;

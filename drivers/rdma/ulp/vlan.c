@@ -20,14 +20,13 @@
 #define PVRDMA_NO_VLAN 0xffff
 
 /**
- * enum pvrdma_vlan_reason - the reasons to think that a MAD arrived on a GID's netdev, weakest
- * first
+ * enum pvrdma_vlan_reason - why a MAD may have arrived on a GID's netdev, weakest reason first
  * @PVRDMA_VLAN_NO_REASON: the GID is not the MAD's destination, or its netdev has gone
  * @PVRDMA_VLAN_HAS_ADDRESS: the GID is the MAD's destination
  * @PVRDMA_VLAN_KNOWS_SENDER: the netdev also has a neighbour entry for the sender. The sender had
  *	to resolve our MAC address before it could send, which leaves such an entry on that netdev.
- * @PVRDMA_VLAN_IS_UNTAGGED: the netdev is not a VLAN. It is preferred to every VLAN, so that adding
- *	a VLAN cannot cut off the peers of the VLAN's parent.
+ * @PVRDMA_VLAN_IS_UNTAGGED: the netdev is not a VLAN. Except in a loopback, it is preferred to
+ *	every VLAN, so that adding a VLAN cannot cut off the peers of the VLAN's parent.
  * @PVRDMA_VLAN_IS_SENDER: the MAD is a loopback, and this GID was the last to send one to itself
  *
  * Several netdevs can have the same address. For example, a VLAN has its parent's link-local

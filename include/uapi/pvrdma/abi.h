@@ -115,8 +115,8 @@ static inline enum pvrdma_counter pvrdma_error_counter(__u32 wc_status)
 /**
  * struct pvrdma_queue_header - the start of a user queue's header page
  * @rings: the ring indices, which are all that the device uses
- * @fate: zero at first. The driver sets it to %PVRDMA_QUEUE_LOST once a reset has made the device
- *	forget the queue, and never clears it.
+ * @fate: zero at first. The driver sets it to %PVRDMA_QUEUE_LOST once a reset or the device's
+ *	removal has taken the queue off the device, and never clears it.
  * @arm: for a CQ, the bits of &enum pvrdma_arm. A provider may set them, atomically, before it
  *	rings the doorbell that arms the CQ. The driver clears them before it reports the completion
  *	event.

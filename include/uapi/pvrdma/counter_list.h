@@ -19,8 +19,9 @@ PVRDMA_COUNTER(PVRDMA_COUNTER_REMOTE_ERRORS, "remote_errors")
 PVRDMA_COUNTER(PVRDMA_COUNTER_LOCAL_ERRORS, "local_errors")
 PVRDMA_COUNTER(PVRDMA_COUNTER_BAD_CQES, "bad_cqes")
 /*
- * The RDMA reads among the TX counts. Add to these before adding to the TX counters: the driver
- * subtracts the one from the other, and the result must never be too high.
+ * The TX counters count every WR that is posted to a send queue, and the two READ counters count
+ * the RDMA reads among them. Add to a READ counter before its TX counter: the driver subtracts
+ * READ_BYTES from TX_BYTES, and the result must never be too high.
  */
 PVRDMA_COUNTER(PVRDMA_COUNTER_READ_MESSAGES, "read_messages")
 PVRDMA_COUNTER(PVRDMA_COUNTER_READ_BYTES, "read_bytes")

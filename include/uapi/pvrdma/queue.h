@@ -8,7 +8,7 @@
 
 #include <linux/types.h>
 
-/* The device always works in pages of 4096 bytes, whatever the guest's page size is. */
+/* Memory is always described to the device in pages of 4096 bytes, whatever the guest's are. */
 #define PVRDMA_PAGE_SHIFT 12
 #define PVRDMA_PAGE_SIZE (1U << PVRDMA_PAGE_SHIFT)
 
