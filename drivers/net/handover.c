@@ -66,8 +66,8 @@ static bool pvrdma_load_stock_driver(void)
 
 	/*
 	 * The installed softdep makes "modprobe vmxnet3" load this module first, so modprobe waits
-	 * for our init function. If that function fails, it waits for this work item. Waiting for
-	 * modprobe here could therefore deadlock.
+	 * for our init function. An init function that fails waits in turn for this work item.
+	 * Waiting for modprobe here could therefore deadlock.
 	 */
 	if (THIS_MODULE->state == MODULE_STATE_COMING)
 		return !request_module_nowait(PVRDMA_STOCK_DRIVER);

@@ -19,8 +19,8 @@
 #define PVRDMA_HEALTH_MAX_BAD_IN_A_ROW (PVRDMA_NIC_MAX_RX_BUFS + 2)
 
 /*
- * A host may delay the interrupt for transmit completions. So waiting ones suggest a stall only if
- * the queue has had no completion at all since it was started.
+ * A host may delay the interrupt for transmit completions. So transmit completions that are waiting
+ * suggest a stall only if the queue has had no completion at all since it was started.
  */
 static bool pvrdma_channel_tx_waits(const struct pvrdma_channel *channel)
 {

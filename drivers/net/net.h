@@ -119,7 +119,8 @@ enum pvrdma_eth_state {
  * @xmit_counters: each channel's counters that are written under its transmit queue's lock
  * @poll_counters: each channel's counters that are written by its NAPI poll
  *
- * The RTNL guards the fields from @channels to @all_vlans.
+ * The RTNL guards the fields from @channels to @all_vlans. pvrdma_eth_set_rx_mode() reads @vlans
+ * and @all_vlans without it, so each change to those two is followed by loading the filter again.
  */
 struct pvrdma_eth {
 	struct net_device *netdev;

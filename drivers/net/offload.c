@@ -141,8 +141,8 @@ static bool pvrdma_offload_can_segment(const struct sk_buff *skb, u32 tunnel_hea
 }
 
 /*
- * The ndo_features_check op. It clears each offload that not every host is known to perform
- * correctly for this packet, so that the stack does that work instead.
+ * The ndo_features_check op. It leaves an offload set only if all hosts are known to perform it
+ * correctly for this packet. The stack does the remaining work in software.
  */
 netdev_features_t pvrdma_offload_check(struct sk_buff *skb, struct net_device *netdev,
 				       netdev_features_t features)

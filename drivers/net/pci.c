@@ -131,7 +131,8 @@ static int pvrdma_eth_create(struct pci_dev *pdev)
 
 	SET_NETDEV_DEV(netdev, &pdev->dev);
 	/*
-	 * The in-tree driver assumes that function 0's drvdata is a netdev, whoever has bound it.
+	 * The in-tree RDMA driver assumes that function 0's drvdata is a netdev, whoever has bound
+	 * it.
 	 */
 	pci_set_drvdata(pdev, netdev);
 	eth = netdev_priv(netdev);

@@ -318,7 +318,8 @@ int pvrdma_rxq_poll(struct pvrdma_rxq *rxq, int budget)
 	while (work < budget && pvrdma_rxq_next_completion(rxq, &comp)) {
 		/*
 		 * A packet costs one unit of budget, however many buffers it has: their number is
-		 * bounded. A completion that belongs to no packet costs one unit too.
+		 * bounded. Each completion that arrives with no packet being assembled, as after a
+		 * drop, costs one unit too.
 		 */
 		work += comp.first || !rxq->skb;
 		pvrdma_rxq_complete(rxq, &comp);

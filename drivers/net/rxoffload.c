@@ -67,8 +67,8 @@ static u32 pvrdma_rx_tunnel_gso_type(struct sk_buff *skb)
 
 /*
  * Estimates the segment size of a merged packet for which the host gave none, since TCP needs one.
- * If the number of @segments is known, the payload is divided by it. If that is 0, a packet longer
- * than the MTU is assumed to consist of segments that each fill the MTU.
+ * The payload is divided by the number of @segments. If @segments is 0, the number is unknown, and
+ * a packet longer than the MTU is assumed to consist of segments that each fill the MTU.
  */
 static void pvrdma_rx_estimate_mss(struct sk_buff *skb, const struct pvrdma_rx_comp *comp,
 				   u32 segments)

@@ -103,7 +103,7 @@ void pvrdma_txq_end_batch_unless_plugged(struct pvrdma_txq *txq);
 void pvrdma_txq_lock_and_end_batch(struct pvrdma_txq *txq);
 
 /**
- * pvrdma_tx_plug() - make the doorbells wait for what the stack sends during the caller's poll
+ * pvrdma_tx_plug() - delay this CPU's transmit doorbells until the caller's poll ends
  * @nic: the device. The plug covers all its transmit queues, since the stack may pick any of them.
  *
  * Context: A NAPI poll, which must call pvrdma_tx_unplug() before it returns.

@@ -88,11 +88,11 @@ void pvrdma_pair_stop(struct pvrdma_pair *pair);
 bool pvrdma_pair_slot_has_rdma(struct pci_dev *eth_pdev);
 
 /**
- * pvrdma_pair_report_restart() - tell the RDMA driver that our Ethernet driver has restarted
+ * pvrdma_pair_report_restart() - tell the RDMA driver that function 0 has been restarted
  * @netdev: function 0's netdev
  *
- * A recovery, a resume or a change of the rings restarts function 0 with no netdevice event that
- * says so. Does nothing if no RDMA function is following @netdev.
+ * Our Ethernet driver calls this because no netdevice event reports the restart for a recovery, a
+ * resume or a change of the rings. Does nothing if no RDMA function is following @netdev.
  *
  * Context: The caller holds the RTNL.
  */

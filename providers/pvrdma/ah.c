@@ -54,7 +54,7 @@ static int pvrdma_ah_resolve(struct ibv_context *context, struct ibv_ah_attr *at
 	if (pvrdma_mac_from_gid(&attr->grh.dgid, mac))
 		return 0;
 	err = ibv_resolve_eth_l2_from_gid(context, attr, mac, NULL);
-	/* That function reports its other failures as -1, or with libnl's own error codes. */
+	/* Apart from -EINVAL, the lookup fails with -1 or with one of libnl's own error codes. */
 	return !err ? 0 : err == -EINVAL ? EINVAL : EHOSTUNREACH;
 }
 

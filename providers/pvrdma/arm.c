@@ -18,8 +18,8 @@ static bool pvrdma_cq_had_cqe_since_last_arm(struct pvrdma_cq *base)
 }
 
 /*
- * Sets the arm in the base's header page. By that the driver lets only one of a grown CQ's parts
- * give a completion event, and knows whether PVRDMA_METHOD_WAKE_CQ should give one.
+ * Records the arm in the base's header page. The driver uses that record to let only one of a grown
+ * CQ's parts give a completion event, and to decide whether PVRDMA_METHOD_WAKE_CQ should give one.
  */
 static void pvrdma_cq_publish_arm(struct pvrdma_cq *base, bool solicited_only)
 {

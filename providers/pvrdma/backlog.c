@@ -71,7 +71,7 @@ static bool pvrdma_backlog_awaits_cqe(const struct pvrdma_backlog *backlog)
 	return backlog->signalled != backlog->completed;
 }
 
-/* The device may free a slot only after it has written the CQE, so the ring is tested too. */
+/* A WR's slot may still be in use after its CQE has been written, so the ring is tested too. */
 static bool pvrdma_backlog_device_is_full(struct pvrdma_backlog *backlog)
 {
 	return !pvrdma_backlog_room(backlog) || pvrdma_producer_peek(&backlog->device_ring) < 0;

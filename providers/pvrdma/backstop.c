@@ -2,14 +2,16 @@
 /*
  * Writes the notes that stand for waiting doorbells, and rings for them.
  *
- * A note is one word that names a queue, in a slot of a page that the driver can read. So anybody
- * can ring for it without the queue's lock: a later post to the queue, any thread that polls or
- * arms a CQ, or the driver. The driver does so before each command of the user context, and from
- * its timer when two successive ticks find the same note. doorbell.c has the whole list.
+ * A note is one word that names a queue, in a slot of a page that is shared with the driver. So
+ * ringing for a note does not need the queue's lock. Besides a later post to the queue, any thread
+ * that polls or arms a CQ can ring for it, and so can the driver. The driver does so before each
+ * command for an object of the user context, and from its timer when two successive ticks find the
+ * same note. doorbell.c has the whole list.
  *
- * Whoever rings first changes the note by compare-and-swap, so the others leave it alone. A post
- * that finds its queue's note unchanged after it has published its tail knows that the doorbell is
- * still to come, and need do nothing more.
+ * Before ringing, a thread marks the note with PVRDMA_NOTE_RINGING by compare-and-swap, and other
+ * threads then leave the note alone. The driver rings even for a marked note, in case the thread
+ * has been stopped. A post that finds its queue's note unchanged after it has published its tail
+ * knows that the doorbell is still to come, and need do nothing more.
  */
 
 #include <sys/mman.h>
@@ -146,7 +148,7 @@ bool pvrdma_note_still_waits(const struct pvrdma_backstop *backstop, const struc
 {
 	/*
 	 * Orders the load of the note after the caller's store of the tail. Pairs with whoever
-	 * rings, who first changes the note and then has the device read the tail.
+	 * rings, who changes the note before the doorbell makes the device read the tail.
 	 */
 	atomic_thread_fence(memory_order_seq_cst);
 	return pvrdma_slot_load(backstop, note->slot) == note->written;

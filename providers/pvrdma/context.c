@@ -23,7 +23,10 @@ static void pvrdma_trim_device_attr(struct ibv_device_attr *attr)
 				  PVRDMA_MAX_REGION_SIZE - PVRDMA_PAGE_SIZE);
 	if (!(attr->page_size_cap & PVRDMA_PAGE_SIZE))
 		attr->page_size_cap = PVRDMA_PAGE_SIZE;
-	/* The device may report none. An adapter that shares nothing is a system of its own. */
+	/*
+	 * The device may report no system image GUID. The node GUID then serves, since no other
+	 * adapter belongs to the same system image.
+	 */
 	if (!attr->sys_image_guid)
 		attr->sys_image_guid = attr->node_guid;
 

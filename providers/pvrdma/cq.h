@@ -102,8 +102,8 @@ struct pvrdma_flush {
  *   applies to all parts.
  * @batching: the CQ's count of polls, by which a send queue learns that its burst is over
  * @outstanding: the WRs that may yet complete here. A QP with an SRQ counts as one receive.
- * @had_failed_qp: a QP whose sends complete here has been in the error state, in which even
- *   unsignalled sends give CQEs
+ * @had_failed_qp: a QP whose sends complete here has been moved to the error state, or found in it
+ *   by a query. In that state even unsignalled sends give CQEs.
  * @lookahead: the state for refilling the deep queues that feed the CQ
  * @growth: the CQ's place among the parts of a grown CQ
  * @handle: the device's handle for the CQ

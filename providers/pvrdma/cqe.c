@@ -99,7 +99,8 @@ static bool pvrdma_cqe_complete_recv(struct pvrdma_cq *cq, struct pvrdma_qp *qp,
 
 /*
  * Tells the watch whether a CQE came unasked or late. For a UD queue, one late CQE ends the watch.
- * Its next CQE may be for another peer and come unasked, so it may never have several in a row.
+ * That queue's next CQE may be for another peer and come unasked, so waiting for several late CQEs
+ * in a row would not work.
  */
 static void pvrdma_cq_count_arrival(struct pvrdma_cq *cq, struct pvrdma_qp *qp, bool is_recv)
 {

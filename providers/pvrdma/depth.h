@@ -9,7 +9,8 @@
 #define PVRDMA_MAX_DEPTH 32768
 
 /*
- * A refill waits until the ring's size divided by this is free, so that its WRs share a doorbell.
+ * A refill waits until 1/PVRDMA_REFILL_DIVISOR of the device's ring is free, so that many WRs share
+ * its doorbell.
  */
 #define PVRDMA_REFILL_DIVISOR 16
 

@@ -12,8 +12,8 @@
  * 2. A thread that arms a CQ, or whose poll is about to come back short. It rings for the QPs that
  *    use that CQ, and for the notes that it wrote itself: see pvrdma_backstop_awaited().
  * 3. A thread that resets or destroys the queue, in pvrdma_doorbell_ring_waiting().
- * 4. The driver, before it sends the device a command for the user context. That includes closing
- *    the device, and the exit of the process.
+ * 4. The driver, before it sends the device a command for an object of the user context, and when
+ *    the context is closed, as it is when the process exits.
  * 5. The driver's timer, 0.4 to 0.8 ms after the note was written. This is a miss, after which the
  *    user context backs off: its posts ring at once for a while.
  *

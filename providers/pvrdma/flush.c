@@ -2,10 +2,10 @@
 /*
  * Completes the WRs of the QPs that a reset has lost, since the device never will.
  *
- * At a reset, the driver marks every QP and SRQ as lost, and then every CQ (lost.h). It reports
- * fatal asynchronous events, and gives one completion event to each CQ that has had a QP, so that a
- * sleeping application wakes and polls. The provider then acts as the device would for QPs in the
- * error state:
+ * At a reset, the driver marks every CQ, SRQ and QP as lost (lost.h), and marks each QP before its
+ * CQs. It reports fatal asynchronous events, and gives one completion event to each CQ that has had
+ * a QP, so that a sleeping application wakes and polls. The provider then acts as the device would
+ * for QPs in the error state:
  *
  * - A poll returns the CQEs that are still in the ring. It then returns IBV_WC_WR_FLUSH_ERR for
  *   each outstanding WR of the CQ's QPs. No CQE is written for these: each work completion is made
@@ -14,9 +14,9 @@
  *   receives too, but they never complete.
  * - An arm gives a completion event as soon as there is a WR to flush.
  *
- * The application can only destroy its lost CQs, SRQs, QPs and MRs. Its user context, PDs and
- * address handles stay usable, so it can create new queues and connect again. The in-tree driver
- * marks nothing, so none of this happens there.
+ * Lost CQs, SRQs, QPs and MRs never work again, so the application should destroy them. Its user
+ * context, PDs and address handles stay usable, so it can create new queues and connect again. The
+ * in-tree driver marks nothing, so none of this happens there.
  */
 
 #include "cq_ring.h"

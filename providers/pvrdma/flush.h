@@ -10,7 +10,7 @@ void pvrdma_flush_fini(struct pvrdma_cq *cq);
 void pvrdma_flush_add_qp(struct pvrdma_qp *qp);
 void pvrdma_flush_remove_qp(struct pvrdma_qp *qp);
 
-/* Call these two only for a CQ that is lost. */
+/* Call pvrdma_flush_poll() and pvrdma_flush_arm() only for a CQ that is lost. */
 int pvrdma_flush_poll(struct pvrdma_cq *cq, struct ibv_wc *wc, int nentries);
 void pvrdma_flush_arm(struct pvrdma_cq *base);
 

@@ -11,11 +11,13 @@
 #include "lock.h"
 
 /*
- * Spins before the first sleep: some tens of microseconds, in which a holder can ring a doorbell.
+ * How often a waiter spins before it first sleeps. That takes some tens of microseconds, which
+ * gives a holder that is running the time to ring a doorbell.
  */
 #define PVRDMA_LOCK_FIRST_SPINS 1000
 /*
- * Spins after each sleep: enough to get the lock between two polls of a thread that keeps polling.
+ * How often a waiter spins after each sleep. That is enough to get the lock between two polls of a
+ * thread that keeps polling.
  */
 #define PVRDMA_LOCK_LATER_SPINS 32
 #define PVRDMA_LOCK_MIN_SLEEP_NS (50 * PVRDMA_NS_PER_US)

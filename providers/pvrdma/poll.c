@@ -72,8 +72,8 @@ static bool pvrdma_cq_update_watch(struct pvrdma_cq *cq)
 }
 
 /*
- * Tells the watch if the ring is still empty, and returns whether POLL may be skipped. The caller
- * has already read the clock, so a ring that is empty now was also empty at @now_ns.
+ * If the ring is still empty, reports that to the watch. Returns whether POLL may be skipped. The
+ * caller has already read the clock, so a ring that is empty now was also empty at @now_ns.
  */
 static bool pvrdma_cq_report_empty_poll(struct pvrdma_cq *cq, uint64_t now_ns)
 {
@@ -310,7 +310,10 @@ static noinline __flatten int pvrdma_poll_one_slowly(struct pvrdma_cq *cq, struc
 	return pvrdma_poll_finish(&poll, is_empty ? ENOENT : pvrdma_poll_ring(&poll));
 }
 
-/* Latency depends on the poll for one completion, so that has a fast path with no function call. */
+/*
+ * A poll for a single completion matters most for latency, so it has a fast path that makes no
+ * function call.
+ */
 __flatten int pvrdma_poll_cq(struct ibv_cq *ibcq, int nentries, struct ibv_wc *wc)
 {
 	struct pvrdma_cq *cq = to_cq(ibcq);

@@ -21,7 +21,10 @@ static int pvrdma_qp_check(struct ibv_context *context, const struct ibv_qp_init
 	if (!(attr->comp_mask & IBV_QP_INIT_ATTR_PD) || !attr->pd || !attr->send_cq ||
 	    !attr->recv_cq)
 		return EINVAL;
-	/* In this user context, another one's uverbs handles could name different objects. */
+	/*
+	 * The kernel looks uverbs handles up in this user context, where the handle of another
+	 * context's object could name a different object.
+	 */
 	if (attr->pd->context != context || attr->send_cq->context != context ||
 	    attr->recv_cq->context != context || (attr->srq && attr->srq->context != context))
 		return EINVAL;
@@ -165,7 +168,7 @@ static void pvrdma_qp_pause(struct pvrdma_qp *qp)
 	}
 
 	/*
-	 * The command makes the host drop the completions that it holds for the QP. Fetch them
+	 * After the command, completions that the host holds for the QP may be gone. Fetch them
 	 * first, because the SRQ needs them to free its records and, if it is deep, to refill its
 	 * ring.
 	 */
@@ -204,7 +207,8 @@ static int pvrdma_qp_reset(struct pvrdma_qp *qp, struct ibv_qp_attr *attr, int m
 		pvrdma_qp_set_state(qp, IBV_QPS_RESET);
 		/*
 		 * If a reset of the device loses the QP just now, a poll could flush the WRs that
-		 * are being discarded here. So the QP leaves its CQs' lists meanwhile.
+		 * are being discarded here. To prevent that, the QP is taken off its CQs' lists of
+		 * feeders meanwhile.
 		 */
 		pvrdma_flush_remove_qp(qp);
 		pvrdma_qp_purge(qp);

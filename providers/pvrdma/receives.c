@@ -9,7 +9,10 @@
 #include "cookie.h"
 #include "receives.h"
 
-/* The table grows to this many records, or to this many for each slot if that is more. */
+/*
+ * The table can grow to PVRDMA_RECEIVES_MAX_SIZE records, or to PVRDMA_RECEIVES_PER_SLOT times the
+ * queue's depth if that is more.
+ */
 #define PVRDMA_RECEIVES_MAX_SIZE (1U << 17)
 #define PVRDMA_RECEIVES_PER_SLOT 4
 
@@ -69,7 +72,8 @@ bool pvrdma_receives_grow(struct pvrdma_receives *receives)
 /*
  * A receive that a QP has taken from an SRQ never completes if the QP is then reset or destroyed,
  * and the device does not say which receives those are. So when the table can grow no more, this
- * frees the record of each receive after which the device has taken over half a table of others.
+ * gives up on old receives. It frees the record of a receive if the device has since taken more
+ * than max_size / 2 later ones.
  */
 void pvrdma_receives_drop_abandoned(struct pvrdma_receives *receives, uint32_t taken,
 				    uint32_t posted)

@@ -173,7 +173,8 @@ void pvrdma_refill_widen_arms(struct pvrdma_context *context)
 		atomic_store(&cq->lookahead.has_solicited_arm, false);
 		pvrdma_cq_ring(cq, PVRDMA_UAR_CQ_ARM);
 		/*
-		 * The ring may be used up already, so that no completion would come for this arm.
+		 * The device may have used up its ring already, and then no completion would come
+		 * for this arm. The application need not poll again, so refill here.
 		 */
 		pvrdma_refill_from_cq(cq, true);
 	}

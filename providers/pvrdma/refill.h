@@ -17,11 +17,17 @@ void pvrdma_refill_remove_qp(struct pvrdma_qp *qp);
 void pvrdma_refill_add_channel_cq(struct pvrdma_cq *base);
 void pvrdma_refill_remove_channel_cq(struct pvrdma_cq *base);
 
-/* The functions below take the QP table's mutex and CQs' locks, so their caller must hold none. */
+/*
+ * The functions below can take the QP table's mutex and the locks of CQs and queues, so their
+ * caller must hold none of those.
+ */
 void pvrdma_refill_all(struct pvrdma_context *context);
 void pvrdma_refill_unpolled(struct pvrdma_context *context);
 void pvrdma_refill_after_send(struct pvrdma_qp *qp, bool has_begun_backlog);
-/* An arm calls pvrdma_refill_save_arm() for each part that it arms, and then the next function. */
+/*
+ * An arm calls pvrdma_refill_save_arm() for each part that it arms, and then calls
+ * pvrdma_refill_after_arm() once.
+ */
 void pvrdma_refill_save_arm(struct pvrdma_cq *part, bool solicited_only);
 void pvrdma_refill_after_arm(struct pvrdma_cq *base, bool solicited_only);
 void pvrdma_refill_widen_arms(struct pvrdma_context *context);

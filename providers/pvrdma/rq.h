@@ -56,7 +56,8 @@ struct pvrdma_rq_attr {
  * @given: the sequence number of the next WR to be put in the device's ring
  * @posted: the sequence number of the next WR to be posted
  * @lane: the lane in @attr, or @unused_lane for an SRQ
- * @unused_lane: a lane that no CQ reads, so that an SRQ can run the same code as a QP's queue
+ * @unused_lane: a lane that no CQ reads. An SRQ's WRs belong to no one CQ, and counting them here
+ *   lets an SRQ run the same code as a QP's queue.
  * @backlog: the encoded WQEs from @given up to @posted; NULL unless the queue is deep
  * @paused: the QP is about to be reset or destroyed, so the ring must not be refilled
  * @stride: the size of a slot in bytes

@@ -102,7 +102,10 @@ int pvrdma_sq_open(struct pvrdma_sq *sq, uint64_t wr_id, uint32_t wc_opcode, boo
 	uint32_t sequence = sq->staged, index = pvrdma_sq_index(sq, sequence);
 	int status;
 
-	/* Count retired WRs, since a free slot may not mean that the device has room (U9). */
+	/*
+	 * Only retiring a WR makes room. A free slot in the ring does not prove that the device can
+	 * take another WR (U9).
+	 */
 	if (unlikely(sequence - retired == sq->ring.nslots))
 		return ENOMEM;
 	/* A lost ring's head never moves, but its slots may be overwritten: nobody reads them. */

@@ -66,15 +66,16 @@ struct pvrdma_sq_attr {
 
 /**
  * struct pvrdma_sq - a send queue
- * @lock: guards @ring, the four staged fields, stores to @posted, and @doorbell unless the queue is
- *   deep
+ * @lock: guards @ring, the fields from @staged_bytes to @staged, stores to @posted, and @doorbell
+ *   unless the queue is deep
  * @ring: the producer's end of the device's ring, or of a deep queue's backlog
  * @staged_bytes: the bytes of the WRs that have been staged since the last commit
  * @staged_read_bytes: the bytes of the RDMA reads that are staged and not yet in the counters
  * @nstaged_reads: the number of those reads
  * @staged: the tally of all WRs ever staged. Its low half is the next WR's sequence number.
  * @posted: the tally of all WRs ever committed
- * @retired: the tally of all WRs ever retired; a poll writes it under the CQ's lock
+ * @retired: the tally of all WRs ever retired; a poll writes it under the CQ's lock, and
+ *   pvrdma_sq_reset() under @lock
  * @records: a record for each slot
  * @stride: the size of a slot in bytes
  * @attr: the queue's description

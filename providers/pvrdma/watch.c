@@ -120,7 +120,10 @@ static void pvrdma_watch_back_off(struct pvrdma_watch *watch)
 	pvrdma_watch_stop(watch);
 }
 
-/* Counts a late CQE of one queue. The watch ends once that queue has had @limit in a row. */
+/*
+ * Counts a late CQE of one queue. The watch ends once that queue has had @limit in a row, or once
+ * the CQ's debt reaches PVRDMA_WATCH_MAX_DEBT.
+ */
 void pvrdma_watch_count_late(struct pvrdma_watch *watch, struct pvrdma_late_cqes *late,
 			     uint32_t limit)
 {

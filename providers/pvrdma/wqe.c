@@ -104,7 +104,8 @@ int pvrdma_wqe_set_ud(struct pvrdma_qp *qp, struct pvrdma_wqe *wqe, struct ibv_a
 	if (unlikely(!wqe->is_datagram || !pvrdma_qp_may_use_ah(qp, ah) || qpn > PVRDMA_MAX_QPN))
 		return EINVAL;
 	/*
-	 * Verbs says that the top bit selects the QP's own Q_Key. The device may not do so (U30).
+	 * In verbs, the top bit selects the QP's own Q_Key. Whether the device follows that rule is
+	 * unknown (U30), so the provider applies it.
 	 */
 	if (qkey & PVRDMA_QKEY_USE_OWN)
 		qkey = atomic_load_explicit(&qp->qkey, memory_order_relaxed);

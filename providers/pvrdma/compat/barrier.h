@@ -51,7 +51,10 @@ static inline void pvrdma_barrier_after_atomic(void)
 #endif
 }
 
-/* Call this in each turn of a spin loop. It lets the host see that this CPU is only waiting. */
+/*
+ * Call this in each turn of a spin loop. It allows a hypervisor to detect that this CPU is only
+ * waiting.
+ */
 static inline void pvrdma_cpu_relax(void)
 {
 #if defined(__x86_64__) || defined(__i386__)

@@ -16,7 +16,10 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #endif
 
-/* These two keep a function out of line, so that it costs its callers no registers or code. */
+/*
+ * __cold and noinline keep a function out of line, so that it costs its callers no registers or
+ * code.
+ */
 #define __cold __attribute__((__cold__, __noinline__))
 #define noinline __attribute__((__noinline__))
 /* Inlines all that a data-path function calls, except for __cold and noinline functions. */

@@ -214,7 +214,7 @@ static bool pvrdma_learn_slots(struct verbs_device *device)
 
 	/*
 	 * create_cq_ex cannot be observed without an open device. But the table is sorted by name,
-	 * so that op has the only slot between create_cq and create_flow.
+	 * so create_cq_ex must have the one slot between create_cq and create_flow.
 	 */
 	if (create_flow_slot != slots[PVRDMA_OP(create_cq)] + 2)
 		return false;
