@@ -23,7 +23,7 @@ In a guest:
 On any Debian or Ubuntu machine, as root or with sudo:
   make demo                      Boot two guests; run perftest and rping
   make check                     Run the host tests, which need no guest
-  make smoke                     Boot two guests once, and test the main job
+  make smoke                     Boot two guests once, and run perftest, rping and storage
   make test [TESTS=args]         Run the suite, or the tests that pytest's args select
             [KERNEL=series]      Boot 5.10, 6.1, 6.12, newest or debug where a test can
   make test-all                  Run the suite, and the tests that are too slow for it

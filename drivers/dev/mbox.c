@@ -81,7 +81,10 @@ static bool pvrdma_mbox_wait_slice(struct pvrdma_mbox *mbox, enum pvrdma_cmd cmd
 			return true;
 	}
 
-	/* A response that was there before the slice began is complete, but had no interrupt. */
+	/*
+	 * If the response was already there when this slice began, the device has had a whole slice
+	 * to finish writing it. Its interrupt must have been lost, so accept it without one.
+	 */
 	return was_answered;
 }
 

@@ -5,6 +5,7 @@
 #include "dev/dev.h"
 #include "dev/trace.h"
 
+/* The shared region describes the guest operating system, which the device calls the GOS. */
 #define PVRDMA_GOS_VERSION 1
 
 static struct pvrdma_ring_page_info pvrdma_ring_page_info(const struct pvrdma_eq *eq)

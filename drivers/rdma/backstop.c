@@ -27,7 +27,8 @@
 /* A note waits for one to two periods. A provider that is still posting rings within 200 us. */
 #define PVRDMA_BACKSTOP_PERIOD_NS (400 * NSEC_PER_USEC)
 /*
- * How many quiet ticks pass before the timer stops scanning a context. The number starts at the
+ * For a context, a tick is busy if it finds a note or a changed slot in the page, and quiet if not.
+ * The timer stops scanning the context after a number of quiet ticks. That number starts at the
  * minimum, and grows by one with each busy tick. So a stream of batches needs no system call after
  * a pause, and a lone batch costs few timer interrupts.
  */

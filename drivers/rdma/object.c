@@ -25,7 +25,7 @@
  * Takes the object out of its table. On return, no event handler and no tick of the backstop is
  * still using the object, and none can find it.
  */
-static void pvrdma_object_unpublish(struct pvrdma_object *object)
+static void pvrdma_object_leave_table(struct pvrdma_object *object)
 {
 	if (!object->is_in_table)
 		return;
@@ -53,7 +53,7 @@ static void pvrdma_object_detach(struct pvrdma_object *object)
 	 * with that handle. handle.c then keeps the handle from new objects.
 	 */
 	if (!is_final || !object->context || object->type->kind == PVRDMA_KIND_MR)
-		pvrdma_object_unpublish(object);
+		pvrdma_object_leave_table(object);
 }
 
 int pvrdma_object_withdraw(struct pvrdma_object *object)
@@ -203,7 +203,7 @@ static void pvrdma_object_unlist(struct pvrdma_object *object)
 	if (object->type->forget)
 		object->type->forget(object);
 	list_del(&object->node);
-	pvrdma_object_unpublish(object);
+	pvrdma_object_leave_table(object);
 	pvrdma_table_unclaim(object);
 }
 

@@ -51,8 +51,9 @@ enum pvrdma_restore {
  *	the object from moving data. If it cannot, and leaving the object running is unsafe, it
  *	returns an error, and the device is reset.
  * @detach: optional; called when the object has stopped being live, for whatever reason
- * @fail: optional; called after @detach if the owner did not ask for the object to go. It tells the
- *	owner that the object is dead, or for a user MR records its keys.
+ * @fail: optional; called after @detach when a reset or an eviction has killed the object, and when
+ *	a user object is destroyed while the driver is being removed. It tells the owner that the
+ *	object is dead, or for a user MR records its keys.
  * @forget: optional; called when the object is about to be freed
  * @find_namesake: optional; finds a dead object whose owner may still use the handle or key that
  *	the device has just given to this one. The default is pvrdma_table_find_dead().
@@ -92,6 +93,9 @@ struct pvrdma_object_type {
  * @decoy: in a dead object, the handle of the decoy that has this object's handle or key; valid
  *	only while @decoy_node is in a list
  * @decoy_node: in pvrdma_handle_request()'s list of the dead objects that have a decoy
+ *
+ * Namesakes and decoys exist only after a reset, when the device gives out a dead object's handle
+ * or key again. handle.c explains both.
  *
  * The creator sets @context, @parents and @memory before it calls pvrdma_object_create(). The
  * device's lock guards the fields from @node to @decoy_node. @state and @handle are also read

@@ -212,8 +212,9 @@ struct pvrdma_mr {
  * @wake_work: gives a user CQ the completion event that PVRDMA_METHOD_WAKE_CQ has asked for
  * @base: in a part of a grown CQ, the base, whose handlers get the part's events; otherwise NULL
  * @has_parts: this CQ is, or has been, the base of a grown CQ
- * @earlier_arms: how many of the arms that &pvrdma_queue_header.earlier_arms counts have had their
- *	completion event
+ * @earlier_arms: the driver's half of &pvrdma_queue_header.earlier_arms. The provider counts there
+ *	each arm that it repeats while the previous arm's event may still be on its way. This counts
+ *	those events as they are delivered, so any difference is events that are still owed.
  */
 struct pvrdma_notify {
 	spinlock_t lock; /* serialises the handler; guards is_enabled and earlier_arms */

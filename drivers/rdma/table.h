@@ -84,7 +84,7 @@ void pvrdma_table_remove(struct pvrdma_object *object);
  * @handle: any value; it need not have been checked
  *
  * Context: The caller holds an event ring's lock or the backstop's. The object is not freed while
- *	that lock is held, because pvrdma_object_unpublish() waits for the lock.
+ *	that lock is held, because pvrdma_object_leave_table() waits for the lock.
  * Return: the object, or NULL if no live one has @handle.
  */
 struct pvrdma_object *pvrdma_table_find_live(struct pvrdma_adapter *adapter, enum pvrdma_kind kind,

@@ -14,10 +14,14 @@
  * The driver rings for a note that two successive ticks of its timer find unchanged. It also rings
  * for all the notes of a user context before it runs a command for that context.
  *
- * Both sides change a note only by compare-and-swap, and the side that clears a note is the one
- * that rings its doorbell. The driver clears the note and then rings. A provider's thread can be
- * stopped at any instruction, and a note that it had cleared without ringing would be lost. So the
- * provider marks the note with PVRDMA_NOTE_RINGING, rings, and only then clears the note.
+ * Both sides change a note only by compare-and-swap, and no note may disappear without a doorbell:
+ *
+ * - The driver clears the note and then rings, with interrupts off.
+ * - A provider's thread can be stopped at any instruction, so it must not clear first. It marks the
+ *   note with PVRDMA_NOTE_RINGING, rings, and only then clears the note. The driver also rings for
+ *   a marked note, in case that thread has stopped. A second doorbell does no harm.
+ *
+ * The exception is a note for a queue that no longer exists, which is cleared with no doorbell.
  */
 #ifndef PVRDMA_UAPI_BACKSTOP_H
 #define PVRDMA_UAPI_BACKSTOP_H

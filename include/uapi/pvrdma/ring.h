@@ -54,7 +54,8 @@ enum pvrdma_ring_status {
  * @head: the device's head as it was last read. It is read again only when the ring seems full.
  *
  * To add an entry, call pvrdma_producer_peek(), fill the slot, and call pvrdma_producer_stage().
- * After the last entry, call pvrdma_producer_publish().
+ * After the last entry, call pvrdma_producer_publish(). A fast path that already knows the slot, or
+ * that it has staged something, can use pvrdma_producer_room() and pvrdma_producer_store_tail().
  */
 struct pvrdma_producer {
 	struct pvrdma_ring *shared;
