@@ -17,9 +17,9 @@
  * 5. The driver's timer, 0.4 to 0.8 ms after the note was written. This is a miss, after which the
  *    user context backs off: its posts ring at once for a while.
  *
- * So a WR in the device's ring is carried out even if the application never calls verbs again. A
- * deep queue's backlog is not in that ring, and moves only when refill.c runs. With a driver that
- * has no backstop, every post rings at once.
+ * So once a post has returned, its WQEs get their doorbell even if the application never calls
+ * verbs again. The exception is a deep queue's backlog, which is not in the device's ring and moves
+ * only when refill.c runs. With a driver that has no backstop, every post rings at once.
  */
 
 #include "doorbell.h"
