@@ -88,7 +88,8 @@ test-all:
 mutate:
 	@$(call rig_make,unit demo test debug,mutate,--scratch)
 
-coverage: TESTS = tests/unit tests/libibverbs tests/guest
+# gcov's own instructions would break the limits on those of the verbs.
+coverage: TESTS = tests/unit tests/libibverbs tests/guest -k "not more_instructions"
 coverage:
 	$(call run_tests,coverage,--scratch)
 

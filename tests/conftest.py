@@ -129,6 +129,14 @@ def cluster(request, guests, stack):
 
 
 @pytest.fixture
+def no_past_faults(guests):
+    """The doctor gives advice on faults since the module was loaded, even an earlier test's."""
+    counters = "/sys/class/infiniband/*/ports/1/hw_counters"
+    if any(guests.run_on_both(f"grep -svx 0 {counters}/resets {counters}/retry_errors || true")):
+        guests.mark_disturbed()
+
+
+@pytest.fixture
 def unloaded(request, guests, stack):
     guests.prepare(chosen_stack(request.config, stack))
     yield guests

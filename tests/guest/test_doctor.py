@@ -11,6 +11,8 @@ from harness.perftest import PERFTEST_PORT, first_well_timed
 from harness.stack import IN_TREE, Stack
 from harness.wait import wait_for
 
+pytestmark = pytest.mark.usefixtures("no_past_faults")
+
 PORT_STATE_OFFSET, PORT_DOWN = 16, 1
 MTU_2048 = 4
 

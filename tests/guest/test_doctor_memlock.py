@@ -3,9 +3,12 @@
 import pytest
 
 from harness.cluster import tcp_listening
+from harness.coverage import COUNT_FOR_NOBODY, COUNT_FOR_ROOT
 from harness.doctor import AS_NOBODY, Answer, ask, ask_staged
 from harness.manual import as_root
 from harness.stack import IN_TREE, OURS
+
+pytestmark = pytest.mark.usefixtures("no_past_faults")
 
 MIB = 1 << 20
 PORT = 18516
@@ -65,8 +68,9 @@ def test_under_sudo_the_users_limit_is_judged(guest):
     """The guests have no sudo. Like it, the stand-in gives root a limit of its own."""
     guest.run("install -m 4755 /usr/bin/setpriv sudo")
     for users, roots, verdict in (8 * MIB, "unlimited", LOW), (2048 * MIB, 8 * MIB, FINE):
-        sudo = f"./sudo --reuid 0 prlimit --memlock={roots}: pvrdma-doctor --json"
-        shell = f"prlimit --memlock={users}: {AS_NOBODY} sh -c '{sudo}; exit'"
+        doctor = f"env {COUNT_FOR_ROOT} pvrdma-doctor --json"
+        sudo = f"./sudo --reuid 0 prlimit --memlock={roots}: {doctor}"
+        shell = f"prlimit --memlock={users}: env {AS_NOBODY} sh -c '{sudo}; exit'"
         answer = Answer.parse(guest.attempt(shell))
         assert (answer.verdict, answer.facts["users_memlock_bytes"]) == (verdict, users)
     guest.run("rm sudo")
@@ -82,7 +86,7 @@ def test_root_is_told_what_a_login_gets(guest):
 
 def test_the_install_page_ends_the_advice(guest):
     step, = as_root("install.md", "Locked memory")
-    login = "runuser -u nobody -- pvrdma-doctor --json"
+    login = f"{COUNT_FOR_NOBODY}runuser -u nobody -- pvrdma-doctor --json"
     for staging, verdict in ("", LOW), (step, FINE):
         staging = f"{NO_SETTINGS}ulimit -S -l 8192\n{staging}\n"
         assert ask_staged(guest, staging).verdict == verdict

@@ -6,7 +6,7 @@ from harness.doctor import ask_staged
 from harness.libibverbs import PROVIDER_FILES, SID, UNKNOWN_ABI, renumber, spoil
 from harness.paths import BUILD, CHECKOUT
 
-pytestmark = pytest.mark.packages("libibverbs")
+pytestmark = [pytest.mark.packages("libibverbs"), pytest.mark.usefixtures("no_past_faults")]
 
 ALTERED = BUILD / "rig/doctor-libraries"
 

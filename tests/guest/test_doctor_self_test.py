@@ -9,6 +9,8 @@ from harness.doctor import AS_NOBODY, Answer, ask
 from harness.personalities import AWKWARD_DEVICE, QEMU_7_2
 from harness.stack import IN_TREE, Stack
 
+pytestmark = pytest.mark.usefixtures("no_past_faults")
+
 PORT = 18516
 OPCODES = ["send", "send_imm", "write", "write_imm", "read", "compare_swap", "fetch_add"]
 NEED_SRQS = {"srq", "srq_limit_event", "max_srq", "max_srq_wr", "max_srq_sge"}

@@ -1,6 +1,10 @@
 """pvrdma-doctor's fixes name the packages and commands of the system that it runs on."""
 
+import pytest
+
 from harness.doctor import NO_MODULES, ask_staged, with_version
+
+pytestmark = pytest.mark.usefixtures("no_past_faults")
 
 SLES = 'ID="sles"\nID_LIKE="suse"'
 

@@ -11,6 +11,8 @@ from harness.doctor import ask
 from harness.perftest import PERFTEST_PORT, first_well_timed
 from harness.stack import IN_TREE, OURS, Stack
 
+pytestmark = pytest.mark.usefixtures("no_past_faults")
+
 DOCTOR_PORT = 18516
 KINDS = {"macvlan": "macvlan mode bridge", "ipvlan": "ipvlan mode l2"}
 

@@ -1,4 +1,4 @@
-"""The main job on one boot of the usual kernel: "make smoke"."""
+"""perftest, rping and storage on one boot of the usual kernel: "make smoke"."""
 
 import pytest
 
@@ -9,6 +9,7 @@ from harness.storage import Nfs, Nvme, check_fio
 from harness.workloads import program, rping
 
 
+@pytest.mark.usefixtures("no_past_faults")
 def test_one_module_serves_both_functions(cluster):
     ethernet = Ethernet(cluster.client)
     assert driver_of(cluster.client, ethernet.address) == OUR_DRIVER

@@ -22,6 +22,7 @@ FOLDERS = ["drivers/rdma", "drivers/dev", "drivers/net", "drivers/pair", "includ
 # Holds a tree of counts for each user, since none can add to another's.
 IN_GUEST = "/run/gcov"
 COUNT_FOR_NOBODY = f"GCOV_PREFIX={IN_GUEST}/nobody " if ENABLED else ""
+COUNT_FOR_ROOT = f"GCOV_PREFIX={IN_GUEST}/root " if ENABLED else ""
 FROM_GUESTS = BUILD / "rig/counts"
 
 # Only the debug kernel has gcov. It keeps the counts of a module across unloading.
