@@ -1,8 +1,10 @@
-"""The commands in docs/, so that tests run them as they are written."""
+"""The pages of the manual, and their commands, so that tests run those as they are written."""
 
 import re
 
 from harness.paths import CHECKOUT
+
+PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
 
 
 def section_of(page: str, heading: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness.paths import CHECKOUT
-from harness.sources import code
+from harness.sources import c_files, code
 
 # What each directory may include of ours, besides its own headers.
 ALLOWED = {
@@ -40,13 +40,6 @@ FORBIDDEN = {
 STRUCTURE_HEADERS = ["drivers/dev/dev.h", "drivers/net/nic.h", "drivers/rdma/object.h"]
 
 
-def sources(layer):
-    root = CHECKOUT / layer
-    found = [root] if root.is_file() else sorted(root.rglob("*.[ch]"))
-    assert found
-    return found
-
-
 def our_includes(source):
     search_path = [source.parent, CHECKOUT / "drivers", CHECKOUT / "include/uapi", CHECKOUT]
     for name in re.findall(r'#\s*include\s*["<](.*?)[">]', source.read_text()):
@@ -60,7 +53,7 @@ def is_within(path, places):
 
 
 def test_every_source_of_the_driver_has_a_layer():
-    paths = [source.relative_to(CHECKOUT) for source in sources("drivers")]
+    paths = [source.relative_to(CHECKOUT) for source in c_files("drivers")]
     assert not [path for path in paths if not is_within(path, ALLOWED)]
 
 
@@ -69,7 +62,7 @@ def test_includes_go_down(layer):
     allowed = (layer, *ALLOWED[layer])
     strays = [
         f"{source.name} includes {header}"
-        for source in sources(layer)
+        for source in c_files(layer)
         for header in our_includes(source)
         if not is_within(header, allowed)
     ]
@@ -79,12 +72,12 @@ def test_includes_go_down(layer):
 @pytest.mark.parametrize("layer", FORBIDDEN)
 def test_layer_keeps_to_its_job(layer):
     forbidden = re.compile(FORBIDDEN[layer])
-    assert not [path.name for path in sources(layer) if forbidden.search(path.read_text())]
+    assert not [path.name for path in c_files(layer) if forbidden.search(path.read_text())]
 
 
 @pytest.mark.parametrize("product", ["drivers", "providers"])
 def test_probe_results_stay_in_compat(product):
-    outside = [path for path in sources(product) if "compat" not in path.parts]
+    outside = [path for path in c_files(product) if "compat" not in path.parts]
     assert not [path.name for path in outside if re.search(r"\bHAVE_", path.read_text())]
 
 
@@ -118,7 +111,7 @@ def unit(path):
 
 @pytest.mark.parametrize("product", ["drivers", "providers"])
 def test_no_files_call_each_other_in_a_cycle(product):
-    paths = sources(product)
+    paths = c_files(product)
     homes = {function: unit(path) for path in paths for function in offered_functions(path)}
     assert homes["pvrdma_poll_cq"].endswith("/poll")
     calls = graphlib.TopologicalSorter()

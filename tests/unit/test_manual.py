@@ -4,12 +4,11 @@ import re
 
 import pytest
 
-from harness.manual import tabled
+from harness.manual import PAGES, tabled
 from harness.paths import CHECKOUT
-from harness.sources import COMMENT, c_files, code
+from harness.sources import PRODUCT, c_files, code, comments
 
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
-FOLDERS = "drivers", "include", "providers", "tests", "tools"
+FOLDERS = *PRODUCT, "tests", "tools"
 # The datasheets also name the functions and files of other projects.
 OUR_PAGES = [page for page in PAGES if page.parent.name != "abi"]
 
@@ -40,12 +39,11 @@ def test_every_file_that_a_page_names_exists():
 
 
 def test_every_function_that_a_page_or_comment_names_exists():
-    sources = c_files("drivers", "include", "providers")
     texts = [page.read_text() for page in OUR_PAGES]
-    texts += [comment for path in sources for comment in COMMENT.findall(path.read_text())]
+    texts += [text for _, text in comments()]
     named = set(re.findall(r"\b(pvrdma_\w+)\(\)", "\n".join(texts)))
     assert named
-    assert not named - set(re.findall(r"\w+", "".join(map(code, sources))))
+    assert not named - set(re.findall(r"\w+", "".join(map(code, c_files(*PRODUCT)))))
 
 
 def test_the_table_of_counters_is_complete():

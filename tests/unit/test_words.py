@@ -5,12 +5,11 @@ from collections import defaultdict
 
 import pytest
 
+from harness.manual import PAGES
 from harness.paths import CHECKOUT
-from harness.sources import COMMENT, c_files, code, prose
+from harness.sources import c_files, code, comments, prose
 
-SOURCES = c_files("drivers", "providers", "include")
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
-COMMENTS = [(path.name, text) for path in SOURCES for text in COMMENT.findall(path.read_text())]
+COMMENTS = comments()
 
 # Second names for things that docs/glossary.md has a word for.
 SYNONYMS = {
